@@ -4,6 +4,7 @@ project(Roil VERSION 0.1.0 LANGUAGES C CXX)
 option(ROIL_CUDA "Build the GPU back end where nvcc is found" ON)
 option(ROIL_VTK "Read meshes and write VTK XML files through the VTK library" ON)
 option(ROIL_NETCDF "Read Amber NetCDF restarts" ON)
+option(ROIL_MPI "Spread flows and ensembles over MPI ranks" ON)
 option(ROIL_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 
 include(cmake/Toolchain.cmake)

@@ -119,9 +119,27 @@ class Benchmark:
         busy = step_time({"log": often, "trajectory": often})
         return {"cost of output, %": 100 * (busy / quiet - 1)}
 
+    def replicas(self) -> Figures:
+        """The stages around the timed one keep all replicas busy while any is timed."""
+        deck = self.production(steps=20000)
+        timed = deck["stages"][0]
+        later = {key: value for key, value in timed.items() if key not in START}
+        deck["stages"] = [timed | {"name": "before"}, later, later | {"name": "after"}]
+        deck["output"] = {"log": {"every": "5000 steps"}}
+
+        def ns_per_day(out: str, *options: str) -> float:
+            self.mdsim("run", deck, "--overwrite", "--out", out, *options)
+            summaries = (self.work / out).rglob("summary.json")
+            stages = [json.loads(file.read_text())["stages"]["timed"] for file in summaries]
+            return float(sum(stage["ns_per_day"] for stage in stages))
+
+        count = 8 if self.mdsim("check", deck)["atoms"] > 10000 else 16
+        one, all_ = ns_per_day("one"), ns_per_day("all", f"--replicas={count}")
+        return {"ns/day alone": one, f"ns/day of {count} replicas": all_, "their ratio": all_ / one}
+
 
 def main() -> None:
-    measures = ["speed", "options", "start", "force_error", "drift", "output_cost"]
+    measures = ["speed", "options", "start", "force_error", "drift", "output_cost", "replicas"]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("systems", type=Path, metavar="SYSTEMS")
     parser.add_argument("names", nargs="*", default=["dhfr", "apoa1", "apoa1x12", "lj"])

@@ -11,13 +11,13 @@ export MDSIM=$PWD/build/$preset/bin/mdsim FLUIDSIM=$PWD/build/$preset/bin/fluids
 apt_packages=(
   g++ cmake ninja-build libcli11-dev libfftw3-dev libfmt-dev libgmock-dev libgtest-dev libhdf5-dev
   libnetcdf-dev libpugixml-dev libvtk9-dev libyaml-cpp-dev nlohmann-json3-dev python3-venv zlib1g-dev
-  gemmi-dev tao-pegtl-dev libmuparser-dev
+  gemmi-dev tao-pegtl-dev libmuparser-dev libopenmpi-dev openmpi-bin
 )
 # GCC 12 is the newest that every supported nvcc accepts. The smaller vtk-base is not enough:
 # its CMake files refer to libraries that it lacks.
 conda_packages=(
   gcc=12 gxx=12 cmake ninja cli11 fftw fmt gmock gtest hdf5 libnetcdf vtk yaml-cpp
-  nlohmann_json python zlib gemmi pugixml muparser
+  nlohmann_json python zlib gemmi pugixml muparser openmpi
 )
 
 say() { printf '==> %s\n' "$*" >&2; }

@@ -10,6 +10,16 @@ foreach(library fftw3_omp fftw3f_omp fftw3 fftw3f)
   target_link_libraries(roil_device PRIVATE ${FFTW_${library}})
 endforeach()
 
+target_compile_definitions(roil_device PRIVATE ROIL_HAS_MPI=$<BOOL:${ROIL_MPI}>)
+if(ROIL_MPI)
+  set(MPI_CXX_SKIP_MPICXX ON)
+  find_package(MPI COMPONENTS CXX)
+  if(NOT MPI_FOUND)
+    message(FATAL_ERROR "MPI was not found. Install it, or configure with -DROIL_MPI=OFF.")
+  endif()
+  target_link_libraries(roil_device PRIVATE MPI::MPI_CXX)
+endif()
+
 target_compile_definitions(roil_device PUBLIC ROIL_HAS_CUDA=$<BOOL:${ROIL_HAS_CUDA}>)
 if(ROIL_HAS_CUDA)
   # The static runtime opens the driver when first called, so programs start where there is none.

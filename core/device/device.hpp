@@ -54,6 +54,7 @@ namespace detail {
 class Backend;
 class Pool;
 class Profiler;
+class Ranks;
 }  // namespace detail
 
 /// The CPU or one GPU, with its memory pools. It outlives its streams and buffers.
@@ -81,6 +82,10 @@ class Device {
   /// Between these two calls, work runs one kernel at a time, outside graphs, and is timed.
   void start_profile();
   std::vector<KernelTime> stop_profile();
+
+  /// The processes whose devices share a simulation with this one. By default it is alone.
+  const detail::Ranks& ranks() const;
+  void share_with(const detail::Ranks& ranks);
 
   detail::Backend& backend() const;
   detail::Pool& pool() const;

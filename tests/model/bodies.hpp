@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <map>
+#include <numeric>
 #include <tuple>
 
 #include <gtest/gtest.h>
@@ -18,8 +19,8 @@ constexpr Grid flat_grid{{24, 22, 1}, {false, false, true}, true};
 constexpr Sphere ball{{11.3, 10.6, 9.8}, 6.4};
 
 inline std::int64_t solid_cells(const Placement& placement) {
-  return std::ssize(placement.solid) -
-         std::count(placement.solid.begin(), placement.solid.end(), 0);
+  const std::vector<std::int64_t> counts = placement.solid.counts(max_bodies);
+  return std::accumulate(counts.begin() + 1, counts.end(), std::int64_t{0});
 }
 
 /// Each link's fraction, by its cell's index and its step.

@@ -60,7 +60,7 @@ void take_flow(Setup& setup, const Setup& earlier, flow::Readout& engine) {
   }
   lbm::Settings& flow = setup.flow;
   flow.initial_velocity = interpolated<Vec3d>(std::move(velocities), earlier.domain, setup.domain);
-  // A spectral state has no pressure, and a spectral solver needs none.
+  // A spectral state's pressure lacks its forces' share, and a spectral solver needs none.
   if (earlier.spectral || setup.spectral) return;
   flow.initial_pressure = interpolated<double>(std::move(pressures), earlier.domain, setup.domain);
 }
@@ -82,17 +82,6 @@ void take_scalars(Setup& setup, const Setup& earlier, flow::Readout& engine) {
   }
 }
 
-class SavedModes : public spectral::Readout {
- public:
-  explicit SavedModes(spectral::Snapshot saved) : saved_(std::move(saved)) {}
-
-  const spectral::Snapshot& snapshot() override { return saved_; }
-  std::vector<Tracer> read_tracers(int /*set*/) override { return {}; }
-
- private:
-  spectral::Snapshot saved_;
-};
-
 bool is_same_box(const Domain& a, const Domain& b) {
   const auto far = [](const Domain& domain) { return domain.from_lattice(domain.bounds().max); };
   Vec3d low = a.origin - b.origin, high = far(a) - far(b);
@@ -101,46 +90,39 @@ bool is_same_box(const Domain& a, const Domain& b) {
 }
 
 /// From one spectral grid to another in the same box, nothing is lost but the modes that don't fit.
-void take_modes(Setup& setup, const Setup& earlier, const spectral::Snapshot& saved) {
-  std::vector<spectral::Series>& fields = setup.spectral->initial_modes;
+void take_modes(Setup& setup, const Setup& earlier, const std::shared_ptr<const Archive>& saved) {
+  std::vector<spectral::ModeSource>& fields = setup.spectral->initial_modes;
   fields.resize(3 + setup.scalars.size());
-  const spectral::Modes modes = modes_of(setup);
-  const double scale = earlier.velocity_unit() / setup.velocity_unit();
-  for (int axis = 0; axis < 3; ++axis) {
-    fields[axis] = regridded(saved.fields[axis], saved.modes, modes);
-    for (auto& [real, imaginary] : fields[axis]) real *= scale, imaginary *= scale;
-  }
-  for (std::size_t old = 0; old < earlier.scalars.size(); ++old) {
+  const auto taken = [&](int field, double scale, double shift) {
+    return spectral::regridded(saved, field, modes_of(earlier), modes_of(setup), scale, shift);
+  };
+  for (int axis = 0; axis < 3; ++axis)
+    fields[axis] = taken(axis, earlier.velocity_unit() / setup.velocity_unit(), 0);
+  for (int old = 0; old < std::ssize(earlier.scalars); ++old) {
     for (std::size_t index = 0; index < setup.scalars.size(); ++index) {
       if (setup.scalars[index].name != earlier.scalars[old].name) continue;
-      fields[3 + index] = regridded(saved.fields[3 + old], saved.modes, modes);
-      fields[3 + index][modes.index({})].real +=
-          earlier.scalars[old].base - setup.scalars[index].base;
+      fields[3 + index] = taken(3 + old, 1, earlier.scalars[old].base - setup.scalars[index].base);
     }
   }
 }
 
-void take_state(Setup& setup, const Setup& earlier, const Archive& checkpoint) {
+void take_state(Setup& setup, const Setup& earlier, Archive checkpoint) {
+  if (earlier.spectral && setup.spectral && is_same_box(setup.domain, earlier.domain))
+    return take_modes(setup, earlier, std::make_shared<const Archive>(std::move(checkpoint)));
   Device host = Device::cpu();
-  std::unique_ptr<flow::Readout> state;
-  if (earlier.spectral) {
-    auto saved = spectral::Snapshot::restore(checkpoint, modes_of(earlier), earlier.scalars.size());
-    if (setup.spectral && is_same_box(setup.domain, earlier.domain))
-      return take_modes(setup, earlier, saved);
-    state = std::make_unique<SavedModes>(std::move(saved));
-  } else {
-    auto engine = lbm::Engine::create(host, earlier.flow, lbm::Storage::single);
+  const auto take_from = [&](const auto& engine) {
     engine->restore(checkpoint);
-    state = std::move(engine);
-  }
-  take_flow(setup, earlier, *state);
-  take_scalars(setup, earlier, *state);
+    take_flow(setup, earlier, *engine);
+    take_scalars(setup, earlier, *engine);
+  };
+  earlier.spectral ? take_from(spectral::Engine::create(host, earlier.flow, *earlier.spectral))
+                   : take_from(lbm::Engine::create(host, earlier.flow, lbm::Storage::single));
 }
 
 }  // namespace
 
 void read_earlier_flow(Setup& setup) {
-  std::optional<driver::Start> start = driver::read_start(setup.deck, "fluidsim");
+  std::optional<driver::Start> start = driver::read_start(setup.deck, "fluidsim", Loading::checked);
   if (!start) return;
   // The files that these name may be gone, and the cells can be read without them.
   std::erase_if(start->document.children, [](const deck::Node& node) {
@@ -150,7 +132,8 @@ void read_earlier_flow(Setup& setup) {
   start->key.blame([&] {
     const deck::Key schema = deck_keys();
     const deck::Deck deck = resolve(start->document, schema, {});
-    take_state(setup, Setup(deck, {}), start->checkpoint);
+    take_state(setup, Setup(deck, {.precision = "double", .sharers = setup.ranks}),
+               std::move(start->checkpoint));
   });
   if (!setup.spectral)
     note_speed(setup, start->key, {setup.flow.initial_velocity}, setup.domain.spread());

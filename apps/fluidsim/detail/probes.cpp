@@ -106,7 +106,7 @@ std::optional<std::int64_t> Probes::index_of(Vec3<int> cell) const {
 
 bool Probes::is_fluid(Vec3<int> cell) const {
   const auto index = index_of(cell);
-  return index && (placement_.solid.empty() || placement_.solid[*index] == 0);
+  return index && placement_.solid[*index] == 0;
 }
 
 /// Whether the link from a fluid cell leads to another, and meets no wall.

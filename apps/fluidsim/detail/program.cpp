@@ -2,6 +2,8 @@
 
 #include <set>
 
+#include <fmt/core.h>
+
 #include "roil/fluidsim/detail/diagnosis.hpp"
 #include "roil/fluidsim/detail/keys.hpp"
 #include "roil/fluidsim/detail/solver.hpp"
@@ -50,6 +52,16 @@ class FlowSimulation : public driver::Simulation {
     return driver::Size{"cell", setup.domain.grid.size()};
   }
 
+  void require_room_for(int ranks) const override {
+    const fluid::Slab all(setup.domain.grid);
+    int most = all.end / fluid::Slab::depth;
+    if (setup.spectral) most = std::min(most, spectral::HeldModes(modes_of(setup)).most_ranks());
+    if (ranks <= most) return;
+    setup.deck["domain"]["cells"].fail(
+        fmt::format("make at most {} slabs across {}, too few for {} ranks", std::max(most, 1),
+                    axis_names[all.axis()], ranks));
+  }
+
   /// All steps are alike, and one of a large grid is long on a CPU.
   std::int64_t warm_up_steps() const override { return setup.spectral ? 2 : 8; }
 
@@ -71,8 +83,8 @@ class LatticeSimulation : public FlowSimulation {
     Report report = describe_lattice(setup);
     report["cells"] = setup.domain.grid.size();
     if (!setup.bodies.empty()) report["bodies"] = describe_bodies(setup);
-    report["device_bytes"] =
-        Report::bytes(static_cast<double>(lbm::Engine::device_bytes(setup.flow, setup.storage)));
+    report["device_bytes"] = Report::bytes(
+        static_cast<double>(lbm::Engine::device_bytes(setup.flow, setup.storage, setup.ranks)));
     return report;
   }
 
@@ -103,8 +115,8 @@ class SpectralSimulation : public FlowSimulation {
     report["modes"] = modes_of(setup).size();
     report["highest_wavenumber"] = Report::measure(
         modes_of(setup).highest_wavenumber() / setup.domain.spacing, setup.unit("/m"));
-    report["device_bytes"] = Report::bytes(
-        static_cast<double>(spectral::Engine::device_bytes(setup.flow, *setup.spectral)));
+    report["device_bytes"] = Report::bytes(static_cast<double>(
+        spectral::Engine::device_bytes(setup.flow, *setup.spectral, setup.ranks)));
     return report;
   }
 

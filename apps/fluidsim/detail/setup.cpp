@@ -124,6 +124,7 @@ Setup::Setup(const deck::Deck& deck, const driver::Options& options)
       storage(options.precision == "half"     ? lbm::Storage::half
               : options.precision == "double" ? lbm::Storage::double_
                                               : lbm::Storage::single),
+      ranks(options.sharers),
       density(deck["fluid"]["density"].number) {
   if (!is_spectral(deck)) read_lattice(*this);
   read_fluid(*this);

@@ -24,6 +24,8 @@ struct Setup {
   const deck::Deck& deck;
   Domain domain;
   lbm::Storage storage;
+  /// Those that share the flow.
+  int ranks;
   double density, timestep = 1;
   /// What a pressure of zero stands for, so that an outlet may be at one atmosphere.
   double base_pressure = 0;

@@ -60,8 +60,7 @@ class Spectra : public TableOutput {
   std::function<void()> capture(std::int64_t /*step*/, double time) override {
     const double length = setup_.domain.spacing, area = length * length;
     std::string lines;
-    for (const auto& [wavenumber, energy, flux] :
-         spectral::Shells(modes_of(setup_)).of(engine_.snapshot())) {
+    for (const auto& [wavenumber, energy, flux] : engine_.spectrum()) {
       const double row[] = {driver::tidy_time(time), wavenumber / length, energy * area * length,
                             flux * area};
       lines += CsvTable::line({}, row);

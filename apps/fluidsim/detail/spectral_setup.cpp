@@ -21,8 +21,8 @@ bool is_fast_size(int size) {
 
 void check_cells(Setup& setup) {
   const deck::Value& cells = setup.deck["domain"]["cells"];
-  if (setup.domain.grid.size() > spectral::most_cells)
-    cells.fail("the spectral solver takes at most two billion");
+  if (setup.domain.grid.size() > spectral::most_cells * setup.ranks)
+    cells.fail("the spectral solver takes at most two billion on each rank");
   for (const deck::Value& count : cells.children) {
     const auto size = static_cast<int>(count.integer);
     if (size < 4) count.fail("the spectral solver needs 4 or more, to have any wave");

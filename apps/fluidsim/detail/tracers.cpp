@@ -10,10 +10,9 @@ namespace {
 
 bool is_in_fluid(const Setup& setup, Vec3d point) {
   const fluid::Grid& grid = setup.domain.grid;
-  const std::vector<std::uint8_t>& solid = setup.flow.placement.solid;
   Vec3<int> cell = point.as<int>();
   for (int axis = 0; axis < 3; ++axis) cell[axis] = std::min(cell[axis], grid.cells[axis] - 1);
-  return solid.empty() || solid[grid.index(cell)] == 0;
+  return setup.flow.placement.solid[grid.index(cell)] == 0;
 }
 
 std::vector<Vec3d> scatter_tracers(const Setup& setup, const deck::Value& keys, Seeded& random) {

@@ -75,7 +75,7 @@ std::vector<std::vector<Real>> read_variables(const Setup& setup, flow::Readout&
                                               const std::vector<Variable>& variables,
                                               const Cells& cells) {
   const std::vector<CellValues> flow = engine.read(cells);
-  const std::vector<std::uint8_t>& solid = setup.flow.placement.solid;
+  const fluid::SolidCells& solid = setup.flow.placement.solid;
   const auto owner = [&](std::size_t i) {
     return solid.empty() ? 0 : solid[setup.domain.grid.index(cell_at(cells, i))];
   };

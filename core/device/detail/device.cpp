@@ -6,6 +6,7 @@
 #include "roil/device/detail/backend.hpp"
 #include "roil/device/detail/pool.hpp"
 #include "roil/device/detail/profiler.hpp"
+#include "roil/device/detail/ranks.hpp"
 
 namespace roil {
 
@@ -16,6 +17,7 @@ struct Device::Parts {
   detail::Pool pool{*backend, detail::Pool::Kind::device};
   detail::Pool pinned_pool{*backend, detail::Pool::Kind::pinned};
   std::optional<detail::Profiler> profiler;
+  detail::Ranks ranks;
 };
 
 Device::Device(std::unique_ptr<detail::Backend> backend)
@@ -43,6 +45,9 @@ void Device::start_profile() { parts_->profiler.emplace(); }
 std::vector<KernelTime> Device::stop_profile() {
   return std::exchange(parts_->profiler, std::nullopt).value_or(detail::Profiler{}).times();
 }
+
+const detail::Ranks& Device::ranks() const { return parts_->ranks; }
+void Device::share_with(const detail::Ranks& ranks) { parts_->ranks = ranks; }
 
 detail::Backend& Device::backend() const { return *parts_->backend; }
 detail::Pool& Device::pool() const { return parts_->pool; }

@@ -3,7 +3,7 @@
 #include <string>
 #include <type_traits>
 
-#include <cufft.h>
+#include <cufftXt.h>
 
 #include "roil/device/buffer.hpp"
 #include "roil/device/detail/fft.hpp"
@@ -21,11 +21,16 @@ void check(cufftResult status) {
 
 /// A plan whose work area is left to its owner, who takes it from the pool.
 struct Plan {
-  Plan(Stream& stream, std::array<int, 3> size, cufftType type) {
-    check(cufftCreate(&handle));
-    check(cufftSetAutoAllocation(handle, 0));
-    check(cufftMakePlan3d(handle, size[0], size[1], size[2], type, &work_bytes));
-    check(cufftSetStream(handle, static_cast<cudaStream_t>(stream.native())));
+  Plan(Stream& stream, std::array<int, 3> size, int count, cufftType type) : Plan(stream) {
+    long long lengths[3] = {size[0], size[1], size[2]};
+    const int unused = size[0] > 1 ? 0 : size[1] > 1 ? 1 : 2;
+    check(cufftMakePlanMany64(handle, 3 - unused, lengths + unused, nullptr, 1, 0, nullptr, 1, 0,
+                              type, count, &work_bytes));
+  }
+  Plan(Stream& stream, FftColumns columns, cufftType type) : Plan(stream) {
+    long long length = columns.length;
+    check(cufftMakePlanMany64(handle, 1, &length, &length, columns.stride, 1, &length,
+                              columns.stride, 1, type, columns.count, &work_bytes));
   }
   Plan(const Plan&) = delete;
   Plan& operator=(const Plan&) = delete;
@@ -33,6 +38,13 @@ struct Plan {
 
   cufftHandle handle = 0;
   std::size_t work_bytes = 0;
+
+ private:
+  explicit Plan(Stream& stream) {
+    check(cufftCreate(&handle));
+    check(cufftSetAutoAllocation(handle, 0));
+    check(cufftSetStream(handle, static_cast<cudaStream_t>(stream.native())));
+  }
 };
 
 template <class Real>
@@ -40,10 +52,10 @@ class GpuFft final : public RealFft<Real> {
   static constexpr bool single = std::is_same_v<Real, float>;
 
  public:
-  GpuFft(Stream& stream, std::array<int, 3> size)
+  GpuFft(Stream& stream, std::array<int, 3> size, int count)
       : stream_(stream),
-        forward_(stream, size, single ? CUFFT_R2C : CUFFT_D2Z),
-        inverse_(stream, size, single ? CUFFT_C2R : CUFFT_Z2D),
+        forward_(stream, size, count, single ? CUFFT_R2C : CUFFT_D2Z),
+        inverse_(stream, size, count, single ? CUFFT_C2R : CUFFT_Z2D),
         work_(stream, std::max({forward_.work_bytes, inverse_.work_bytes, std::size_t{1}})) {
     check(cufftSetWorkArea(forward_.handle, work_.data()));
     check(cufftSetWorkArea(inverse_.handle, work_.data()));
@@ -75,14 +87,46 @@ class GpuFft final : public RealFft<Real> {
   Buffer<std::byte> work_;
 };
 
+template <class Real>
+class GpuColumnFft final : public ColumnFft<Real> {
+ public:
+  GpuColumnFft(Stream& stream, FftColumns columns)
+      : stream_(stream),
+        plan_(stream, columns, std::is_same_v<Real, float> ? CUFFT_C2C : CUFFT_Z2Z),
+        work_(stream, std::max(plan_.work_bytes, std::size_t{1})) {
+    check(cufftSetWorkArea(plan_.handle, work_.data()));
+  }
+
+  void forward(Complex<Real>* matrix) override { run("forward columns", matrix, CUFFT_FORWARD); }
+  void inverse(Complex<Real>* matrix) override { run("inverse columns", matrix, CUFFT_INVERSE); }
+
+ private:
+  void run(const char* name, Complex<Real>* matrix, int direction) {
+    Launch launch(stream_, name);
+    check(cufftXtExec(plan_.handle, matrix, matrix, direction));
+    launch.finish();
+  }
+
+  Stream& stream_;
+  Plan plan_;
+  Buffer<std::byte> work_;
+};
+
 }  // namespace
 
 template <class Real>
-std::unique_ptr<RealFft<Real>> make_gpu_fft(Stream& stream, std::array<int, 3> size) {
-  return std::make_unique<GpuFft<Real>>(stream, size);
+std::unique_ptr<RealFft<Real>> make_gpu_fft(Stream& stream, std::array<int, 3> size, int count) {
+  return std::make_unique<GpuFft<Real>>(stream, size, count);
 }
 
-template std::unique_ptr<RealFft<float>> make_gpu_fft(Stream&, std::array<int, 3>);
-template std::unique_ptr<RealFft<double>> make_gpu_fft(Stream&, std::array<int, 3>);
+template <class Real>
+std::unique_ptr<ColumnFft<Real>> make_gpu_fft(Stream& stream, FftColumns columns) {
+  return std::make_unique<GpuColumnFft<Real>>(stream, columns);
+}
+
+template std::unique_ptr<RealFft<float>> make_gpu_fft(Stream&, std::array<int, 3>, int);
+template std::unique_ptr<RealFft<double>> make_gpu_fft(Stream&, std::array<int, 3>, int);
+template std::unique_ptr<ColumnFft<float>> make_gpu_fft(Stream&, FftColumns);
+template std::unique_ptr<ColumnFft<double>> make_gpu_fft(Stream&, FftColumns);
 
 }  // namespace roil::detail

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "roil/driver/detail/commands.hpp"
+#include "roil/driver/detail/crew.hpp"
 #include "roil/driver/detail/history.hpp"
 #include "roil/driver/detail/pacer.hpp"
 
@@ -16,8 +17,8 @@ class Bench {
  public:
   /// Goes to the start of stage `timed`. Timeless stages on the way run in full, since the state
   /// may be unusable without them. The others only begin, which may set the state in motion.
-  Bench(const Simulation& simulation, Device& device, int timed)
-      : stages_(simulation.stages()), solver_(simulation.make_solver(device)), pacer_(device) {
+  Bench(const Simulation& simulation, const deck::Deck& deck, Device& device, int timed)
+      : stages_(simulation.stages()), solver_(lead(simulation, deck, device)), pacer_(device) {
     for (int stage = 0; stage <= timed; ++stage) {
       clock_.enter(stage);
       solver_->begin(stage);
@@ -84,7 +85,7 @@ Report bench(const Program& program, const Options& options, Console& console) {
   if (timed < 0) deck["stages"].fail("bench needs a stage with a duration or steps");
 
   Device device = open_device(options, console);
-  Bench bench(*simulation, device, timed);
+  Bench bench(*simulation, deck, device, timed);
   bench.take(simulation->warm_up_steps());
   bench.run_for(options.seconds / 4);
 
@@ -95,6 +96,7 @@ Report bench(const Program& program, const Options& options, Console& console) {
 
   Report report;
   report["device"] = device.name();
+  if (options.ranks.count() > 1) report["ranks"] = options.ranks.count();
   report["precision"] = options.precision;
   report["stage"] = stages[timed].name;
   report["steps"] = done.steps;
@@ -105,11 +107,13 @@ Report bench(const Program& program, const Options& options, Console& console) {
   report["device_bytes"] = Report::bytes(bytes);
   if (const auto size = simulation->size()) {
     report[size->item + "s"] = size->count;
-    report["bytes_per_" + size->item] = bytes / static_cast<double>(size->count);
+    report["bytes_per_" + size->item] =
+        bytes * options.ranks.count() / static_cast<double>(size->count);
   }
   report["allocations"] = count_allocations(device) - allocations;
   report["derived"] = bench.solver().describe();
   if (options.profile) report["kernels"] = profile(bench, device);
+  dismiss(options.ranks);
   return report;
 }
 

@@ -9,6 +9,7 @@
 #include <fmt/ranges.h>
 
 #include "roil/driver/detail/commands.hpp"
+#include "roil/driver/detail/crew.hpp"
 #include "roil/driver/detail/members.hpp"
 #include "roil/driver/detail/slurm.hpp"
 #include "roil/model/detail/spelling.hpp"
@@ -105,7 +106,7 @@ void add_job_options(CLI::App& command, Options::Job& job) {
       ->required();
   command
       .add_option_function<int>(
-          "--gpus", [&](int count) { job.gpus = count; }, "1, or 0 for the CPU")
+          "--gpus", [&](int count) { job.gpus = count; }, "One rank for each; 0 for the CPU")
       ->type_name("N")
       ->check(CLI::Range(0, 1 << 20).description(""));
   command.add_flag("--dry-run", job.is_dry_run, "Print the job script, and write nothing");
@@ -171,10 +172,22 @@ Report report_of(const std::string& name, const Program& program, const Options&
   return own->run(deck, options, console);
 }
 
-}  // namespace
+int carry_out(const std::string& name, const Program& program, const Options& options,
+              Console& console) {
+  if (name == "run") return run(program, options, console);
+  if (!options.ranks.leads()) {
+    if (name == "bench") follow(program, options, console);
+    return finished;
+  }
+  if (name == "submit") return submit(program, options, console);
+  if (name == "status") return status(options, console);
+  console.result(report_of(name, program, options, console));
+  return finished;
+}
 
-int run_program(const Program& program, int argc, const char* const* argv) {
-  Options options;
+int interpret(const Program& program, int argc, const char* const* argv,
+              const detail::Ranks& ranks) {
+  Options options{.ranks = ranks, .sharers = ranks.count()};
   CLI::App app(program.description, program.name);
   app.set_version_flag("--version", program.name + " " ROIL_VERSION);
   app.option_defaults()->take_last();
@@ -189,26 +202,33 @@ int run_program(const Program& program, int argc, const char* const* argv) {
   try {
     app.parse(argc, argv);
   } catch (const CLI::Success& request) {
-    return app.exit(request);
+    return ranks.leads() ? app.exit(request) : finished;
   } catch (const CLI::ParseError& error) {
     const bool has_command = !app.get_subcommands().empty();
     const bool lacks_command = !has_command && error.get_name() == "RequiredError";
-    Console(false, false).error(lacks_command ? explain_missing_command(app) : error.what());
+    if (ranks.leads())
+      Console(false, false).error(lacks_command ? explain_missing_command(app) : error.what());
     return bad_input;
   }
-
   Console console(options.json, options.quiet);
+  console.mute(!ranks.leads());
+  return carry_out(app.get_subcommands().front()->get_name(), program, options, console);
+}
+
+}  // namespace
+
+int run_program(const Program& program, int argc, const char* const* argv) {
+  detail::Ranks ranks;
   try {
-    const std::string name = app.get_subcommands().front()->get_name();
-    if (name == "run") return run(program, options, console);
-    if (name == "submit") return submit(program, options, console);
-    if (name == "status") return status(options, console);
-    console.result(report_of(name, program, options, console));
-    return finished;
+    // Processes that were started together for different work each do their own.
+    ranks = detail::Ranks::join(fmt::format("{}\n{}", std::filesystem::current_path().string(),
+                                            fmt::join(argv + 1, argv + argc, "\n")));
+    return ranks.leave(interpret(program, argc, argv, ranks));
   } catch (const std::exception& error) {
     const Outcome outcome = diagnose(error);
-    console.error(outcome.message);
-    return outcome.status;
+    ranks.leads() ? Console(false, false).error(outcome.message)
+                  : ranks.give_up(outcome.status, outcome.message);
+    return ranks.leave(outcome.status);
   }
 }
 

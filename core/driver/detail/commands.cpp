@@ -5,6 +5,7 @@
 #include <random>
 
 #include "roil/driver/detail/common_keys.hpp"
+#include "roil/driver/detail/crew.hpp"
 #include "roil/driver/detail/ensemble.hpp"
 #include "roil/driver/detail/run.hpp"
 #include "roil/driver/detail/slurm.hpp"
@@ -12,12 +13,20 @@
 namespace roil::driver {
 
 ExitStatus run(const Program& program, const Options& options, Console& console) {
-  double limit = seconds_left_in_job(console).value_or(options.walltime);
+  const detail::Ranks& ranks = options.ranks;
+  double limit = ranks.leads() ? seconds_left_in_job(console).value_or(options.walltime) : 0;
   if (options.walltime > 0) limit = std::min(limit, options.walltime);
   // It comes first, so that a signal during a long set-up ends in a checkpoint too.
-  const StopSignals signals(limit);
+  const StopSignals signals(ranks.gather_one(limit).front());
+  if (!ranks.leads()) {
+    options.is_ensemble() ? help_ensemble(program, options, console, signals)
+                          : follow(program, options, console);
+    return finished;
+  }
   if (options.is_ensemble()) return Ensemble(program, options, console).execute(signals);
-  return Run(program, options, console).execute(signals);
+  const ExitStatus status = Run(program, options, console).execute(signals);
+  if (status == finished || status == stopped) dismiss(ranks);
+  return status;
 }
 
 deck::Deck read_deck(const Program& program, const Options& options,
@@ -32,6 +41,7 @@ deck::Deck read_deck(const Program& program, const Options& options,
 std::unique_ptr<Simulation> load(const Program& program, deck::Deck& deck, const Options& options,
                                  Console& console) {
   std::unique_ptr<Simulation> simulation = program.load(deck, options);
+  if (options.sharers > 1) simulation->require_room_for(options.sharers);
   for (const std::string& warning : simulation->warnings()) console.warn(warning);
   for (const std::string& warning : timing_warnings(deck, *simulation)) console.warn(warning);
   return simulation;
@@ -40,6 +50,8 @@ std::unique_ptr<Simulation> load(const Program& program, deck::Deck& deck, const
 Outcome diagnose(const std::exception& error) {
   if (dynamic_cast<const InputError*>(&error)) return {bad_input, error.what()};
   if (dynamic_cast<const InstabilityError*>(&error)) return {unstable, error.what()};
+  if (const auto* other = dynamic_cast<const detail::RankFailure*>(&error))
+    return {static_cast<ExitStatus>(other->status), error.what()};
   if (dynamic_cast<const std::bad_alloc*>(&error)) return {failed, "the host is out of memory"};
   return {failed, error.what()};
 }

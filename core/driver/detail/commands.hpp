@@ -26,6 +26,9 @@ deck::Deck read_deck(const Program& program, const Options& options,
 std::unique_ptr<Simulation> load(const Program& program, deck::Deck& deck, const Options& options,
                                  Console& console);
 
+/// Such as "3 ranks, each with CPU, 4 threads".
+std::string describe_devices(const Device& device);
+
 struct Outcome {
   ExitStatus status;
   std::string message;  ///< Empty unless it failed.

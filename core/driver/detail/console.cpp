@@ -54,6 +54,7 @@ int Console::columns() const {
 }
 
 void Console::say(std::FILE* stream, std::string_view text) {
+  if (is_muted_) return;
   const std::scoped_lock lock(mutex_);
   if (std::exchange(showing_status_, false)) std::fputs("\r\033[K", stderr);
   std::fprintf(stream, "%s%s", std::string(text).c_str(), text.ends_with('\n') ? "" : "\n");

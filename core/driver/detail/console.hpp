@@ -18,6 +18,9 @@ class Console {
   /// warnings that no other has given.
   Console(Console& shared, std::string label);
 
+  /// While it is muted it prints nothing, and still keeps the warnings.
+  void mute(bool is_muted) { is_muted_ = is_muted; }
+
   /// Prints a command's result, as JSON or as text.
   void result(const Report& report);
   /// Prints a result whose text for people is not that of its JSON. `--quiet` silences the text.
@@ -38,7 +41,7 @@ class Console {
  private:
   void say(std::FILE* stream, std::string_view text);
 
-  bool json_, quiet_;
+  bool json_, quiet_, is_muted_ = false;
   Console* shared_ = nullptr;
   std::string label_;
   std::recursive_mutex mutex_;

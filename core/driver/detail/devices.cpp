@@ -1,3 +1,6 @@
+#include <algorithm>
+#include <thread>
+
 #include <fmt/core.h>
 
 #include "roil/driver/detail/commands.hpp"
@@ -5,12 +8,15 @@
 namespace roil::driver {
 namespace {
 
-/// The first GPU that this build runs on. Throws DeviceError, with the reason, if there is none.
-Device open_any_gpu() {
+/// The ranks on a machine take the GPUs that this build runs on in turn. Throws DeviceError, with
+/// the reason, if there is none.
+int choose_gpu(int rank) {
   const GpuSurvey survey = survey_gpus();
+  std::vector<int> usable;
   for (const GpuInfo& gpu : survey.gpus) {
-    if (gpu.problem.empty()) return Device::gpu(gpu.index);
+    if (gpu.problem.empty()) usable.push_back(gpu.index);
   }
+  if (!usable.empty()) return usable[rank % usable.size()];
   throw DeviceError("no usable GPU: " +
                     (survey.gpus.empty() ? survey.problem : survey.gpus.front().problem));
 }
@@ -31,17 +37,33 @@ Report text_or_nothing(const std::string& text) { return text.empty() ? Report()
 
 }  // namespace
 
-Device open_device(const Options& options, Console& console) {
-  if (options.threads > 0) set_cpu_threads(options.threads);
-  if (options.device == "cpu") return Device::cpu();
-  if (options.device.starts_with("gpu:")) return Device::gpu(std::stoi(options.device.substr(4)));
+std::string choose_device(const Options& options, Console& console) {
+  if (options.device == "cpu" || options.device.starts_with("gpu:")) return options.device;
   try {
-    return open_any_gpu();
+    return fmt::format("gpu:{}", choose_gpu(options.ranks.own_on_node()));
   } catch (const DeviceError& error) {
     if (options.device == "gpu") throw;
     console.note(fmt::format("running on the CPU; {}", error.what()));
-    return Device::cpu();
+    return "cpu";
   }
+}
+
+Device open_device(const Options& options, Console& console) {
+  if (options.threads > 0) {
+    set_cpu_threads(options.threads);
+  } else if (const int sharers = options.ranks.count_on_node(); sharers > 1) {
+    const auto cores = static_cast<int>(std::thread::hardware_concurrency());
+    set_cpu_threads(std::clamp(cores / sharers, 1, cpu_threads()));
+  }
+  const std::string name = choose_device(options, console);
+  Device device = name == "cpu" ? Device::cpu() : Device::gpu(std::stoi(name.substr(4)));
+  device.share_with(options.ranks);
+  return device;
+}
+
+std::string describe_devices(const Device& device) {
+  const int ranks = device.ranks().count();
+  return ranks == 1 ? device.name() : fmt::format("{} ranks, each with {}", ranks, device.name());
 }
 
 Report devices() {

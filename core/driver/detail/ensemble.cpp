@@ -1,26 +1,20 @@
 #include "roil/driver/detail/ensemble.hpp"
 
 #include <algorithm>
-#include <atomic>
-#include <thread>
 
 #include <fmt/format.h>
 
+#include "roil/driver/detail/crew.hpp"
 #include "roil/driver/detail/ensemble_table.hpp"
 #include "roil/driver/detail/json_file.hpp"
+#include "roil/driver/detail/member_runs.hpp"
 #include "roil/driver/detail/run.hpp"
-#include "roil/io/detail/hdf5/file.hpp"
 #include "roil/io/detail/output_file.hpp"
 
 namespace roil::driver {
 namespace {
 
 constexpr const char* table_name = "ensemble.csv";
-constexpr int most_on_one_gpu = 16;
-
-const char* word_for(ExitStatus status) {
-  return status == finished ? "finished" : status == stopped ? "stopped" : "failed";
-}
 
 }  // namespace
 
@@ -96,56 +90,21 @@ void Ensemble::prepare_folder() {
 }
 
 ExitStatus Ensemble::execute(const StopSignals& signals) {
-  const Device device = open_device(options_, console_);
-  const int room = options_.at_once > 0 ? options_.at_once
-                   : device.is_gpu()    ? most_on_one_gpu
-                                        : cpu_threads();
-  const int at_once = hdf5::is_thread_safe() ? std::min(room, members_.size()) : 1;
-  if (!hdf5::is_thread_safe())
-    console_.warn("this HDF5 library is not thread-safe, so the runs take turns");
-  const Options shared{.device = !device.is_gpu()            ? "cpu"
-                                 : options_.device == "auto" ? "gpu"
-                                                             : options_.device,
-                       .threads = std::max(cpu_threads() / at_once, 1)};
+  MemberRuns runs(program_, options_, members_, console_);
   prepare_folder();
-  console_.note(fmt::format("{} {} on {}: {} runs, {} at once, seed {}", program_.name,
-                            ROIL_VERSION, device.name(), members_.size(), at_once,
-                            members_.seed()));
-
-  std::vector<ExitStatus> outcomes(members_.size(), stopped);
-  std::atomic<int> next = 0;
-  const auto work = [&] {
-    // However short the time, each thread gets on with one run.
-    for (int index = 0; !signals.received() && (index = next++) < members_.size();) {
-      outcomes[index] = run_member(index, shared, signals);
-      if (outcomes[index] == stopped) break;
-    }
-  };
-  {
-    std::vector<std::jthread> threads(at_once);
-    for (std::jthread& thread : threads) thread = std::jthread(work);
-  }
-  return conclude(outcomes);
+  first_ranks(options_.ranks,
+              Json{{"seed", members_.seed()}, {"warnings", console_.warnings()}}.dump(
+                  -1, ' ', false, Json::error_handler_t::replace));
+  return conclude(runs.execute(signals));
 }
 
-ExitStatus Ensemble::run_member(int index, const Options& shared, const StopSignals& signals) {
-  Options options = members_.options_of(index);
-  options.overwrite = false;
-  options.device = shared.device;
-  options.threads = shared.threads;
-  Console console(console_, options.out.string());
-  try {
-    std::unique_lock lock(reading_);
-    Run run(program_, options, console);
-    lock.unlock();
-    const ExitStatus status = run.execute(signals);
-    console_.note(fmt::format("{}: {}", options.out.string(), word_for(status)));
-    return status;
-  } catch (const std::exception& error) {
-    const Outcome outcome = diagnose(error);
-    console.error(outcome.message);
-    return outcome.status;
-  }
+void help_ensemble(const Program& program, const Options& options, Console& console,
+                   const StopSignals& signals) {
+  const Json told = Json::parse(first_ranks(options.ranks, ""));
+  // The first rank has given these, so no member repeats them.
+  for (const Json& warning : told["warnings"]) console.warn(warning.get<std::string>());
+  const Members members(options, told["seed"].get<std::int64_t>());
+  MemberRuns(program, options, members, console).execute(signals);
 }
 
 ExitStatus Ensemble::conclude(const std::vector<ExitStatus>& outcomes) const {

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <mutex>
 #include <vector>
 
 #include "roil/driver/detail/folder.hpp"
@@ -9,8 +8,8 @@
 
 namespace roil::driver {
 
-/// Many runs of one deck, each in a folder of its own. Several go on at once, each on a thread
-/// with its own streams. Making it validates each point of the sweeps, and writes nothing.
+/// Many runs of one deck, each in a folder of its own. Making it validates each point of the
+/// sweeps, and writes nothing.
 class Ensemble {
  public:
   /// The arguments outlive it. Throws InputError.
@@ -31,7 +30,6 @@ class Ensemble {
   std::int64_t find_seed() const;
   void require_continuation() const;
   void prepare_folder();
-  ExitStatus run_member(int index, const Options& shared, const StopSignals& signals);
   ExitStatus conclude(const std::vector<ExitStatus>& outcomes) const;
 
   const Program& program_;
@@ -40,8 +38,10 @@ class Ensemble {
   Folder folder_;
   Saved saved_;
   Members members_;
-  /// Not all the libraries that read inputs may be used by two threads.
-  std::mutex reading_;
 };
+
+/// What the ranks after the first do meanwhile.
+void help_ensemble(const Program& program, const Options& options, Console& console,
+                   const StopSignals& signals);
 
 }  // namespace roil::driver

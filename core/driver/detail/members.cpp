@@ -90,6 +90,8 @@ Options Members::options_of(int index) const {
   Options own = options_;
   own.replicas = 0;
   own.sweeps.clear();
+  own.ranks = {};
+  own.sharers = 1;
   own.out = output_path(options_) / member_name(index);
   const std::vector<std::string> values = values_of(index);
   for (std::size_t k = 0; k < sweeps_.size(); ++k) {

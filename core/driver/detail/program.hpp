@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "roil/device/detail/ranks.hpp"
 #include "roil/driver/detail/console.hpp"
 #include "roil/driver/detail/solver.hpp"
 #include "roil/io/detail/deck/deck.hpp"
@@ -41,6 +42,10 @@ struct Options {
   std::vector<std::string> folders;
   /// The options of a program's own command, by name. One that was not given is empty.
   std::map<std::string, std::string> extra;
+  /// The processes that were started together with this command line.
+  detail::Ranks ranks;
+  /// Those that share one simulation, or will once its job starts.
+  int sharers = 1;
 
   bool is_ensemble() const { return replicas > 0 || !sweeps.empty(); }
 };
@@ -73,7 +78,9 @@ struct Program {
 /// Does what the command line says, and returns the exit status.
 int run_program(const Program& program, int argc, const char* const* argv);
 
-/// The device that `--device` and `--threads` ask for. Throws DeviceError.
+/// What `--device` comes to on this rank: "cpu" or "gpu:N". Both throw DeviceError.
+std::string choose_device(const Options& options, Console& console);
+/// That device, with the threads that `--threads` asks for.
 Device open_device(const Options& options, Console& console);
 
 }  // namespace roil::driver

@@ -113,11 +113,13 @@ void Recorder::checkpoint(const Clock& clock) {
     archive->put("output/" + series.plan.name + "/records", Archive::Integers{series.records});
     archive->put("output/" + series.plan.name + "/last_time", Archive::Reals{series.last_time});
   }
-  io_.submit([this, archive, stopwatch] {
+  const auto write = [this, archive, stopwatch] {
     archive->put("output/log/bytes", Archive::Integers{sync_files()});
     write_checkpoint(parts_.folder.checkpoint(), *archive, parts_.folder.previous_checkpoint());
     checkpoint_seconds_ = std::max(checkpoint_seconds_.load(), stopwatch.seconds());
-  });
+  };
+  // What other ranks hold can be fetched only by this thread, and before they go on.
+  archive->distant().empty() ? io_.submit(write) : write();
   last_checkpoint_step_ = clock.step;
   since_checkpoint_.lap();
 }

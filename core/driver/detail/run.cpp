@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "roil/driver/detail/crew.hpp"
 #include "roil/driver/detail/json_file.hpp"
 #include "roil/driver/detail/time_loop.hpp"
 #include "roil/io/detail/checkpoint.hpp"
@@ -65,16 +66,17 @@ std::optional<Archive> Run::find_checkpoint() {
     folder_.require_free(options_.overwrite);
     return std::nullopt;
   }
+  const Loading loading = options_.sharers > 1 ? Loading::checked : Loading::whole;
   std::string fault = folder_.checkpoint().string() + ": is missing";
   try {
-    if (exists(folder_.checkpoint())) return read_checkpoint(folder_.checkpoint());
+    if (exists(folder_.checkpoint())) return read_checkpoint(folder_.checkpoint(), loading);
   } catch (const LostCheckpoint& error) {
     if (!has_previous) throw;
     fault = error.what();
   }
   console_.warn(fault + "; going back to the checkpoint before it");
   has_lost_checkpoint_ = true;
-  return read_checkpoint(folder_.previous_checkpoint());
+  return read_checkpoint(folder_.previous_checkpoint(), loading);
 }
 
 ExitStatus Run::execute(const StopSignals& signals) {
@@ -84,7 +86,9 @@ ExitStatus Run::execute(const StopSignals& signals) {
     return finished;
   }
   Device device = open_device(options_, console_);
-  const std::unique_ptr<Solver> solver = simulation_->make_solver(device);
+  const std::unique_ptr<Solver> solver =
+      lead(*simulation_, deck_, device,
+           has_lost_checkpoint_ ? folder_.previous_checkpoint() : folder_.checkpoint());
   History history(*simulation_);
   announce(device);
   if (checkpoint_) {
@@ -128,7 +132,7 @@ std::optional<std::string> Run::finished_summary() const {
 
 void Run::announce(const Device& device) const {
   console_.note(fmt::format("{} {} on {}, {} precision, seed {}", program_.name, ROIL_VERSION,
-                            device.name(), options_.precision, deck_["seed"].integer));
+                            describe_devices(device), options_.precision, deck_["seed"].integer));
   console_.note(simulation_->describe().to_text());
   if (!checkpoint_) return;
   console_.note(fmt::format("resuming {} from step {}, in stage '{}'", folder_.path().string(),
@@ -174,6 +178,7 @@ Report Run::summarize(const Outcome& outcome, const Device& device, const Solver
   summary["program"] = program_.name;
   summary["version"] = ROIL_VERSION;
   summary["device"] = device.name();
+  if (options_.ranks.count() > 1) summary["ranks"] = options_.ranks.count();
   summary["precision"] = options_.precision;
   summary["reproducible"] = options_.reproducible;
   summary["seed"] = deck_["seed"].integer;

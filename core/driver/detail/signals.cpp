@@ -33,7 +33,8 @@ StopSignals::~StopSignals() {
   for (const auto& [signal, action] : previous_) sigaction(signal, &action, nullptr);
 }
 
-bool StopSignals::received() const { return stop_requested; }
+bool StopSignals::received() { return stop_requested; }
+void StopSignals::request() { stop_requested = true; }
 
 bool StopSignals::time_is_up(double checkpoint_seconds) const {
   // These are kept for the steps and the checkpoint under way, and for the last checkpoint.

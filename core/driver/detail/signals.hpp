@@ -17,7 +17,9 @@ class StopSignals {
   StopSignals& operator=(const StopSignals&) = delete;
   ~StopSignals();
 
-  bool received() const;
+  static bool received();
+  /// Has the effect of such a signal.
+  static void request();
   /// Whether it is time to stop, for a run whose checkpoint takes so long.
   bool time_is_up(double checkpoint_seconds = 0) const;
 

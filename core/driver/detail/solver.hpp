@@ -143,6 +143,12 @@ class Simulation {
   /// Enough for a solver to tune itself and to have done everything that it does from time to time.
   virtual std::int64_t warm_up_steps() const { return 512; }
 
+  /// Throws InputError unless its solver can be shared by so many ranks, which is more than one.
+  virtual void require_room_for(int ranks) const {
+    throw InputError("one simulation takes one rank and one device; to use " +
+                     std::to_string(ranks) + ", give --replicas or --sweep");
+  }
+
   /// The simulation and `device` outlive the solver. Throws DeviceError if it doesn't fit.
   virtual std::unique_ptr<Solver> make_solver(Device& device) const = 0;
 };

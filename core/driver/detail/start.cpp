@@ -2,8 +2,6 @@
 
 #include <fmt/core.h>
 
-#include "roil/io/detail/checkpoint.hpp"
-
 namespace roil::driver {
 
 deck::Key start_key() {
@@ -15,11 +13,12 @@ const deck::Node& Start::stage() const {
   return document.find("stages")->children.at(Clock::restore(checkpoint).stage);
 }
 
-std::optional<Start> read_start(const deck::Deck& deck, const std::string& program) {
+std::optional<Start> read_start(const deck::Deck& deck, const std::string& program,
+                                Loading loading) {
   const deck::Value* key = deck.root.find("start_from");
   if (!key) return std::nullopt;
   return key->blame([&] {
-    Start start{*key, read_checkpoint(key->text)};
+    Start start{*key, read_checkpoint(key->text, loading)};
     const auto& writer = start.checkpoint.get<std::string>("run/program");
     if (writer != program) throw InputError(fmt::format("is a checkpoint of {}", writer));
     start.document = deck::parse_yaml(start.checkpoint.get<std::string>("run/deck"), "its deck");

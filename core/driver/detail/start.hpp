@@ -4,6 +4,7 @@
 #include <string>
 
 #include "roil/driver/detail/clock.hpp"
+#include "roil/io/detail/checkpoint.hpp"
 #include "roil/io/detail/deck/deck.hpp"
 
 namespace roil::driver {
@@ -21,6 +22,7 @@ struct Start {
 };
 
 /// Nothing if the deck has no such key. Throws InputError.
-std::optional<Start> read_start(const deck::Deck& deck, const std::string& program);
+std::optional<Start> read_start(const deck::Deck& deck, const std::string& program,
+                                Loading loading = Loading::whole);
 
 }  // namespace roil::driver

@@ -1,7 +1,9 @@
 #include <algorithm>
 #include <cmath>
+#include <regex>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "roil/driver/detail/ensemble.hpp"
 #include "roil/driver/detail/run.hpp"
@@ -46,11 +48,21 @@ std::string sbatch_word(const std::string& text) {
 
 int count_gpus(const Options& options) {
   const int gpus = options.job.gpus.value_or(options.device == "cpu" ? 0 : 1);
-  if (gpus > 1) throw InputError("--gpus: a job uses one GPU, also for an ensemble; give 1");
+  if (gpus > 1 && options.device.starts_with("gpu:"))
+    throw InputError(
+        fmt::format("--device {}: names one GPU; with --gpus, leave it out", options.device));
   if (options.device != "auto" && (gpus == 0) != (options.device == "cpu")) {
     throw InputError(fmt::format("--gpus: {} contradicts --device {}", gpus, options.device));
   }
   return gpus;
+}
+
+/// One for each GPU, or as many as the options for sbatch say.
+int count_ranks(const Options& options) {
+  const std::regex form(R"((?:^| )(?:--ntasks[= ]|-n ?)(\d{1,7})(?: |$))");
+  const std::string words = fmt::to_string(fmt::join(options.job.sbatch_options, " "));
+  std::smatch given;
+  return std::regex_search(words, given, form) ? std::stoi(given[1]) : count_gpus(options);
 }
 
 std::string directives(const Options& options, const std::filesystem::path& folder) {
@@ -58,7 +70,9 @@ std::string directives(const Options& options, const std::filesystem::path& fold
   std::vector<std::string> words = {
       "--job-name=" + options.deck.stem().string(),
       fmt::format("--time={:02}:{:02}:00", minutes / 60, minutes % 60)};
-  if (count_gpus(options) > 0) words.emplace_back("--gpus=1");
+  const int gpus = count_gpus(options);
+  if (gpus == 1) words.emplace_back("--gpus=1");
+  if (gpus > 1) words.insert(words.end(), {fmt::format("--ntasks={}", gpus), "--gpus-per-task=1"});
   if (options.threads > 0) words.push_back(fmt::format("--cpus-per-task={}", options.threads));
   words.insert(words.end(), {"--output=" + escaped(folder / "slurm.log", '%'), "--open-mode=append",
                              "--requeue"});
@@ -105,7 +119,10 @@ std::string job_script(const Options& options, const std::filesystem::path& fold
   if (options.overwrite) {
     script += "first_time=()\n((${SLURM_RESTART_COUNT:-0} > 0)) || first_time=(--overwrite)\n";
   }
-  return fmt::format("{}cd {} || exit\n{}\n{}", script, shell_word(std::filesystem::current_path()),
+  const bool has_ranks = count_ranks(options) > 1;
+  return fmt::format("{}cd {} || exit\n{}{}\n{}", script,
+                     shell_word(std::filesystem::current_path()),
+                     has_ranks ? R"(srun --mpi="${SLURM_MPI_TYPE:-pmix}" )" : "",
                      command_of(options, folder), script_ending);
 }
 
@@ -119,7 +136,9 @@ ExitStatus submit(const Program& program, const Options& options, Console& conso
   if (options.is_ensemble()) {
     const Ensemble checked(program, options, console);
   } else {
-    const Run checked(program, options, console);
+    Options planned = options;
+    planned.sharers = std::max(count_ranks(options), 1);
+    const Run checked(program, planned, console);
   }
   Report report;
   report["script"] = script;

@@ -26,7 +26,7 @@ bool TimeLoop::run() {
 
 /// However short the time, a run takes some steps, so that a job that requeues itself gets on.
 bool TimeLoop::must_stop() const {
-  return signals.received() ||
+  return StopSignals::received() ||
          (clock.step != first_step && signals.time_is_up(recorder.checkpoint_seconds()));
 }
 

@@ -1,5 +1,8 @@
 #include "roil/io/detail/checkpoint.hpp"
 
+#include <algorithm>
+#include <memory>
+
 #include <fmt/core.h>
 #include <zlib.h>
 
@@ -18,13 +21,49 @@ constexpr std::int64_t format_version = 1;
 constexpr const char* version_attribute = "roil_checkpoint_version";
 constexpr const char* checksum_attribute = "crc32";
 
-std::int64_t checksum(const Archive::Value& value) {
+/// Of a distant array, so many numbers pass through memory at once.
+constexpr std::size_t piece_size = 1 << 22;
+
+/// `before` is that of the values that come before these.
+std::int64_t checksum(const Archive::Value& value, std::int64_t before = 0) {
   return std::visit(
-      [](const auto& values) -> std::int64_t {
-        return crc32_z(0, reinterpret_cast<const Bytef*>(values.data()),
+      [&](const auto& values) -> std::int64_t {
+        return crc32_z(before, reinterpret_cast<const Bytef*>(values.data()),
                        std::span(values).size_bytes());
       },
       value);
+}
+
+/// Calls `take(first, values)` for each piece, and gives the checksum of all.
+template <class Take>
+std::int64_t each_piece(const Archive::Distant& array, Take take) {
+  std::int64_t sum = 0;
+  for (std::size_t first = 0; first < array.size; first += piece_size) {
+    Archive::Value piece = array.make_room(std::min(piece_size, array.size - first));
+    array.read(first * Archive::word, Archive::bytes_of(piece));
+    sum = checksum(piece, sum);
+    take(first, piece);
+  }
+  return sum;
+}
+
+template <class T>
+void write_distant(const hdf5::File& file, const std::string& name, const Archive::Distant& array) {
+  const hdf5::Dataset dataset = file.reserve<T>(name, {array.size});
+  const auto write = [&](std::size_t first, const Archive::Value& piece) {
+    dataset.write_values<T>(first, std::get<std::vector<T>>(piece));
+  };
+  dataset.set_integer(checksum_attribute, each_piece(array, write));
+}
+
+template <class T>
+Archive::Distant left_in_file(const hdf5::File& file, const std::string& name) {
+  const auto dataset = std::make_shared<hdf5::Dataset>(file.dataset(name));
+  return {std::is_same_v<T, double>, dataset->shape().at(0),
+          [dataset](std::size_t first, std::span<std::byte> to) {
+            const auto values = dataset->read_values<T>(first / sizeof(T), to.size() / sizeof(T));
+            std::ranges::copy(std::as_bytes(std::span(values)), to.begin());
+          }};
 }
 
 hdf5::Dataset write_value(const hdf5::File& file, const std::string& name,
@@ -54,6 +93,9 @@ void write_checkpoint(const std::filesystem::path& path, const Archive& archive,
     for (const auto& [name, value] : archive.entries()) {
       write_value(file, name, value).set_integer(checksum_attribute, checksum(value));
     }
+    for (const auto& [name, array] : archive.distant()) {
+      (array.holds_reals ? write_distant<double> : write_distant<std::int64_t>)(file, name, array);
+    }
     file.close();
     if (!keeps_one) return;
     sync_to_disk(unfinished);
@@ -61,7 +103,7 @@ void write_checkpoint(const std::filesystem::path& path, const Archive& archive,
   });
 }
 
-Archive read_checkpoint(const std::filesystem::path& path) {
+Archive read_checkpoint(const std::filesystem::path& path, Loading loading) {
   const auto refusal = [&](const std::string& reason) {
     return LostCheckpoint(fmt::format("{}: {}", path.string(), reason));
   };
@@ -78,11 +120,20 @@ Archive read_checkpoint(const std::filesystem::path& path) {
     Archive archive;
     for (const std::string& name : file.dataset_names()) {
       const hdf5::Dataset dataset = file.dataset(name);
-      Archive::Value value = read_value(dataset);
-      if (dataset.integer(checksum_attribute) != checksum(value)) {
+      std::optional<std::int64_t> sum;
+      if (loading == Loading::whole || dataset.kind() == hdf5::Kind::text) {
+        archive.put(name, read_value(dataset));
+        sum = checksum(archive.entries().at(name));
+      } else {
+        const bool holds_reals = dataset.kind() == hdf5::Kind::real;
+        archive.put_distant(
+            name, (holds_reals ? left_in_file<double> : left_in_file<std::int64_t>)(file, name));
+        if (loading == Loading::trusting) continue;
+        sum = each_piece(archive.distant().at(name), [](std::size_t, const Archive::Value&) {});
+      }
+      if (dataset.integer(checksum_attribute) != sum) {
         throw refusal(fmt::format("the checkpoint is damaged: '{}' fails its checksum", name));
       }
-      archive.put(name, std::move(value));
     }
     return archive;
   } catch (const hdf5::Error& error) {

@@ -18,7 +18,10 @@ struct LostCheckpoint : InputError {
   using InputError::InputError;
 };
 
+/// With the last two, its arrays are distant, and the file stays open until the archive ends.
+enum class Loading { whole, checked, trusting };
+
 /// Throws LostCheckpoint, or InputError for a later format version.
-Archive read_checkpoint(const std::filesystem::path& path);
+Archive read_checkpoint(const std::filesystem::path& path, Loading loading = Loading::whole);
 
 }  // namespace roil

@@ -1,11 +1,13 @@
 #pragma once
 
 #include "roil/device/detail/atomics.hpp"
+#include "roil/kernels/detail/flow/kinds.hpp"
 #include "roil/kernels/detail/lbm/collisions.hpp"
 #include "roil/model/detail/fluid/grid.hpp"
 
 namespace roil::lbm {
 
+using flow::Kinds;
 using fluid::Grid;
 
 /// Steps come in rounds of this many, each of which is one graph. It is even, so that every round
@@ -22,22 +24,12 @@ struct Clock {
   static constexpr int cell_bits = 40, step_bits = 24;
 };
 
-/// What each cell is. Where the array is null, all are `inner`.
-struct Kinds {
-  /// A cell at the `edge` is fluid, and has links. A body's number is added to `solid`.
-  enum : std::uint8_t { inner, edge, solid };
-
-  const std::uint8_t* by_cell;
-
-  ROIL_INLINE int operator()(std::int64_t index) const {
-    return by_cell ? by_cell[index] : int{inner};
-  }
-};
-
 /// All but the field that one step needs.
 template <class Real>
 struct Conditions {
+  /// That of a slab, and the low bits of its first cell's index in the whole.
   Grid grid;
+  std::uint32_t first_index;
   Kinds kinds;
   Clock* clock;
   /// The step's place in its round.
@@ -54,6 +46,12 @@ struct Conditions {
   Vec3<float>* velocity;
 
   ROIL_INLINE std::int64_t step() const { return clock->round_start + offset; }
+
+  /// A cell's index in the whole grid in 32 bits, which is enough to dither it.
+  ROIL_INLINE std::uint32_t short_index(Vec3<int> cell) const {
+    const Vec3<unsigned> at = cell.as<unsigned>();
+    return (at.z * grid.cells.y + at.y) * grid.cells.x + at.x + first_index;
+  }
 
   /// The lanes are cells along x, `spacing` apart. Those past the grid's end are only padding.
   template <class T>

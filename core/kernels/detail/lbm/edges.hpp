@@ -15,13 +15,15 @@ namespace roil::lbm {
 /// That velocity is the loss of mass over the outlets' area. An incompressible flow has no such
 /// loss.
 struct Relief {
+  /// Null where something else calls `follow`.
   Surge* surge;
   /// Per mass lost in a step, and the share of the way there that a step goes.
   double pressure_per_loss, rate;
 
   ROIL_INLINE void follow() const {
-    *surge = {.pressure =
-                  surge->pressure + rate * (pressure_per_loss * surge->loss - surge->pressure)};
+    if (!surge) return;
+    const double gap = std::fma(pressure_per_loss, surge->loss, -surge->pressure);
+    *surge = {.pressure = std::fma(rate, gap, surge->pressure)};
   }
 };
 
@@ -78,6 +80,8 @@ struct FindArriving {
   LinksView view;
   Real* arrivals;
   double* exchanges;
+  /// It exceeds any sum of losses. What is rounded to its last bit adds up exactly, in any order.
+  double ceiling;
 
   ROIL_HD void operator()(int index, double& loss) const {
     const Link link = view.links[index];
@@ -85,7 +89,7 @@ struct FindArriving {
     const bool trades = link.owner < Link::first_body && link.other_share == 1 && !link.is_outlet;
     const Real leaving = trades ? 0 : field.leaving(link.cell.as<int>(), step_of(link.step));
     const Real value = arrivals[index] = arriving(field, given, view, link, leaving);
-    if (!trades) loss += leaving - value;
+    if (!trades) loss += (double{leaving - value} + ceiling) - ceiling;
     if (exchanges) exchanges[index] = leaving + value;
   }
 };
@@ -104,7 +108,7 @@ struct PlaceArriving {
     const Link link = links[index];
     const Vec3<int> cell = link.cell.as<int>(), step = step_of(link.step);
     const auto dither =
-        Dither<>::of(short_index(given.grid, cell), static_cast<std::uint32_t>(~given.step()));
+        Dither<>::of(given.short_index(cell), static_cast<std::uint32_t>(~given.step()));
     field.slot(cell + step, -step) =
         encode<typename Field::Stored>(arrivals[index], dither.of_value(link.step));
   }

@@ -1,15 +1,15 @@
 #include "roil/kernels/detail/lbm/engine.hpp"
 
 #include <algorithm>
-#include <cstring>
 #include <deque>
 
+#include "roil/kernels/detail/flow/packing.hpp"
+#include "roil/kernels/detail/flow/read_across.hpp"
+#include "roil/kernels/detail/flow/tracer_set.hpp"
 #include "roil/kernels/detail/lbm/initial_state.hpp"
-#include "roil/kernels/detail/lbm/packing.hpp"
 #include "roil/kernels/detail/lbm/rows.hpp"
 #include "roil/kernels/detail/lbm/scalar_field.hpp"
 #include "roil/kernels/detail/lbm/survey.hpp"
-#include "roil/kernels/detail/lbm/tracer_set.hpp"
 
 namespace roil::lbm {
 namespace {
@@ -23,9 +23,11 @@ bool carries(const Settings& settings) {
 }
 
 template <class Stored>
-std::vector<double> decode_all(const std::byte* bytes, std::size_t count) {
+std::vector<double> load_values(const Archive& archive, std::int64_t all, std::int64_t first,
+                                std::size_t count) {
+  constexpr std::size_t bytes = sizeof(Stored);
   std::vector<Stored> stored(count);
-  std::memcpy(stored.data(), bytes, count * sizeof(Stored));
+  archive.get_share("lbm/field", {all * bytes, first * bytes, count * bytes}, stored.data());
   std::vector<double> values(count);
   std::transform(stored.begin(), stored.end(), values.begin(), decode<Stored>);
   return values;
@@ -37,26 +39,29 @@ class DeviceEngine final : public Engine {
       : settings_(settings),
         footprint_(settings, storage),
         stream_(device),
+        halo_(stream_, settings.grid),
+        slab_(halo_.slab()),
         clock_(stream_, 1),
-        flow_(Flow::create(stream_, settings, storage)),
-        velocity_(stream_, carries(settings) ? settings.grid.size() : 0),
-        survey_(stream_, settings, *flow_) {
+        flow_(Flow::create(stream_, halo_, settings, storage)),
+        velocity_(stream_, carries(settings) ? slab_.grid.size() : 0),
+        survey_(stream_, slab_, settings, *flow_) {
     for (const Scalar& scalar : settings.scalars)
-      scalars_.emplace_back(stream_, settings, scalar, *flow_);
+      scalars_.emplace_back(stream_, halo_, settings, scalar, *flow_);
     std::array<bool, 6> is_open{};
     std::ranges::transform(settings.faces, is_open.begin(), &Face::is_open);
     for (const Tracers& set : settings.tracers)
-      tracers_.emplace_back(stream_, settings, set, flow_->kinds(), is_open);
+      tracers_.emplace_back(stream_, settings, slab_, set, flow_->kinds(), is_open);
   }
 
   void start() override {
     for (ScalarField& scalar : scalars_) scalar.start();
-    const InitialState initial(settings_);
+    const InitialState initial(settings_, halo_);
     each_piece([&](Cells cells) {
       const Buffer<Moments<float>> moments(stream_, initial.moments(cells.first, cells.count));
       flow_->set(now(), cells, moments.data());
     });
     set_clock(0);
+    flow_->refresh(now());
     survey_.note_loads(now());
     if (settings_.watches_change) change();
   }
@@ -65,7 +70,9 @@ class DeviceEngine final : public Engine {
     for (const std::int64_t end = step_ + steps; step_ < end;) {
       const std::int64_t start = step_;
       while (step_ < end && step_ - start < longest_stretch) {
-        if (offset() == 0 && end - step_ >= round_steps + !settings_.bodies.empty()) {
+        // Ranks trade within each step, which a graph can't.
+        if (slab_.is_whole() && offset() == 0 &&
+            end - step_ >= round_steps + !settings_.bodies.empty()) {
           take_round();
         } else {
           if (step_ + 1 == end) survey_.note_loads(now());
@@ -76,6 +83,7 @@ class DeviceEngine final : public Engine {
       }
       check(start);
     }
+    flow_->refresh(now());
   }
 
   std::int64_t step() const override { return step_; }
@@ -94,10 +102,12 @@ class DeviceEngine final : public Engine {
   using Readout::read_scalar;
 
   std::vector<CellValues> read(const fluid::Region& region) override {
-    return survey_.read(now(), region);
+    return flow::read_across(halo_, region,
+                             [&](const auto& own) { return survey_.read(now(), own); });
   }
   std::vector<CellValues> read(const std::vector<Vec3<int>>& cells) override {
-    return survey_.read(now(), cells);
+    return flow::read_across(halo_, cells,
+                             [&](const auto& own) { return survey_.read(now(), own); });
   }
 
   std::vector<double> read_scalar(int scalar, const fluid::Region& region) override {
@@ -107,61 +117,73 @@ class DeviceEngine final : public Engine {
   }
 
   std::vector<double> read_scalar(int scalar, const std::vector<Vec3<int>>& cells) override {
-    std::vector<double> values;
-    for (auto first = cells.begin(); first != cells.end();) {
-      const auto last = first + std::min<std::int64_t>(cells.end() - first, piece_cells);
-      const std::vector<double> piece = scalars_[scalar].read(offset(), {first, last});
-      values.insert(values.end(), piece.begin(), piece.end());
-      first = last;
-    }
-    return values;
+    return flow::read_across(halo_, cells, [&](const std::vector<Vec3<int>>& own) {
+      std::vector<double> values;
+      for (auto first = own.begin(); first != own.end();) {
+        const auto last = first + std::min<std::int64_t>(own.end() - first, piece_cells);
+        const std::vector<double> piece = scalars_[scalar].read(offset(), {first, last});
+        values.insert(values.end(), piece.begin(), piece.end());
+        first = last;
+      }
+      return values;
+    });
   }
 
-  std::vector<Tracer> read_tracers(int set) override {
-    return tracers_[set].state().download(stream_);
-  }
+  std::vector<Tracer> read_tracers(int set) override { return tracers_[set].read(); }
 
   void save(Archive& archive) override {
     const std::int64_t cell_bytes = footprint_.values_per_cell * footprint_.value_bytes;
-    Archive::Integers words(words_for(settings_.grid.size() * cell_bytes));
+    const Archive::Share share = flow::own_share(slab_, cell_bytes);
+    Archive::Integers words(Archive::words_for(share.length));
     each_piece([&](Cells cells) {
       const Buffer<std::byte> piece(stream_, cells.count * cell_bytes);
       flow_->save(now(), cells, piece.data());
-      stream_.copy(reinterpret_cast<std::byte*>(words.data()) + cells.first * cell_bytes,
+      stream_.copy(reinterpret_cast<std::byte*>(words.data()) +
+                       (cells.first - slab_.first_cell()) * cell_bytes,
                    piece.data(), piece.size());
     });
     stream_.synchronize();
-    archive.put("lbm/field", std::move(words));
+    archive.put_share("lbm/field", std::move(words), share);
     archive.put("lbm/value_bytes", Archive::Integers{footprint_.value_bytes});
     archive.put("lbm/surge", Archive::Reals{flow_->surge()});
     archive.put("lbm/step", Archive::Integers{step_});
     survey_.save(archive);
-    each_array(
-        [&](auto& buffer, const std::string& name) { pack(stream_, buffer, archive, name); });
+    for (std::size_t k = 0; k < scalars_.size(); ++k)
+      flow::pack_cells(stream_, slab_, scalars_[k].before(offset()), archive,
+                       name_of("scalars", k));
+    for (std::size_t k = 0; k < tracers_.size(); ++k)
+      tracers_[k].save(archive, name_of("tracers", k));
   }
 
   void restore(const Archive& archive) override {
     set_clock(archive.get<Archive::Integers>("lbm/step", 1).front());
     const std::int64_t value_bytes = archive.get<Archive::Integers>("lbm/value_bytes", 1).front();
-    const auto convert = value_bytes == 2   ? decode_all<Half>
-                         : value_bytes == 4 ? decode_all<float>
-                                            : decode_all<double>;
-    const std::int64_t cell_bytes = footprint_.values_per_cell * value_bytes;
-    const auto* bytes = reinterpret_cast<const std::byte*>(
-        archive.get<Archive::Integers>("lbm/field", words_for(settings_.grid.size() * cell_bytes))
-            .data());
+    const auto load = value_bytes == 2   ? load_values<Half>
+                      : value_bytes == 4 ? load_values<float>
+                                         : load_values<double>;
+    const std::int64_t each = footprint_.values_per_cell, before = slab_.whole.index(slab_.origin);
     each_piece([&](Cells cells) {
-      const Buffer<double> piece(stream_, convert(bytes + cells.first * cell_bytes,
-                                                  cells.count * footprint_.values_per_cell));
+      const Buffer<double> piece(stream_, load(archive, slab_.whole.size() * each,
+                                               (before + cells.first) * each, cells.count * each));
       flow_->restore(now(), cells, piece.data());
     });
     flow_->set_surge(archive.get<Archive::Reals>("lbm/surge", 1).front());
     survey_.restore(archive);
-    each_array(
-        [&](auto& buffer, const std::string& name) { unpack(stream_, buffer, archive, name); });
+    for (std::size_t k = 0; k < scalars_.size(); ++k) {
+      flow::unpack_cells(stream_, slab_, scalars_[k].before(offset()), archive,
+                         name_of("scalars", k));
+      halo_.refresh(scalars_[k].before(offset()));
+    }
+    for (std::size_t k = 0; k < tracers_.size(); ++k)
+      tracers_[k].restore(archive, name_of("tracers", k));
+    flow_->refresh(now());
   }
 
  private:
+  static std::string name_of(const std::string& group, std::size_t number) {
+    return "lbm/" + group + "/" + std::to_string(number);
+  }
+
   int offset() const { return static_cast<int>(step_ % round_steps); }
   Instant now() { return at(offset()); }
   Instant at(int offset) {
@@ -178,8 +200,9 @@ class DeviceEngine final : public Engine {
 
   void enqueue(int offset) {
     flow_->step(at(offset));
+    halo_.refresh(velocity_);
     for (ScalarField& scalar : scalars_) scalar.step(offset, velocity_.data());
-    for (TracerSet& set : tracers_) set.step(velocity_.data());
+    for (flow::TracerSet& set : tracers_) set.step(velocity_.data());
     if (offset == round_steps - 1) end_round(stream_, clock_.data());
   }
 
@@ -195,41 +218,40 @@ class DeviceEngine final : public Engine {
 
   /// Throws if a step since `start` went wrong.
   void check(std::int64_t start) {
-    const Clock clock = clock_.download(stream_).front();
-    if (clock.trouble == 0) return;
+    const unsigned long long trouble = clock_.download(stream_).front().trouble;
     const auto low_bits = [](unsigned long long value, int bits) {
       return static_cast<std::int64_t>(value & ((1ULL << bits) - 1));
     };
-    const std::int64_t since =
-        low_bits((~clock.trouble >> Clock::cell_bits) - start, Clock::step_bits);
-    throw BlowUp(start + since + 1,
-                 settings_.grid.cell(low_bits(~clock.trouble, Clock::cell_bits)));
+    // The steps since the start, and the cell.
+    using Place = std::array<std::int64_t, 2>;
+    const Place own{trouble == 0
+                        ? longest_stretch + round_steps
+                        : low_bits((~trouble >> Clock::cell_bits) - start, Clock::step_bits),
+                    low_bits(~trouble, Clock::cell_bits) + slab_.whole.index(slab_.origin)};
+    const auto [since, cell] = std::ranges::min(halo_.ranks().gather_one(own));
+    if (since < longest_stretch + round_steps)
+      throw BlowUp(start + since + 1, slab_.whole.cell(cell));
   }
 
+  /// Of the slab's own cells.
   template <class Work>
   void each_piece(Work work) const {
-    const std::int64_t size = settings_.grid.size();
-    for (std::int64_t first = 0; first < size; first += piece_cells)
-      work(Cells{first, std::min(size - first, piece_cells)});
-  }
-
-  template <class Work>
-  void each_array(Work work) {
-    for (std::size_t k = 0; k < scalars_.size(); ++k)
-      work(scalars_[k].before(offset()), "lbm/scalars/" + std::to_string(k));
-    for (std::size_t k = 0; k < tracers_.size(); ++k)
-      work(tracers_[k].state(), "lbm/tracers/" + std::to_string(k));
+    const std::int64_t end = slab_.first_cell() + slab_.own_cells();
+    for (std::int64_t first = slab_.first_cell(); first < end; first += piece_cells)
+      work(Cells{first, std::min(end - first, piece_cells)});
   }
 
   const Settings& settings_;
   Footprint footprint_;
   Stream stream_;
+  flow::Halo halo_;
+  const fluid::Slab& slab_;
   Buffer<Clock> clock_;
   std::unique_ptr<Flow> flow_;
   Buffer<Vec3<float>> velocity_;
   Survey survey_;
   std::deque<ScalarField> scalars_;
-  std::deque<TracerSet> tracers_;
+  std::deque<flow::TracerSet> tracers_;
   std::optional<Graph> round_;
   std::int64_t step_ = 0;
 };
@@ -246,11 +268,12 @@ std::size_t Engine::state_bytes(const Settings& settings, Storage storage) {
   return bytes;
 }
 
-std::size_t Engine::device_bytes(const Settings& settings, Storage storage) {
+std::size_t Engine::device_bytes(const Settings& settings, Storage storage, int ranks) {
   const Footprint footprint(settings, storage);
-  const Grid& grid = settings.grid;
+  const fluid::Slab slab(settings.grid, ranks / 2, ranks);
+  const Grid& grid = slab.grid;
   std::size_t links =
-      settings.placement.links.size() * footprint.lattice.size / (grid.flat ? 9 : 27);
+      settings.placement.links.size() * footprint.lattice.size / (grid.flat ? 9 : 27) / ranks;
   for (int axis = 0; axis < grid.dimensions(); ++axis) {
     if (!grid.periodic[axis])
       links += 2 * (grid.size() / grid.cells[axis]) * (footprint.lattice.size / 3);
@@ -259,9 +282,11 @@ std::size_t Engine::device_bytes(const Settings& settings, Storage storage) {
   for (const Scalar& scalar : settings.scalars) per_cell += ScalarField::bytes_per_cell(scalar);
   const std::size_t stored_cells =
       grid.size() / grid.cells.x * detail::round_up(grid.cells.x, row_tile(footprint.value_bytes));
-  return stored_cells * footprint.buffers * footprint.values_per_cell * footprint.value_bytes +
+  const std::size_t parcel_cells = (ranks > 1) * 4 * fluid::Slab::depth * slab.layer_cells();
+  return (stored_cells * footprint.buffers + parcel_cells) * footprint.values_per_cell *
+             footprint.value_bytes +
          grid.size() * per_cell + links * (sizeof(Link) + 2 * sizeof(double)) +
-         Survey::bytes(settings);
+         Survey::bytes(settings, grid);
 }
 
 std::unique_ptr<Engine> Engine::create(Device& device, const Settings& settings, Storage storage) {
@@ -270,7 +295,7 @@ std::unique_ptr<Engine> Engine::create(Device& device, const Settings& settings,
       settings.bodies.size() > most_bodies) {
     throw InputError("a grid has at most 65,535 cells along an axis, and 254 bodies");
   }
-  device.require_memory(device_bytes(settings, storage));
+  device.require_memory(device_bytes(settings, storage, device.ranks().count()));
   return std::make_unique<DeviceEngine>(device, settings, storage);
 }
 

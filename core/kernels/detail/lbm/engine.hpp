@@ -102,10 +102,11 @@ struct BlowUp : InstabilityError {
 /// A flow on a device. Whatever reads or advances an unstable one throws BlowUp.
 class Engine : public flow::Readout {
  public:
-  /// `settings` and `device` outlive it. Throws DeviceError if it doesn't fit.
+  /// `settings` and `device` outlive it. Throws DeviceError if it doesn't fit. The device's ranks
+  /// share the flow, and call everything together. Only the first gets all that is read.
   static std::unique_ptr<Engine> create(Device& device, const Settings& settings, Storage storage);
   /// About what it takes on the device, and what `save` stores.
-  static std::size_t device_bytes(const Settings& settings, Storage storage);
+  static std::size_t device_bytes(const Settings& settings, Storage storage, int ranks = 1);
   static std::size_t state_bytes(const Settings& settings, Storage storage);
 
   /// Sets the initial state. `restore` takes its place.

@@ -20,11 +20,17 @@ constexpr int gpu_pack = sizeof(typename Field::Stored) * Field::buffers >= 8 ? 
 /// The same on this CPU, for rows of so many cells.
 int cpu_pack(std::size_t real_bytes, int row_cells);
 
-/// One step of all packs, as if there were no edges.
+/// The rows that a sweep takes.
+struct Window {
+  int first_y, end_y, first_z, end_z;
+};
+
+/// One step of their packs, as if there were no edges.
 template <class Stored>
-void sweep_on_cpu(const AnyField<Stored>& field, const Conditions<Arithmetic<Stored>>& given);
+void sweep_on_cpu(const AnyField<Stored>& field, const Conditions<Arithmetic<Stored>>& given,
+                  Window window);
 template <class Stored>
 void sweep_on_gpu(Stream& stream, const AnyField<Stored>& field,
-                  const Conditions<Arithmetic<Stored>>& given);
+                  const Conditions<Arithmetic<Stored>>& given, Window window);
 
 }  // namespace roil::lbm

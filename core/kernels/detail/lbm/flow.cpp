@@ -16,10 +16,11 @@ Footprint::Footprint(const Settings& settings, Storage storage)
   if (settings.collision == Collision::regularized) values_per_cell = settings.grid.flat ? 6 : 10;
 }
 
-std::unique_ptr<Flow> Flow::create(Stream& stream, const Settings& settings, Storage storage) {
-  if (storage == Storage::half) return make_flow<Half>(stream, settings);
-  if (storage == Storage::single) return make_flow<float>(stream, settings);
-  return make_flow<double>(stream, settings);
+std::unique_ptr<Flow> Flow::create(Stream& stream, flow::Halo& halo, const Settings& settings,
+                                   Storage storage) {
+  if (storage == Storage::half) return make_flow<Half>(stream, halo, settings);
+  if (storage == Storage::single) return make_flow<float>(stream, halo, settings);
+  return make_flow<double>(stream, halo, settings);
 }
 
 }  // namespace roil::lbm

@@ -4,6 +4,7 @@
 #include <span>
 
 #include "roil/device/buffer.hpp"
+#include "roil/kernels/detail/flow/halo.hpp"
 #include "roil/kernels/detail/lbm/links.hpp"
 
 namespace roil::lbm {
@@ -35,15 +36,19 @@ struct Footprint {
   Footprint(const Settings& settings, Storage storage);
 };
 
-/// The field and its links, in one form of storage. Pointers are to device memory.
+/// The field and its links in one slab, in one form of storage. Pointers are to device memory.
 class Flow {
  public:
-  static std::unique_ptr<Flow> create(Stream& stream, const Settings& settings, Storage storage);
+  static std::unique_ptr<Flow> create(Stream& stream, flow::Halo& halo, const Settings& settings,
+                                      Storage storage);
   virtual ~Flow() = default;
 
   /// Has the moving surfaces follow their motions through the round that begins at `step`.
   virtual void prepare_round(std::int64_t step) = 0;
+  /// Of the ghosts, it needs and renews the nearest layer.
   virtual void step(Instant now) = 0;
+  /// Renews all ghosts, which reading needs.
+  virtual void refresh(Instant now) = 0;
 
   virtual void read(Instant now, Cells cells, CellState* states) = 0;
   /// The moments are those after a collision, but for the half of the force that it adds.
@@ -67,6 +72,6 @@ class Flow {
 void end_round(Stream& stream, Clock* clock);
 
 template <class Stored>
-std::unique_ptr<Flow> make_flow(Stream& stream, const Settings& settings);
+std::unique_ptr<Flow> make_flow(Stream& stream, flow::Halo& halo, const Settings& settings);
 
 }  // namespace roil::lbm

@@ -4,69 +4,21 @@
 #include "roil/device/detail/parallel_sum.hpp"
 #include "roil/device/parallel_for.hpp"
 #include "roil/kernels/detail/lbm/edges.hpp"
-#include "roil/kernels/detail/lbm/flow.hpp"
+#include "roil/kernels/detail/lbm/transfers.hpp"
 
 namespace roil::lbm {
 namespace {
-
-/// One of the four transfers between the field and plain arrays, whichever has its pointer set.
-template <class Field, class Real>
-struct Transfer {
-  using Stored = typename Field::Stored;
-
-  Field field;
-  Conditions<Real> given;
-  Cells cells;
-  CellState* states;
-  Stored* saved;
-  const Moments<float>* moments;
-  const double* restored;
-
-  ROIL_HD void operator()(std::int64_t k) const {
-    const std::int64_t size = given.grid.size();
-    const std::int64_t index =
-        cells.list ? cells.list[k] : ((cells.first + k) % size + size) % size;
-    const Vec3<int> cell = given.grid.cell(index);
-    const bool solid = given.kinds(index) >= Kinds::solid;
-    const Surroundings<Real> around = given.template around<Real>(cell, 1);
-    const Vec3<Real> half_force = Vec3<Real>{around.force[0], around.force[1], around.force[2]} / 2;
-
-    Real values[Field::count];
-    if (states) {
-      const Moments<Real> m = field.moments(cell);
-      const Vec3<Real> velocity = Vec3<Real>{m[moment::x], m[moment::y], m[moment::z]} - half_force;
-      states[k] =
-          solid ? CellState{} : CellState{velocity.template as<double>(), m[moment::density] / 3.0};
-      return;
-    }
-    if (moments) {
-      Moments<Real> m;
-      for (int which = 0; which < moment::count; ++which) m[which] = moments[k][which];
-      for (int axis = 0; axis < 3; ++axis) m[moment::x + axis] += half_force[axis];
-      Field::values_of(m, values);
-    }
-    const auto dither = Dither<>::of(short_index(given.grid, cell), ~0U);
-    field.each_value(cell, [&](int value, Stored& stored) {
-      const std::int64_t place = k * Field::count + value;
-      if (saved) {
-        saved[place] = solid ? Stored{} : stored;
-      } else {
-        stored =
-            encode<Stored>(moments ? values[value] : Real(restored[place]), dither.of_value(value));
-      }
-    });
-  }
-};
 
 /// The relaxation time rises with the square of the depth, up to this.
 constexpr double absorbing_time = 0.65;
 
 template <class Real>
-std::vector<Real> absorbing_layers(const Settings& settings, double relaxation_time) {
+std::vector<Real> absorbing_layers(const Settings& settings, const fluid::Slab& slab,
+                                   double relaxation_time) {
   std::vector<Real> added;
   for (int axis = 0; axis < 3; ++axis) {
     const int cells = settings.grid.cells[axis];
-    for (int k = 0; k < cells; ++k) {
+    for (int k = slab.origin[axis]; k < slab.origin[axis] + slab.grid.cells[axis]; ++k) {
       const auto depth = [&](int side, double distance) {
         const Face& face = settings.faces[2 * axis + side];
         return face.type == Face::Type::outlet && distance < face.layer ? 1 - distance / face.layer
@@ -88,7 +40,8 @@ double odd_rate_for(double relaxation_time) {
   return 1 / (0.5 + std::min(3.0 / 16 / excess, std::max(excess, 2500 * excess * excess)));
 }
 
-Relief relief_for(const Settings& settings, std::span<const Link> links, Surge* surge) {
+Relief relief_for(const Settings& settings, std::span<const Link> links, Surge* surge,
+                  const detail::Ranks& ranks) {
   double area = 0, length = most_cells_along_axis;
   for (const Link& link : links) {
     if (!link.is_outlet || settings.faces[link.owner].layer == 0 ||
@@ -97,9 +50,30 @@ Relief relief_for(const Settings& settings, std::span<const Link> links, Surge* 
     area += 1;
     length = std::min<double>(length, settings.grid.cells[link.owner / 2]);
   }
+  area = ranks.sum(std::vector{area}).front();
+  length = -ranks.largest(-length);
   // The pressure lags a step behind the loss, so it must be too slow to follow short waves.
   return {surge, area > 0 ? std::numbers::inv_sqrt3 / area : 0, 1 / std::max(length / 4, 8.0)};
 }
+
+double loss_ceiling(const Grid& grid) {
+  const std::int64_t layer = grid.size() / std::min(grid.cells.x, grid.cells.y);
+  return std::ldexp(3,
+                    std::ilogb(layer + std::int64_t{!grid.flat} * grid.cells.x * grid.cells.y) + 1);
+}
+
+/// The first of the edge cells that lie in a layer or above it.
+int first_edge(const std::vector<EdgeCell>& edges, int axis, int layer) {
+  const auto is_below = [&](const EdgeCell& edge) { return edge.cell[axis] < layer; };
+  return static_cast<int>(std::partition_point(edges.begin(), edges.end(), is_below) -
+                          edges.begin());
+}
+
+struct Follow {
+  Relief relief;
+
+  ROIL_HD void operator()(int /*index*/) const { relief.follow(); }
+};
 
 template <class Field>
 class FlowOf final : public Flow {
@@ -107,17 +81,22 @@ class FlowOf final : public Flow {
   using Real = typename Field::Real;
 
  public:
-  FlowOf(Stream& stream, const Settings& settings)
+  FlowOf(Stream& stream, flow::Halo& halo, const Settings& settings)
       : stream_(stream),
+        halo_(halo),
+        slab_(halo.slab()),
         settings_(settings),
-        rows_{nullptr, settings.grid.cells,
+        rows_{nullptr, slab_.grid.cells,
               stream.on_gpu() ? gpu_pack<Field> : cpu_pack(sizeof(Real), settings.grid.cells.x)},
-        table_(settings, Field::lattice, rows_.cells.x % rows_.pack != 0),
+        table_(settings, slab_, Field::lattice, rows_.cells.x % rows_.pack != 0),
         memory_(stream, Field::buffers * rows_.size()),
-        layers_(stream, absorbing_layers<Real>(settings, relaxation_time())),
+        layers_(stream, absorbing_layers<Real>(settings, slab_, relaxation_time())),
         arrivals_(stream, table_.links.size()),
         surge_(stream, 2),
-        relief_(relief_for(settings, table_.links, surge_.data())),
+        relief_(relief_for(settings, table_.links, surge_.data(), halo.ranks())),
+        inner_edges_{first_edge(table_.edge_cells, slab_.axis(), slab_.first + 1),
+                     first_edge(table_.edge_cells, slab_.axis(), slab_.end - 1)},
+        parcels_(stream, slab_.is_whole() ? 0 : 4 * parcel_size(fluid::Slab::depth)),
         links_(stream, std::exchange(table_.links, {})),
         edges_(stream, std::exchange(table_.edge_cells, {})),
         kinds_(stream, std::exchange(table_.kinds, {})),
@@ -142,20 +121,24 @@ class FlowOf final : public Flow {
     if constexpr (Field::buffers == 1) {
       parallel_for(stream_, "place arriving", static_cast<int>(links_.size()),
                    PlaceArriving<Field, Real>{field(now), conditions(now), links_.data(),
-                                              arrivals_.data(), relief_});
+                                              arrivals_.data(), relief_within_step()});
     }
-    detail::Launch launch(stream_, "stream and collide");
-    if (!stream_.on_gpu()) {
-      sweep_on_cpu<Stored>(field(now), conditions(now));
-    } else if constexpr (ROIL_HAS_CUDA) {
-      sweep_on_gpu<Stored>(stream_, field(now), conditions(now));
-    }
-    launch.finish();
-    if constexpr (Field::buffers == 2) {
-      parallel_for(stream_, "redo edges", static_cast<int>(edges_.size()),
-                   RedoEdge<Field, Real>{field(now), conditions(now), edges_.data(),
-                                         arrivals_.data(), relief_});
-    }
+    const int first = slab_.first, end = slab_.end, edges = static_cast<int>(edges_.size());
+    if (slab_.is_whole()) return update(now, first, end, 0, edges);
+    // The outer layers come first, and travel while the inner ones are updated.
+    update(now, first, first + 1, 0, inner_edges_[0]);
+    update(now, end - 1, end, inner_edges_[1], edges);
+    renew_ghosts(Field::before(now.offset + 1, rows_), 1,
+                 [&] { update(now, first + 1, end - 1, inner_edges_[0], inner_edges_[1]); });
+    if (relief_.pressure_per_loss == 0) return;
+    Surge surge = surge_.download(stream_).front();
+    surge.loss = halo_.ranks().sum(std::vector{surge.loss}).front();
+    surge_.upload(stream_, std::vector{surge});
+    parallel_for(stream_, "follow surge", 1, Follow{relief_});
+  }
+
+  void refresh(Instant now) override {
+    if (!slab_.is_whole()) renew_ghosts(field(now), fluid::Slab::depth, [] {});
   }
 
   void exchange(Instant now, double* sums) override { find_arriving(now, surge_.data() + 1, sums); }
@@ -183,9 +166,53 @@ class FlowOf final : public Flow {
   double relaxation_time() const { return 0.5 + 3 * settings_.viscosity; }
   Field field(Instant now) const { return Field::before(now.offset, rows_); }
 
+  /// Ranks must add up their losses first.
+  Relief relief_within_step() const { return slab_.is_whole() ? relief_ : Relief{}; }
+
+  /// Some layers, and the edge cells in them.
+  void update(Instant now, int first, int end, int first_edge, int end_edge) {
+    if (first == end) return;
+    const Window window =
+        slab_.grid.flat ? Window{first, end, 0, 1} : Window{0, slab_.grid.cells.y, first, end};
+    detail::Launch launch(stream_, "stream and collide");
+    if (!stream_.on_gpu()) {
+      sweep_on_cpu<Stored>(field(now), conditions(now), window);
+    } else if constexpr (ROIL_HAS_CUDA) {
+      sweep_on_gpu<Stored>(stream_, field(now), conditions(now), window);
+    }
+    launch.finish();
+    if constexpr (Field::buffers == 2) {
+      parallel_for(stream_, "redo edges", end_edge - first_edge,
+                   RedoEdge<Field, Real>{field(now), conditions(now), edges_.data() + first_edge,
+                                         arrivals_.data(), relief_within_step()});
+    }
+  }
+
+  std::int64_t parcel_size(int layers) const { return layers * slab_.layer_cells() * Field::count; }
+
+  template <class Work>
+  void renew_ghosts(const Field& state, int layers, Work meanwhile) {
+    const auto parcel = [&](int which) { return parcels_.data() + which * parcel_size(layers); };
+    const auto copy = [&](std::array<int, 2> firsts, bool packs) {
+      for (const int side : {0, 1}) {
+        if (slab_.neighbours[side] == fluid::Slab::nobody) continue;
+        const Cells cells{firsts[side] * slab_.layer_cells(), layers * slab_.layer_cells()};
+        parallel_for(stream_, "copy ghosts", cells.count,
+                     CopyCells<Field>{state, slab_.grid, cells, parcel(side + 2 * !packs), packs});
+      }
+    };
+    copy({slab_.first, slab_.end - layers}, true);
+    halo_.mark();
+    meanwhile();
+    halo_.trade({parcel(0), parcel(1)}, {parcel(2), parcel(3)},
+                parcel_size(layers) * sizeof(Stored));
+    copy({slab_.first - layers, slab_.end}, false);
+  }
+
   Conditions<Real> conditions(Instant now) const {
     const Buoyancy buoyancy = settings_.buoyancy.value_or(Buoyancy{});
-    return {.grid = settings_.grid,
+    return {.grid = slab_.grid,
+            .first_index = static_cast<std::uint32_t>(slab_.whole.index(slab_.origin)),
             .kinds = kinds(),
             .clock = now.clock,
             .offset = now.offset,
@@ -212,7 +239,8 @@ class FlowOf final : public Flow {
     }
     detail::parallel_sum(
         stream_, "find arriving", static_cast<int>(links_.size()), &surge->loss,
-        FindArriving<Field, Real>{field(now), conditions(now), view, arrivals_.data(), exchanges});
+        FindArriving<Field, Real>{field(now), conditions(now), view, arrivals_.data(), exchanges,
+                                  loss_ceiling(slab_.whole)});
   }
 
   void transfer(Instant now, Transfer<Field, Real> work) {
@@ -222,6 +250,8 @@ class FlowOf final : public Flow {
   }
 
   Stream& stream_;
+  flow::Halo& halo_;
+  const fluid::Slab& slab_;
   const Settings& settings_;
   typename Field::Memory rows_;
   Links table_;
@@ -230,6 +260,10 @@ class FlowOf final : public Flow {
   /// The second takes the sums of `exchange`, which nobody reads.
   Buffer<Surge> surge_;
   Relief relief_;
+  /// The first edge cell after the lowest layer, and the first in the highest.
+  int inner_edges_[2];
+  /// Two to send and two to receive.
+  Buffer<Stored> parcels_;
   Buffer<Link> links_;
   Buffer<EdgeCell> edges_;
   Buffer<std::uint8_t> kinds_;
@@ -250,11 +284,11 @@ void end_round(Stream& stream, Clock* clock) {
 }
 
 template <class Stored>
-std::unique_ptr<Flow> make_flow(Stream& stream, const Settings& settings) {
+std::unique_ptr<Flow> make_flow(Stream& stream, flow::Halo& halo, const Settings& settings) {
   const auto make = [&]<class Flat, class Full>(Flat /*flat*/,
                                                 Full /*full*/) -> std::unique_ptr<Flow> {
-    if (settings.grid.flat) return std::make_unique<FlowOf<Flat>>(stream, settings);
-    return std::make_unique<FlowOf<Full>>(stream, settings);
+    if (settings.grid.flat) return std::make_unique<FlowOf<Flat>>(stream, halo, settings);
+    return std::make_unique<FlowOf<Full>>(stream, halo, settings);
   };
   if (settings.collision == Collision::regularized)
     return make(MomentField<9, Stored>{}, MomentField<19, Stored>{});
@@ -264,8 +298,8 @@ std::unique_ptr<Flow> make_flow(Stream& stream, const Settings& settings) {
   return make(PopulationField<TwoTimes, 9, Stored>{}, PopulationField<TwoTimes, 19, Stored>{});
 }
 
-template std::unique_ptr<Flow> make_flow<Half>(Stream&, const Settings&);
-template std::unique_ptr<Flow> make_flow<float>(Stream&, const Settings&);
-template std::unique_ptr<Flow> make_flow<double>(Stream&, const Settings&);
+template std::unique_ptr<Flow> make_flow<Half>(Stream&, flow::Halo&, const Settings&);
+template std::unique_ptr<Flow> make_flow<float>(Stream&, flow::Halo&, const Settings&);
+template std::unique_ptr<Flow> make_flow<double>(Stream&, flow::Halo&, const Settings&);
 
 }  // namespace roil::lbm

@@ -1,45 +1,24 @@
 #include "roil/kernels/detail/lbm/initial_state.hpp"
 
-#include <numbers>
-
-#include <fftw3.h>
-
-#include "roil/device/detail/fftw_planner.hpp"
+#include "roil/kernels/detail/lbm/poisson.hpp"
 
 namespace roil::lbm {
-namespace {
 
-/// Into waves along periodic axes, and along the others into cosines, which have no slope at the
-/// ends.
-void transform_in_place(const fluid::Grid& grid, std::vector<float>& values, bool forward) {
-  const auto kind = [&](int axis) {
-    if (grid.periodic[axis]) return forward ? FFTW_R2HC : FFTW_HC2R;
-    return forward ? FFTW_REDFT10 : FFTW_REDFT01;
-  };
-  const std::scoped_lock lock(detail::fftw_planner);
-  fftwf_init_threads();
-  fftwf_plan_with_nthreads(cpu_threads());
-  fftwf_plan plan = fftwf_plan_r2r_3d(grid.cells.z, grid.cells.y, grid.cells.x, values.data(),
-                                      values.data(), kind(2), kind(1), kind(0), FFTW_ESTIMATE);
-  fftwf_execute(plan);
-  fftwf_destroy_plan(plan);
-}
-
-}  // namespace
-
-InitialState::InitialState(const Settings& settings) : settings_(settings) {
+InitialState::InitialState(const Settings& settings, const flow::Halo& halo)
+    : settings_(settings), slab_(halo.slab()) {
   if (!settings.initial_velocity) return;
-  const Grid& grid = settings.grid;
+  const Grid& grid = slab_.grid;
   velocity_.resize(grid.size());
 #pragma omp parallel for
   for (std::int64_t index = 0; index < grid.size(); ++index) {
-    velocity_[index] = settings.initial_velocity(Grid::centre(grid.cell(index)), 0).as<float>();
+    velocity_[index] =
+        settings.initial_velocity(Grid::centre(slab_.in_whole(grid.cell(index))), 0).as<float>();
   }
-  if (!settings.initial_pressure) solve_pressure();
+  if (!settings.initial_pressure) solve_pressure(halo);
 }
 
 Vec3<float> InitialState::derivative(Vec3<int> cell, int axis) const {
-  const Grid& grid = settings_.grid;
+  const Grid& grid = slab_.grid;
   float span = 0;
   const auto towards = [&](int direction) {
     Vec3<int> other = cell;
@@ -53,33 +32,15 @@ Vec3<float> InitialState::derivative(Vec3<int> cell, int axis) const {
 }
 
 /// The Laplacian of the pressure is minus the trace of the squared velocity gradient.
-void InitialState::solve_pressure() {
-  const Grid& grid = settings_.grid;
-  pressure_.resize(grid.size());
+void InitialState::solve_pressure(const flow::Halo& halo) {
+  pressure_.resize(slab_.own_cells());
 #pragma omp parallel for
-  for (std::int64_t index = 0; index < grid.size(); ++index) {
-    const Vec3<int> cell = grid.cell(index);
+  for (std::int64_t index = 0; index < slab_.own_cells(); ++index) {
+    const Vec3<int> cell = slab_.grid.cell(slab_.first_cell() + index);
     const Vec3<float> x = derivative(cell, 0), y = derivative(cell, 1), z = derivative(cell, 2);
     pressure_[index] = x.x * x.x + y.y * y.y + z.z * z.z + 2 * (x.y * y.x + x.z * z.x + y.z * z.y);
   }
-  transform_in_place(grid, pressure_, true);
-
-  std::vector<double> curvature[3];
-  double gain = 1;
-  for (int axis = 0; axis < 3; ++axis) {
-    const int period = grid.cells[axis] * (grid.periodic[axis] ? 1 : 2);
-    gain *= period;
-    for (int k = 0; k < grid.cells[axis]; ++k) {
-      curvature[axis].push_back(std::pow(2 * std::sin(std::numbers::pi * k / period), 2));
-    }
-  }
-#pragma omp parallel for
-  for (std::int64_t index = 1; index < grid.size(); ++index) {
-    const Vec3<int> k = grid.cell(index);
-    pressure_[index] /= gain * (curvature[0][k.x] + curvature[1][k.y] + curvature[2][k.z]);
-  }
-  pressure_[0] = 0;
-  transform_in_place(grid, pressure_, false);
+  solve_poisson(halo, pressure_);
 }
 
 double InitialState::resting_pressure(Vec3<int> cell) const {
@@ -102,12 +63,13 @@ std::vector<Moments<float>> InitialState::moments(std::int64_t first, std::int64
   std::vector<Moments<float>> all(count);
 #pragma omp parallel for
   for (std::int64_t k = 0; k < count; ++k) {
-    const Vec3<int> cell = settings_.grid.cell(first + k);
+    const Vec3<int> cell = slab_.grid.cell(first + k), place = slab_.in_whole(cell);
     Moments<float>& m = all[k];
     m[moment::density] =
         3 * (settings_.initial_pressure
-                 ? settings_.initial_pressure(Grid::centre(cell), 0)
-                 : resting_pressure(cell) + (pressure_.empty() ? 0 : pressure_[first + k]));
+                 ? settings_.initial_pressure(Grid::centre(place), 0)
+                 : resting_pressure(place) +
+                       (pressure_.empty() ? 0 : pressure_[first + k - slab_.first_cell()]));
     if (velocity_.empty()) continue;
     const Vec3<float> u = velocity_[first + k];
     const Vec3<float> gradient[3] = {derivative(cell, 0), derivative(cell, 1), derivative(cell, 2)};

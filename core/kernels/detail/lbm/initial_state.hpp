@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "roil/kernels/detail/flow/halo.hpp"
 #include "roil/kernels/detail/lbm/engine.hpp"
 #include "roil/kernels/detail/lbm/moments.hpp"
 
@@ -11,19 +12,20 @@ namespace roil::lbm {
 /// would start with sound waves.
 class InitialState {
  public:
-  explicit InitialState(const Settings& settings);
+  InitialState(const Settings& settings, const flow::Halo& halo);
 
-  /// As after a collision, for consecutive cells.
+  /// As after a collision, for consecutive ones of the slab's own cells.
   std::vector<Moments<float>> moments(std::int64_t first, std::int64_t count) const;
 
  private:
   Vec3<float> derivative(Vec3<int> cell, int axis) const;
-  void solve_pressure();
+  void solve_pressure(const flow::Halo& halo);
   /// That of the outlets, and the weight of the fluid between walls.
   double resting_pressure(Vec3<int> cell) const;
 
   const Settings& settings_;
-  /// Each is empty where it is not needed.
+  const fluid::Slab& slab_;
+  /// Each is empty where it is not needed. The pressure has no ghosts.
   std::vector<Vec3<float>> velocity_;
   std::vector<float> pressure_;
 };

@@ -27,8 +27,8 @@ bool precedes(const Link& a, const Link& b) { return place_of(a) < place_of(b); 
 
 }  // namespace
 
-Links::Links(const Settings& settings, Lattice lattice, bool padded)
-    : settings_(settings), lattice_(lattice) {
+Links::Links(const Settings& settings, const fluid::Slab& slab, Lattice lattice, bool padded)
+    : settings_(settings), slab_(slab), lattice_(lattice) {
   add_body_links();
   const Grid& grid = settings.grid;
   const auto at_face = [&](int k, int axis) {
@@ -37,31 +37,34 @@ Links::Links(const Settings& settings, Lattice lattice, bool padded)
   };
   for (int z = 0; z < grid.cells.z; ++z) {
     for (int y = 0; y < grid.cells.y; ++y) {
+      if (!slab.owns(Vec3<int>{0, y, z} - slab.origin)) continue;
       const int stride = at_face(y, 1) || at_face(z, 2) ? 1 : std::max(grid.cells.x - 1, 1);
       for (int x = 0; x < grid.cells.x; x += stride) add_face_links({x, y, z}, padded);
     }
   }
+  for (Link& link : links) link.cell = (link.cell.as<int>() - slab.origin).as<std::uint16_t>();
   sort();
+  find_kinds();
 }
 
 bool Links::is_fluid(Vec3<int> cell) const {
   const Grid& grid = settings_.grid;
-  const auto& solid = settings_.placement.solid;
   cell = grid.wrap(cell);
-  return grid.contains(cell) && (solid.empty() || solid[grid.index(cell)] == 0);
+  return grid.contains(cell) && settings_.placement.solid[grid.index(cell)] == 0;
 }
 
 /// Linear interpolation, after Bouzidi, Firdaouss and Lallemand, Phys. Fluids 13, 3452.
 void Links::add_body_links() {
   std::vector<Link> cut;
   for (const fluid::CutLink& link : settings_.placement.links) {
-    cut.push_back(plain_link(link.cell, link.step.as<int>(), 0));
+    if (slab_.owns(link.cell - slab_.origin))
+      cut.push_back(plain_link(link.cell, link.step.as<int>(), 0));
   }
   std::sort(cut.begin(), cut.end(), precedes);
 
   for (const auto& [cell, short_step, body, fraction] : settings_.placement.links) {
     const Vec3<int> step = short_step.as<int>();
-    if (!lattice_.has(step)) continue;
+    if (!lattice_.has(step) || !slab_.owns(cell - slab_.origin)) continue;
     Link link = plain_link(cell, step, Link::first_body + body);
     double share = 1;
     if (fraction >= 0.5) {
@@ -156,21 +159,28 @@ void Links::sort() {
   std::stable_sort(links.begin(), links.end(), precedes);
   const auto same = [](const Link& a, const Link& b) { return place_of(a) == place_of(b); };
   links.erase(std::unique(links.begin(), links.end(), same), links.end());
-  if (links.empty()) return;
-
-  kinds = settings_.placement.solid;
-  kinds.resize(settings_.grid.size());
-  for (std::uint8_t& kind : kinds) kind += kind > 0 ? Kinds::solid - 1 : 0;
   for (int index = 0; index < static_cast<int>(links.size()); ++index) {
     const Link& link = links[index];
     if (edge_cells.empty() || edge_cells.back().cell != link.cell)
       edge_cells.push_back({link.cell, 0, index});
     edge_cells.back().steps |= 1U << link.step;
-    kinds[settings_.grid.index(link.cell.as<int>())] = Kinds::edge;
   }
   for (const EdgeCell& edge : edge_cells) {
     for (int axis = 0; axis < 3; ++axis) calm_gap(edge, axis);
   }
+}
+
+void Links::find_kinds() {
+  const fluid::SolidCells& solid = settings_.placement.solid;
+  if (links.empty() && solid.empty()) return;
+  const Grid& grid = slab_.grid;
+  kinds.resize(grid.size());
+  for (std::int64_t row = 0; row < grid.size() && !solid.empty(); row += grid.cells.x) {
+    const std::uint8_t* bodies = solid.row(slab_.whole.index(slab_.in_whole(grid.cell(row))));
+    for (int x = 0; x < grid.cells.x; ++x)
+      kinds[row + x] = bodies[x] > 0 ? bodies[x] - 1 + Kinds::solid : 0;
+  }
+  for (const EdgeCell& edge : edge_cells) kinds[grid.index(edge.cell.as<int>())] = Kinds::edge;
 }
 
 /// In a gap of one cell, momentum would bounce between the walls for ever, and grow at low

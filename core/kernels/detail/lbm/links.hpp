@@ -4,6 +4,7 @@
 
 #include "roil/kernels/detail/lbm/conditions.hpp"
 #include "roil/kernels/detail/lbm/engine.hpp"
+#include "roil/model/detail/fluid/slab.hpp"
 
 namespace roil::lbm {
 
@@ -38,11 +39,11 @@ struct Surge {
   double pressure, loss;
 };
 
-/// The edges of a flow, on the host.
+/// The edges in a slab's own cells, on the host. Cells are those of the slab's grid.
 class Links {
  public:
   /// `padded` says that rows are wider than the grid.
-  Links(const Settings& settings, Lattice lattice, bool padded);
+  Links(const Settings& settings, const fluid::Slab& slab, Lattice lattice, bool padded);
 
   /// What the surfaces add to the moving links after so many steps, before the smooth start.
   std::vector<double> drives(double step) const;
@@ -53,7 +54,7 @@ class Links {
   /// Ordered by cell, and then by step.
   std::vector<Link> links;
   std::vector<EdgeCell> edge_cells;
-  /// By cell. Empty where there are no links.
+  /// By cell. Empty where there are neither links nor bodies.
   std::vector<std::uint8_t> kinds;
 
  private:
@@ -70,9 +71,11 @@ class Links {
   void drive(Link& link, double fraction, double share,
              const std::array<const Motion*, 3>& motions);
   void sort();
+  void find_kinds();
   void calm_gap(const EdgeCell& edge, int axis);
 
   const Settings& settings_;
+  fluid::Slab slab_;
   Lattice lattice_;
   std::vector<Drive> drives_;
 };

@@ -61,7 +61,7 @@ struct MomentField {
     const Surroundings<T> around = given.template around<T>(cell, 1);
     given.report(cell, 1, sums, around, Real(1), last_kind);
     collide_regularized<dimensions>(sums, around);
-    const typename Values::Dithers dithers(short_index(given.grid, cell), 1, step);
+    const typename Values::Dithers dithers(given.short_index(cell), 1, step);
     each_moment([&](int which, int k) ROIL_INLINED {
       Values pack;
       pack.set(sums[which], dithers, k);

@@ -112,7 +112,7 @@ struct PopulationField {
       given.report(cell, packs, before, around, sign, Kinds::edge);
       Collision::collide(f, before, around);
 
-      const typename Values::Dithers dithers(short_index(given.grid, cell), packs, step);
+      const typename Values::Dithers dithers(given.short_index(cell), packs, step);
       unrolled<Size>([&](auto i) ROIL_INLINED { held[i].set(f[Size - 1 - i], dithers, i, first); });
     });
 

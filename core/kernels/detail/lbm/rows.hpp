@@ -61,10 +61,4 @@ ROIL_INLINE int wrapped(int index, int period) {
   return index < 0 ? index + period : index >= period ? index - period : index;
 }
 
-/// A cell's index in 32 bits, which is enough to dither it.
-ROIL_INLINE std::uint32_t short_index(const Grid& grid, Vec3<int> cell) {
-  const Vec3<unsigned> at = cell.as<unsigned>();
-  return (at.z * grid.cells.y + at.y) * grid.cells.x + at.x;
-}
-
 }  // namespace roil::lbm

@@ -8,7 +8,8 @@ namespace roil::lbm {
 /// new extremes, however little it diffuses. It sees a body as the cells that the body fills.
 class ScalarField {
  public:
-  ScalarField(Stream& stream, const Settings& settings, const Scalar& scalar, const Flow& flow);
+  ScalarField(Stream& stream, flow::Halo& halo, const Settings& settings, const Scalar& scalar,
+              const Flow& flow);
   static std::size_t bytes_per_cell(const Scalar& scalar) {
     return (scalar.source ? 3 : 2) * sizeof(double);
   }
@@ -29,6 +30,8 @@ class ScalarField {
 
  private:
   Stream& stream_;
+  flow::Halo& halo_;
+  const fluid::Slab& slab_;
   const Settings& settings_;
   const Scalar& scalar_;
   const Flow& flow_;

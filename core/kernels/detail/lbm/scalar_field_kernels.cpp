@@ -9,10 +9,12 @@ namespace {
 
 using Side = ScalarField::Side;
 
-std::vector<double> at_centres(const Grid& grid, const Field<double>& field) {
+std::vector<double> at_centres(const fluid::Slab& slab, const Field<double>& field) {
+  const Grid& grid = slab.grid;
   std::vector<double> values(field ? grid.size() : 0);
 #pragma omp parallel for
-  for (std::size_t k = 0; k < values.size(); ++k) values[k] = field(Grid::centre(grid.cell(k)), 0);
+  for (std::size_t k = 0; k < values.size(); ++k)
+    values[k] = field(Grid::centre(slab.in_whole(grid.cell(k))), 0);
   return values;
 }
 
@@ -64,8 +66,10 @@ struct Transport {
   const double* sources;
   double diffusivity, time;
   double* next;
+  std::int64_t first;
 
   ROIL_HD void operator()(std::int64_t index) const {
+    index += first;
     if (scalar.kinds(index) >= Kinds::solid) return;
     const Vec3<int> cell = scalar.grid.cell(index);
     const double own = scalar.values[index];
@@ -145,9 +149,11 @@ struct PickScalar {
 
 }  // namespace
 
-ScalarField::ScalarField(Stream& stream, const Settings& settings, const Scalar& scalar,
-                         const Flow& flow)
+ScalarField::ScalarField(Stream& stream, flow::Halo& halo, const Settings& settings,
+                         const Scalar& scalar, const Flow& flow)
     : stream_(stream),
+      halo_(halo),
+      slab_(halo.slab()),
       settings_(settings),
       scalar_(scalar),
       flow_(flow),
@@ -155,34 +161,33 @@ ScalarField::ScalarField(Stream& stream, const Settings& settings, const Scalar&
       // the flow.
       parts_(std::max(1, static_cast<int>(std::ceil(3 * settings.grid.dimensions() *
                                                     scalar.diffusivity / 0.6)))),
-      values_{Buffer<double>(stream, settings.grid.size()),
-              Buffer<double>(stream, settings.grid.size())},
-      sources_(stream, at_centres(settings.grid, scalar.source)),
+      values_{Buffer<double>(stream, slab_.grid.size()), Buffer<double>(stream, slab_.grid.size())},
+      sources_(stream, at_centres(slab_, scalar.source)),
       sides_(stream, sides_of(settings, scalar)) {}
 
-void ScalarField::start() {
-  before(0).upload(stream_, at_centres(settings_.grid, scalar_.initial));
-}
+void ScalarField::start() { before(0).upload(stream_, at_centres(slab_, scalar_.initial)); }
 
 void ScalarField::step(int offset, const Vec3<float>* velocity) {
   for (int part = offset * parts_; part < (offset + 1) * parts_; ++part) {
-    const ScalarView view{settings_.grid, flow_.kinds(), values_[part % 2].data(), sides_.data()};
-    parallel_for(stream_, "transport scalar", settings_.grid.size(),
-                 Transport{view, velocity, scalar_.source ? sources_.data() : nullptr,
-                           scalar_.diffusivity, 1.0 / parts_, values_[1 - part % 2].data()});
+    const ScalarView view{slab_.grid, flow_.kinds(), values_[part % 2].data(), sides_.data()};
+    parallel_for(
+        stream_, "transport scalar", slab_.own_cells(),
+        Transport{view, velocity, scalar_.source ? sources_.data() : nullptr, scalar_.diffusivity,
+                  1.0 / parts_, values_[1 - part % 2].data(), slab_.first_cell()});
+    halo_.refresh(values_[1 - part % 2]);
   }
 }
 
 Totals::Budget ScalarField::budget(int offset) {
-  const ScalarView view{settings_.grid, flow_.kinds(), before(offset).data(), sides_.data()};
+  const ScalarView view{slab_.grid, flow_.kinds(), before(offset).data(), sides_.data()};
   const std::vector<Side> sides = sides_of(settings_, scalar_);
   // The seam has no inflow, so its place takes the sum over the volume.
   const Buffer<ScalarSums> sums(stream_, sides.size());
   constexpr std::int64_t at_once = 1 << 30;
-  for (std::int64_t first = 0; first < settings_.grid.size(); first += at_once) {
+  for (std::int64_t first = 0; first < slab_.own_cells(); first += at_once) {
     detail::parallel_sum(stream_, "sum scalar",
-                         static_cast<int>(std::min(settings_.grid.size() - first, at_once)),
-                         sums.data() + Link::seam, SumScalar{view, first});
+                         static_cast<int>(std::min(slab_.own_cells() - first, at_once)),
+                         sums.data() + Link::seam, SumScalar{view, slab_.first_cell() + first});
   }
   const std::span<const Link> links = flow_.links();
   for (int owner = 0; owner < static_cast<int>(sides.size()); ++owner) {
@@ -190,7 +195,7 @@ Totals::Budget ScalarField::budget(int offset) {
     detail::parallel_sum(stream_, "sum inflow", static_cast<int>(links.size()), sums.data() + owner,
                          SumInflow{view, links.data(), owner});
   }
-  const std::vector<ScalarSums> found = sums.download(stream_);
+  const std::vector<ScalarSums> found = halo_.ranks().sum(sums.download(stream_));
   Totals::Budget budget{found[Link::seam].total / found[Link::seam].cells};
   for (int owner = 0; owner < static_cast<int>(found.size()); ++owner) {
     if (owner != Link::seam) budget.inflows.push_back(scalar_.diffusivity * found[owner].total);
@@ -201,7 +206,7 @@ Totals::Budget ScalarField::budget(int offset) {
 std::vector<double> ScalarField::read(int offset, const std::vector<Vec3<int>>& cells) {
   const Buffer<Vec3<int>> list(stream_, cells);
   const Buffer<double> picked(stream_, cells.size());
-  const ScalarView view{settings_.grid, flow_.kinds(), before(offset).data(), sides_.data()};
+  const ScalarView view{slab_.grid, flow_.kinds(), before(offset).data(), sides_.data()};
   parallel_for(stream_, "pick scalar", static_cast<int>(cells.size()),
                PickScalar{view, list.data(), picked.data()});
   return picked.download(stream_);

@@ -4,11 +4,12 @@
 
 namespace roil::lbm {
 
-/// Looks at a flow a few layers at a time, so that it needs little memory of its own.
+/// Looks at a slab a few layers at a time, so that it needs little memory of its own. Totals and
+/// changes are over all ranks, and cells are those of the slab's grid.
 class Survey {
  public:
-  Survey(Stream& stream, const Settings& settings, Flow& flow);
-  static std::size_t bytes(const Settings& settings);
+  Survey(Stream& stream, const fluid::Slab& slab, const Settings& settings, Flow& flow);
+  static std::size_t bytes(const Settings& settings, const Grid& grid);
 
   /// Call it before the last step ahead of `totals`.
   void note_loads(Instant now) { sum_loads(now, last_loads_); }
@@ -30,12 +31,16 @@ class Survey {
   };
 
  private:
-  /// Calls `work(slab)` for stretches of layers that cover those from `first` to `last`.
+  /// Calls `work(stretch)` for stretches of layers that cover those from `first` to `last`.
   template <class Work>
-  void each_slab(Instant now, int first, int last, Work work);
+  void each_stretch(Instant now, int first, int last, Work work);
+  template <class Work>
+  void each_own_stretch(Instant now, Work work);
   void sum_loads(Instant now, Buffer<Totals::Load>& loads);
 
   Stream& stream_;
+  const detail::Ranks& ranks_;
+  const fluid::Slab& slab_;
   const Settings& settings_;
   Flow& flow_;
   Buffer<CellState> states_;

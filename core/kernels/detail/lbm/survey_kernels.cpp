@@ -2,24 +2,24 @@
 
 #include "roil/device/detail/parallel_sum.hpp"
 #include "roil/device/parallel_for.hpp"
-#include "roil/kernels/detail/lbm/packing.hpp"
+#include "roil/kernels/detail/flow/packing.hpp"
 #include "roil/kernels/detail/lbm/survey.hpp"
 
 namespace roil::lbm {
 namespace {
 
 /// A derivative looks this many cells each way.
-constexpr int halo = 2;
+constexpr int halo = fluid::Slab::depth;
 constexpr int most_values_at_once = 1 << 18;
 
 std::int64_t layer_cells(const Grid& grid) { return std::int64_t{grid.cells.x} * grid.cells.y; }
 int halo_layers(const Grid& grid) { return grid.flat ? 0 : halo; }
-int slab_layers(const Grid& grid) {
+int stretch_layers(const Grid& grid) {
   const auto cells = std::clamp<std::int64_t>(grid.size() / 16, most_values_at_once, 4 << 20);
   return static_cast<int>(std::clamp<std::int64_t>(cells / layer_cells(grid), 1, grid.cells.z));
 }
-std::int64_t slab_cells(const Grid& grid) {
-  return (slab_layers(grid) + 2 * halo_layers(grid)) * layer_cells(grid);
+std::int64_t stretch_cells(const Grid& grid) {
+  return (stretch_layers(grid) + 2 * halo_layers(grid)) * layer_cells(grid);
 }
 
 /// The values of a cell, given `state_at(axis, distance)`. Differences use fluid cells only, and
@@ -60,15 +60,19 @@ ROIL_INLINE CellValues values_at(const Grid& grid, Kinds kinds, const Survey::Me
 }
 
 /// Some layers, with the states of their halo on either side.
-struct Slab {
+struct Stretch {
   Grid grid;
   Kinds kinds;
   Survey::Mean* means;
   const CellState* states;
   int first_layer, layers;
+  /// Those of its cells that are no ghosts.
+  std::int64_t first;
+  int size;
 
-  ROIL_INLINE std::int64_t first_cell() const { return grid.index({0, 0, first_layer}); }
-  int size() const { return static_cast<int>(layers * layer_cells(grid)); }
+  ROIL_INLINE const CellState& state(int k) const {
+    return states[first + k - grid.index({0, 0, first_layer})];
+  }
 
   ROIL_INLINE CellValues operator()(Vec3<int> cell) const {
     return values_at(grid, kinds, means, cell, [&](int axis, int distance) {
@@ -85,13 +89,13 @@ struct VolumeSums {
 };
 
 struct SumVolume {
-  Slab slab;
+  Stretch stretch;
   detail::Largest* fastest;
 
   ROIL_HD void operator()(int k, VolumeSums& sums) const {
-    const std::int64_t index = slab.first_cell() + k;
-    if (slab.kinds(index) >= Kinds::solid) return;
-    const CellValues values = slab(slab.grid.cell(index));
+    const std::int64_t index = stretch.first + k;
+    if (stretch.kinds(index) >= Kinds::solid) return;
+    const CellValues values = stretch(stretch.grid.cell(index));
     sums.cells += 1;
     sums.speed_squared += norm_squared(values.velocity);
     sums.strain_squared += values.strain_squared();
@@ -104,6 +108,7 @@ struct SumVolume {
 /// The momentum that the links of one body pass to it.
 struct SumLoad {
   Grid grid;
+  Vec3<int> origin;
   const Link* links;
   const double* exchanges;
   int owner;
@@ -113,7 +118,7 @@ struct SumLoad {
     const Link& link = links[index];
     if (link.owner != owner) return;
     const Vec3d force = step_of(link.step).as<double>() * exchanges[index];
-    Vec3d arm = Grid::centre(link.cell.as<int>()) - centre;
+    Vec3d arm = Grid::centre(link.cell.as<int>() + origin) - centre;
     for (int axis = 0; axis < 3; ++axis) {
       if (grid.periodic[axis])
         arm[axis] -= grid.cells[axis] * std::rint(arm[axis] / grid.cells[axis]);
@@ -125,35 +130,35 @@ struct SumLoad {
 };
 
 struct FindChange {
-  Slab slab;
+  Stretch stretch;
   Vec3<float>* earlier;
   detail::Largest* largest;
 
   ROIL_HD void operator()(int k) const {
-    const Vec3<float> velocity = slab.states[k].velocity.as<float>();
-    largest->offer(norm(velocity - earlier[slab.first_cell() + k]), 0);
-    earlier[slab.first_cell() + k] = velocity;
+    const Vec3<float> velocity = stretch.state(k).velocity.as<float>();
+    largest->offer(norm(velocity - earlier[stretch.first + k]), 0);
+    earlier[stretch.first + k] = velocity;
   }
 };
 
 struct AddToMeans {
-  Slab slab;
+  Stretch stretch;
   float share;
 
   ROIL_HD void operator()(int k) const {
-    Survey::Mean& mean = slab.means[slab.first_cell() + k];
-    mean.velocity += (slab.states[k].velocity.as<float>() - mean.velocity) * share;
-    mean.pressure += (static_cast<float>(slab.states[k].pressure) - mean.pressure) * share;
+    Survey::Mean& mean = stretch.means[stretch.first + k];
+    mean.velocity += (stretch.state(k).velocity.as<float>() - mean.velocity) * share;
+    mean.pressure += (static_cast<float>(stretch.state(k).pressure) - mean.pressure) * share;
   }
 };
 
 struct ReadRegion {
-  Slab slab;
+  Stretch stretch;
   fluid::Region region;
   std::int64_t first;
   CellValues* values;
 
-  ROIL_HD void operator()(int k) const { values[k] = slab(region.cell(first + k)); }
+  ROIL_HD void operator()(int k) const { values[k] = stretch(region.cell(first + k)); }
 };
 
 /// Each cell of the list has the states of its three lines.
@@ -177,54 +182,63 @@ struct ReadList {
 
 }  // namespace
 
-Survey::Survey(Stream& stream, const Settings& settings, Flow& flow)
+Survey::Survey(Stream& stream, const fluid::Slab& slab, const Settings& settings, Flow& flow)
     : stream_(stream),
+      ranks_(stream.device().ranks()),
+      slab_(slab),
       settings_(settings),
       flow_(flow),
-      states_(stream, slab_cells(settings.grid)),
+      states_(stream, stretch_cells(slab.grid)),
       exchanges_(stream, settings.bodies.empty() ? 0 : flow.links().size()),
       last_loads_(stream, settings.bodies.size()),
       next_loads_(stream, settings.bodies.size()),
-      means_(stream, settings.keeps_means ? settings.grid.size() : 0),
-      earlier_(stream, settings.watches_change ? settings.grid.size() : 0) {}
+      means_(stream, settings.keeps_means ? slab.grid.size() : 0),
+      earlier_(stream, settings.watches_change ? slab.grid.size() : 0) {}
 
-std::size_t Survey::bytes(const Settings& settings) {
-  return sizeof(CellState) * slab_cells(settings.grid) +
-         settings.grid.size() *
+std::size_t Survey::bytes(const Settings& settings, const Grid& grid) {
+  return sizeof(CellState) * stretch_cells(grid) +
+         grid.size() *
              (settings.keeps_means * sizeof(Mean) + settings.watches_change * sizeof(Vec3<float>));
 }
 
 template <class Work>
-void Survey::each_slab(Instant now, int first, int last, Work work) {
-  const Grid& grid = settings_.grid;
+void Survey::each_stretch(Instant now, int first, int last, Work work) {
+  const Grid& grid = slab_.grid;
   const std::int64_t layer = layer_cells(grid), margin = halo_layers(grid) * layer;
-  for (int z = first; z <= last; z += slab_layers(grid)) {
-    const int layers = std::min(slab_layers(grid), last + 1 - z);
+  for (int z = first; z <= last; z += stretch_layers(grid)) {
+    const int layers = std::min(stretch_layers(grid), last + 1 - z);
     flow_.read(now, {z * layer - margin, layers * layer + 2 * margin}, states_.data());
-    work(Slab{grid, flow_.kinds(), settings_.keeps_means ? means_.data() : nullptr,
-              states_.data() + margin, z, layers});
+    work(Stretch{grid, flow_.kinds(), settings_.keeps_means ? means_.data() : nullptr,
+                 states_.data() + margin, z, layers, grid.flat ? slab_.first_cell() : z * layer,
+                 static_cast<int>(grid.flat ? slab_.own_cells() : layers * layer)});
   }
+}
+
+template <class Work>
+void Survey::each_own_stretch(Instant now, Work work) {
+  const bool flat = slab_.grid.flat;
+  each_stretch(now, flat ? 0 : slab_.first, flat ? 0 : slab_.end - 1, work);
 }
 
 Totals Survey::totals(Instant now) {
   const Buffer<VolumeSums> total(stream_, 1);
   const Buffer<detail::Largest> fastest(stream_, 1);
-  each_slab(now, 0, settings_.grid.cells.z - 1, [&](const Slab& slab) {
-    detail::parallel_sum(stream_, "sum volume", slab.size(), total.data(),
-                         SumVolume{slab, fastest.data()});
+  each_own_stretch(now, [&](const Stretch& stretch) {
+    detail::parallel_sum(stream_, "sum volume", stretch.size, total.data(),
+                         SumVolume{stretch, fastest.data()});
   });
   sum_loads(now, next_loads_);
-  std::vector<Totals::Load> loads = last_loads_.download(stream_);
-  std::ranges::transform(loads, next_loads_.download(stream_), loads.begin(),
+  std::vector<Totals::Load> loads = ranks_.sum(last_loads_.download(stream_));
+  std::ranges::transform(loads, ranks_.sum(next_loads_.download(stream_)), loads.begin(),
                          [](const Totals::Load& a, const Totals::Load& b) {
                            return Totals::Load{(a.force + b.force) / 2, (a.torque + b.torque) / 2};
                          });
-  const VolumeSums sums = total.download(stream_).front();
+  const VolumeSums sums = ranks_.sum(total.download(stream_)).front();
   return {.kinetic_energy = sums.speed_squared / (2 * sums.cells),
           .dissipation = settings_.viscosity * sums.strain_squared / sums.cells,
           .enstrophy = sums.vorticity_squared / (2 * sums.cells),
           .mass = sums.cells + 3 * sums.pressure,
-          .max_speed = fastest.download(stream_).front().value(),
+          .max_speed = ranks_.largest(fastest.download(stream_).front().value()),
           .loads = loads};
 }
 
@@ -235,24 +249,24 @@ void Survey::sum_loads(Instant now, Buffer<Totals::Load>& loads) {
   flow_.exchange(now, exchanges_.data());
   for (int body = 0; body < static_cast<int>(loads.size()); ++body) {
     detail::parallel_sum(stream_, "sum load", static_cast<int>(links.size()), loads.data() + body,
-                         SumLoad{settings_.grid, links.data(), exchanges_.data(),
+                         SumLoad{slab_.whole, slab_.origin, links.data(), exchanges_.data(),
                                  Link::first_body + body, settings_.bodies[body].centre});
   }
 }
 
 double Survey::change(Instant now) {
   const Buffer<detail::Largest> largest(stream_, 1);
-  each_slab(now, 0, settings_.grid.cells.z - 1, [&](const Slab& slab) {
-    parallel_for(stream_, "find change", slab.size(),
-                 FindChange{slab, earlier_.data(), largest.data()});
+  each_own_stretch(now, [&](const Stretch& stretch) {
+    parallel_for(stream_, "find change", stretch.size,
+                 FindChange{stretch, earlier_.data(), largest.data()});
   });
-  return largest.download(stream_).front().value();
+  return ranks_.largest(largest.download(stream_).front().value());
 }
 
 void Survey::add_to_means(Instant now) {
   const float share = 1 / static_cast<float>(++samples_);
-  each_slab(now, 0, settings_.grid.cells.z - 1, [&](const Slab& slab) {
-    parallel_for(stream_, "add to means", slab.size(), AddToMeans{slab, share});
+  each_own_stretch(now, [&](const Stretch& stretch) {
+    parallel_for(stream_, "add to means", stretch.size, AddToMeans{stretch, share});
   });
 }
 
@@ -268,13 +282,13 @@ std::vector<CellValues> Survey::read(Instant now, const fluid::Region& region) {
                                  std::min<std::size_t>(values.size(), most_values_at_once));
   const std::int64_t per_layer = std::int64_t{region.count.x} * region.count.y;
   std::int64_t done = 0;
-  each_slab(now, region.first.z, region.cell(region.size() - 1).z, [&](const Slab& slab) {
+  each_stretch(now, region.first.z, region.cell(region.size() - 1).z, [&](const Stretch& stretch) {
     const std::int64_t end =
         per_layer *
-        detail::ceil_div(slab.first_layer + slab.layers - region.first.z, region.stride.z);
+        detail::ceil_div(stretch.first_layer + stretch.layers - region.first.z, region.stride.z);
     while (done < end) {
       const auto count = static_cast<int>(std::min<std::int64_t>(end - done, most_values_at_once));
-      parallel_for(stream_, "read region", count, ReadRegion{slab, region, done, piece.data()});
+      parallel_for(stream_, "read region", count, ReadRegion{stretch, region, done, piece.data()});
       stream_.copy(values.data() + done, piece.data(), count * sizeof(CellValues));
       done += count;
     }
@@ -284,7 +298,7 @@ std::vector<CellValues> Survey::read(Instant now, const fluid::Region& region) {
 }
 
 std::vector<CellValues> Survey::read(Instant now, const std::vector<Vec3<int>>& cells) {
-  const Grid& grid = settings_.grid;
+  const Grid& grid = slab_.grid;
   constexpr std::size_t at_once = most_values_at_once / 4;
   std::vector<CellValues> values(cells.size());
   for (std::size_t done = 0; done < cells.size(); done += at_once) {
@@ -311,19 +325,22 @@ std::vector<CellValues> Survey::read(Instant now, const std::vector<Vec3<int>>& 
 
 void Survey::save(Archive& archive) {
   archive.put("lbm/samples", Archive::Integers{samples_});
-  pack(stream_, last_loads_, archive, "lbm/loads");
-  pack(stream_, means_, archive, "lbm/means");
-  pack(stream_, earlier_, archive, "lbm/earlier");
+  flow::pack(ranks_.sum(last_loads_.download(stream_)), archive, "lbm/loads");
+  flow::pack_cells(stream_, slab_, means_, archive, "lbm/means");
+  flow::pack_cells(stream_, slab_, earlier_, archive, "lbm/earlier");
 }
 
 /// A deck may have come to ask for either array since the state was saved.
 void Survey::restore(const Archive& archive) {
-  unpack(stream_, last_loads_, archive, "lbm/loads");
+  if (ranks_.leads())
+    last_loads_.upload(stream_,
+                       flow::unpack<Totals::Load>(archive, "lbm/loads", last_loads_.size()));
   if (archive.contains("lbm/means")) {
     samples_ = archive.get<Archive::Integers>("lbm/samples", 1).front();
-    unpack(stream_, means_, archive, "lbm/means");
+    flow::unpack_cells(stream_, slab_, means_, archive, "lbm/means");
   }
-  if (archive.contains("lbm/earlier")) unpack(stream_, earlier_, archive, "lbm/earlier");
+  if (archive.contains("lbm/earlier"))
+    flow::unpack_cells(stream_, slab_, earlier_, archive, "lbm/earlier");
 }
 
 }  // namespace roil::lbm

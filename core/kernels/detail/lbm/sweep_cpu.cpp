@@ -30,13 +30,12 @@ ROIL_FOR_AVX512 void sweep_row_widely(const Field field, const Conditions<Real> 
 }
 
 template <class Field, class Real>
-void sweep_rows(const Field& field, const Conditions<Real>& given) {
+void sweep_rows(const Field& field, const Conditions<Real>& given, Window window) {
   constexpr int depth = Field::marches ? 16 : 1;
-  const Vec3<int> cells = given.grid.cells;
 #pragma omp parallel for collapse(2) schedule(static) if (given.grid.size() > 2048)
-  for (int z = 0; z < cells.z; z += depth) {
-    for (int y = 0; y < cells.y; ++y) {
-      const int end = std::min(z + depth, cells.z);
+  for (int z = window.first_z; z < window.end_z; z += depth) {
+    for (int y = window.first_y; y < window.end_y; ++y) {
+      const int end = std::min(z + depth, window.end_z);
       if (field.rows.pack == wide_lanes) {
         sweep_row_widely(field, given, y, z, end);
       } else {
@@ -56,12 +55,13 @@ int cpu_pack(std::size_t real_bytes, int row_cells) {
 }
 
 template <class Stored>
-void sweep_on_cpu(const AnyField<Stored>& field, const Conditions<Arithmetic<Stored>>& given) {
-  std::visit([&](const auto& chosen) { sweep_rows(chosen, given); }, field);
+void sweep_on_cpu(const AnyField<Stored>& field, const Conditions<Arithmetic<Stored>>& given,
+                  Window window) {
+  std::visit([&](const auto& chosen) { sweep_rows(chosen, given, window); }, field);
 }
 
-template void sweep_on_cpu<Half>(const AnyField<Half>&, const Conditions<float>&);
-template void sweep_on_cpu<float>(const AnyField<float>&, const Conditions<float>&);
-template void sweep_on_cpu<double>(const AnyField<double>&, const Conditions<double>&);
+template void sweep_on_cpu<Half>(const AnyField<Half>&, const Conditions<float>&, Window);
+template void sweep_on_cpu<float>(const AnyField<float>&, const Conditions<float>&, Window);
+template void sweep_on_cpu<double>(const AnyField<double>&, const Conditions<double>&, Window);
 
 }  // namespace roil::lbm

@@ -21,7 +21,7 @@ constexpr int resident = sizeof(typename Field::Real) == sizeof(double)        ?
 template <class Field, class Real>
 __global__ void __launch_bounds__(threads, resident<Field>)
     sweep_kernel(const __grid_constant__ Field field,
-                 const __grid_constant__ Conditions<Real> given, int depth) {
+                 const __grid_constant__ Conditions<Real> given, Window window, int depth) {
   const int packs = field.rows.packs();
   int pack = blockIdx.x * blockDim.x + threadIdx.x, y = blockIdx.y * blockDim.y + threadIdx.y;
   if constexpr (!Field::marches) {
@@ -29,8 +29,9 @@ __global__ void __launch_bounds__(threads, resident<Field>)
     pack -= y * packs;
     depth = 1;
   }
-  if (pack >= packs || y >= given.grid.cells.y) return;
-  const int z = blockIdx.z * depth, end = min(z + depth, given.grid.cells.z);
+  y += window.first_y;
+  if (pack >= packs || y >= window.end_y) return;
+  const int z = window.first_z + blockIdx.z * depth, end = min(z + depth, window.end_z);
   if constexpr (Field::buffers == 1) {
     field.template advance<Real, gpu_pack<Field>>(given, pack, y, z, end);
   } else {
@@ -52,8 +53,9 @@ int march_length(int columns, int layers, int blocks_at_once, int longest) {
 }
 
 template <class Field, class Real>
-void launch_sweep(Stream& stream, const Field& field, const Conditions<Real>& given) {
-  const Vec3<int> cells = given.grid.cells;
+void launch_sweep(Stream& stream, const Field& field, const Conditions<Real>& given,
+                  Window window) {
+  const Vec3<int> cells{0, window.end_y - window.first_y, window.end_z - window.first_z};
   const int packs = field.rows.packs();
   dim3 block(threads), blocks(ceil_div(packs * cells.y, threads), 1, cells.z);
   int depth = 1;
@@ -66,19 +68,21 @@ void launch_sweep(Stream& stream, const Field& field, const Conditions<Real>& gi
     blocks.z = ceil_div(cells.z, depth);
   }
   sweep_kernel<<<blocks, block, 0, static_cast<cudaStream_t>(stream.native())>>>(field, given,
-                                                                                 depth);
+                                                                                 window, depth);
 }
 
 }  // namespace
 
 template <class Stored>
 void sweep_on_gpu(Stream& stream, const AnyField<Stored>& field,
-                  const Conditions<Arithmetic<Stored>>& given) {
-  std::visit([&](const auto& chosen) { launch_sweep(stream, chosen, given); }, field);
+                  const Conditions<Arithmetic<Stored>>& given, Window window) {
+  std::visit([&](const auto& chosen) { launch_sweep(stream, chosen, given, window); }, field);
 }
 
-template void sweep_on_gpu<Half>(Stream&, const AnyField<Half>&, const Conditions<float>&);
-template void sweep_on_gpu<float>(Stream&, const AnyField<float>&, const Conditions<float>&);
-template void sweep_on_gpu<double>(Stream&, const AnyField<double>&, const Conditions<double>&);
+template void sweep_on_gpu<Half>(Stream&, const AnyField<Half>&, const Conditions<float>&, Window);
+template void sweep_on_gpu<float>(Stream&, const AnyField<float>&, const Conditions<float>&,
+                                  Window);
+template void sweep_on_gpu<double>(Stream&, const AnyField<double>&, const Conditions<double>&,
+                                   Window);
 
 }  // namespace roil::lbm

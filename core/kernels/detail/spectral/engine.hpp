@@ -8,10 +8,12 @@
 
 #include "roil/device/device.hpp"
 #include "roil/kernels/detail/flow/description.hpp"
+#include "roil/kernels/detail/spectral/first_modes.hpp"
 #include "roil/kernels/detail/spectral/readout.hpp"
 
 namespace roil::spectral {
 
+/// On one rank.
 constexpr std::int64_t most_cells = 2'000'000'000;
 
 struct Settings {
@@ -34,8 +36,11 @@ struct Settings {
   bool forcing_changes = false;
   /// By scalar: that of a steady background, which the scalar is the deviation from.
   std::vector<Vec3d> gradients;
-  /// As in a snapshot. Those that are there and not empty take the place of the initial fields.
-  std::vector<Series> initial_modes;
+  /// For the velocity's components and then the scalars. Those that are there and not empty take
+  /// the place of the initial fields.
+  std::vector<ModeSource> initial_modes;
+  /// Without it, a GPU leaves all transforms to cuFFT, which is the reference for its own.
+  bool fuses = true;
 };
 
 struct Totals {
@@ -52,10 +57,12 @@ struct Totals {
 
 class Engine : public Readout {
  public:
-  /// The arguments outlive it. Throws DeviceError if it doesn't fit.
+  /// The arguments outlive it. Throws DeviceError if it doesn't fit. The device's ranks share the
+  /// flow, and call everything together.
   static std::unique_ptr<Engine> create(Device& device, const flow::Description& flow,
                                         const Settings& settings);
-  static std::size_t device_bytes(const flow::Description& flow, const Settings& settings);
+  static std::size_t device_bytes(const flow::Description& flow, const Settings& settings,
+                                  int ranks = 1, bool on_gpu = true);
 
   /// Sets the initial state, without its divergence. `restore` takes its place. Throws InputError
   /// if the band has no energy to amplify.

@@ -2,20 +2,9 @@
 
 // What is done to each mode by itself: forces, decay, and the updates of a Runge-Kutta stage.
 
-#include "roil/kernels/detail/spectral/modes.hpp"
+#include "roil/kernels/detail/spectral/terms.hpp"
 
 namespace roil::spectral {
-
-/// Several fields' modes, one field after another.
-template <class Real>
-struct Fields {
-  Complex<Real>* data;
-  std::int64_t size;
-
-  ROIL_INLINE Complex<Real>& operator()(int field, int index) const {
-    return data[field * size + index];
-  }
-};
 
 template <class Real>
 struct Diffusion {
@@ -41,7 +30,7 @@ struct Decay {
 /// All that drives the fields, but for their products and the pressure.
 template <class Real>
 struct Forces {
-  Modes modes;
+  HeldModes held;
   /// What the deck prescribes for each field. Null where it prescribes nothing.
   Fields<Real> given;
   Vec3<Real> acceleration, buoyancy;
@@ -51,7 +40,7 @@ struct Forces {
   const double* band_squares;
 
   ROIL_INLINE bool is_in_band(Vec3<int> n) const {
-    const Real squared = norm_squared(modes.wave<Real>(n));
+    const Real squared = norm_squared(held.modes.wave<Real>(n));
     return squared > 0 && squared >= lowest_squared && squared <= highest_squared;
   }
 
@@ -69,12 +58,14 @@ template <class Real>
 struct SumBand {
   Forces<Real> forces;
   Fields<Real> state;
+  int first;
 
   ROIL_HD void operator()(int index, double& sum) const {
-    const Vec3<int> n = forces.modes.numbers(index);
+    index += first;
+    const Vec3<int> n = forces.held.numbers(index);
     if (!forces.is_in_band(n)) return;
     for (int axis = 0; axis < 3; ++axis)
-      sum += Modes::weight(n) * overlap(state(axis, index), state(axis, index));
+      sum += forces.held.modes.weight(n) * overlap(state(axis, index), state(axis, index));
   }
 };
 
@@ -94,23 +85,27 @@ struct Update {
   Real step;
   Stage stage;
   /// `input` is `state` in the first stage, and `next` in the others.
-  Fields<Real> input, products, state, sum, next;
+  Fields<Real> input, state, sum, next;
+  Transformed<Real> products;
 
   ROIL_HD void operator()(int index) const {
-    const Vec3<int> n = forces.modes.numbers(index);
-    const Vec3<Real> wave = forces.modes.template wave<Real>(n);
-    Complex<Real> gain[Count], total[Count];
-    for (int k = 0; k < Count; ++k)
-      gain[k] = products(first_field + k, index) + forces.on(first_field + k, index, n, input);
+    const Vec3<int> n = forces.held.numbers(index);
+    const Vec3<Real> wave = forces.held.modes.template wave<Real>(n);
+    // All is read before anything is written, so that the reads wait together.
+    Complex<Real> gain[Count]{}, total[Count], start[Count]{};
+    for (int k = 0; k < Count; ++k) {
+      if (k <= forces.held.axis()) gain[k] = products(k, n);
+      if (!stage.is_last) start[k] = state(first_field + k, index);
+      if (!stage.is_first) total[k] = sum(first_field + k, index);
+    }
+    for (int k = 0; k < Count; ++k) gain[k] = gain[k] + forces.on(first_field + k, index, n, input);
     if constexpr (Count == 3) project(wave, gain);
 
     const Real rate = diffusion.rate(wave), now = stage.time, then = stage.next_time;
     const Decay<Real> to_end(rate, step - now);
-    for (int k = 0; k < Count; ++k) {
-      const int field = first_field + k;
-      total[k] = (stage.is_first ? to_end(state(field, index)) : sum(field, index)) +
-                 to_end(gain[k]) * Real(stage.weight);
-    }
+    for (int k = 0; k < Count; ++k)
+      total[k] =
+          (stage.is_first ? to_end(start[k]) : total[k]) + to_end(gain[k]) * Real(stage.weight);
     if (stage.is_last) {
       // The band's force would amplify the divergence that rounding leaves.
       if constexpr (Count == 3) project(wave, total);
@@ -120,40 +115,40 @@ struct Update {
     const Decay<Real> from_start(rate, then), from_now(rate, then - now);
     for (int k = 0; k < Count; ++k) {
       sum(first_field + k, index) = total[k];
-      next(first_field + k, index) =
-          from_start(state(first_field + k, index)) + from_now(gain[k]) * then;
+      next(first_field + k, index) = from_start(start[k]) + from_now(gain[k]) * then;
     }
   }
 };
 
 template <class Real>
 struct Project {
-  Modes modes;
+  HeldModes held;
   Fields<Real> state;
 
   ROIL_HD void operator()(int index) const {
     Complex<Real> u[3] = {state(0, index), state(1, index), state(2, index)};
-    project(modes.wave<Real>(modes.numbers(index)), u);
+    project(held.modes.wave<Real>(held.numbers(index)), u);
     for (int axis = 0; axis < 3; ++axis) state(axis, index) = u[axis];
   }
 };
 
-/// Replaces the kinetic energy with the pressure. Their sum's gradient is what projection removes.
+/// The gradient of its sum with the kinetic energy is what projection removes.
 template <class Real>
 struct FindPressure {
   Forces<Real> forces;
-  Fields<Real> state, products;
-  Complex<Real>* energy;
+  Fields<Real> state;
+  Transformed<Real> products, energy;
+  Complex<Real>* pressure;
 
   ROIL_HD void operator()(int index) const {
-    const Vec3<int> n = forces.modes.numbers(index);
-    const Vec3<Real> wave = forces.modes.template wave<Real>(n);
-    Complex<Real> gain[3];
-    for (int axis = 0; axis < 3; ++axis)
-      gain[axis] = products(axis, index) + forces.on(axis, index, n, state);
+    const Vec3<int> n = forces.held.numbers(index);
+    const Vec3<Real> wave = forces.held.modes.template wave<Real>(n);
+    Complex<Real> gain[3]{};
+    for (int axis = 0; axis <= forces.held.axis(); ++axis)
+      gain[axis] = products(axis, n) + forces.on(axis, index, n, state);
     const Real squared = norm_squared(wave);
-    energy[index] = squared == 0 ? Complex<Real>{}
-                                 : derivative(along(wave, gain), -1 / squared) - energy[index];
+    pressure[index] =
+        squared == 0 ? Complex<Real>{} : derivative(along(wave, gain), -1 / squared) - energy(0, n);
   }
 };
 
@@ -175,6 +170,8 @@ struct AddToMeans {
 /// the forces do to half of that, and of the square of its gradient.
 struct Budget {
   double squares, loss, gain, gradient_squares, divergence_squared;
+  /// Of the first field itself.
+  double mean;
 };
 
 template <class Real>
@@ -185,19 +182,22 @@ struct SumBudget {
   int first_field, count;
 
   ROIL_HD void operator()(int index, Budget& sums) const {
-    const Vec3<int> n = forces.modes.numbers(index);
-    const Vec3<Real> wave = forces.modes.template wave<Real>(n);
+    const Vec3<int> n = forces.held.numbers(index);
+    const Vec3<Real> wave = forces.held.modes.template wave<Real>(n);
     Complex<Real> own[3]{};
     double squares = 0;
     for (int k = 0; k < count; ++k) {
       own[k] = state(first_field + k, index);
-      squares += Modes::weight(n) * overlap(own[k], own[k]);
-      sums.gain += Modes::weight(n) * overlap(own[k], forces.on(first_field + k, index, n, state));
+      squares += forces.held.modes.weight(n) * overlap(own[k], own[k]);
+      sums.gain += forces.held.modes.weight(n) *
+                   overlap(own[k], forces.on(first_field + k, index, n, state));
     }
+    if (n == Vec3<int>{}) sums.mean += own[0].real;
     sums.squares += squares;
     sums.loss += squares * diffusion.rate(wave);
     sums.gradient_squares += squares * norm_squared(wave);
-    sums.divergence_squared += Modes::weight(n) * overlap(along(wave, own), along(wave, own));
+    sums.divergence_squared +=
+        forces.held.modes.weight(n) * overlap(along(wave, own), along(wave, own));
   }
 };
 

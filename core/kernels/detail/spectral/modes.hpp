@@ -1,6 +1,7 @@
 #pragma once
 
 #include <numbers>
+#include <vector>
 
 #include "roil/device/detail/fft.hpp"
 #include "roil/device/portable.hpp"
@@ -41,6 +42,11 @@ ROIL_INLINE double overlap(Complex<Real> a, Complex<Real> b) {
   return double{a.real} * b.real + double{a.imaginary} * b.imaginary;
 }
 
+inline Complex<double> turn(double angle) { return {std::cos(angle), std::sin(angle)}; }
+
+/// Modes on the host.
+using Series = std::vector<Complex<double>>;
+
 template <class Real>
 ROIL_INLINE Complex<Real> along(Vec3<Real> wave, const Complex<Real>* vector) {
   return vector[0] * wave.x + vector[1] * wave.y + vector[2] * wave.z;
@@ -57,7 +63,7 @@ ROIL_INLINE void project(Vec3<Real> wave, Complex<Real>* vector) {
 
 /// The Fourier modes that the two-thirds rule keeps, which are all that is stored. Their numbers go
 /// from 0 to `reach` along x, which varies fastest, and from -`reach` to `reach` along y and z.
-/// A field is their sum, with its origin at the first cell's centre.
+/// A field is the real part of their weighted sum, with its origin at the first cell's centre.
 struct Modes {
   Vec3<int> cells, reach;
   /// The wavenumbers of mode (1, 1, 1).
@@ -72,41 +78,29 @@ struct Modes {
 
   ROIL_INLINE int width() const { return reach.x + 1; }
   ROIL_INLINE int plane_size() const { return width() * (2 * reach.y + 1); }
-  ROIL_INLINE int size() const { return plane_size() * (2 * reach.z + 1); }
+  std::int64_t size() const { return std::int64_t{plane_size()} * (2 * reach.z + 1); }
 
-  ROIL_INLINE Vec3<int> numbers(int index) const {
-    return {index % width(), index % plane_size() / width() - reach.y,
-            index / plane_size() - reach.z};
+  ROIL_INLINE Vec3<int> in_plane(int place) const {
+    return {place % width(), place / width() - reach.y, 0};
   }
+  ROIL_INLINE int place_in_plane(Vec3<int> n) const { return (n.y + reach.y) * width() + n.x; }
   ROIL_INLINE bool has(Vec3<int> n) const {
     return n.x <= reach.x && n.y * n.y <= reach.y * reach.y && n.z * n.z <= reach.z * reach.z;
-  }
-  ROIL_INLINE int index(Vec3<int> n) const {
-    return (n.z + reach.z) * plane_size() + (n.y + reach.y) * width() + n.x;
   }
 
   template <class Real = double>
   ROIL_INLINE Vec3<Real> wave(Vec3<int> n) const {
     return {Real(unit.x) * n.x, Real(unit.y) * n.y, Real(unit.z) * n.z};
   }
-  /// Most modes stand for their conjugates too.
-  ROIL_INLINE static double weight(Vec3<int> n) { return n.x == 0 ? 1 : 2; }
-  /// Where both are stored, this is the one that follows the other.
-  ROIL_INLINE static bool is_mirror(Vec3<int> n) { return n.x == 0 && (n.z != 0 ? n.z : n.y) < 0; }
+  /// Most modes stand for their conjugates too. Where both have a place, one is left at zero: their
+  /// difference is in no real field, so nothing would drain it where a force amplifies it.
+  ROIL_INLINE int weight(Vec3<int> n) const {
+    const int first = n.x != 0 ? n.x : n.z != 0 ? n.z : n.y;
+    return first < 0 || n.x > reach.x ? 0 : first > 0 ? 2 : 1;
+  }
 
-  /// Of the spectrum that a whole transform has.
+  /// Of the spectrum that a whole transform along x has.
   ROIL_INLINE int full_width() const { return cells.x / 2 + 1; }
-  ROIL_INLINE int full_size() const { return full_width() * cells.y * cells.z; }
-  ROIL_INLINE int full_index(Vec3<int> n) const {
-    return ((n.z < 0 ? n.z + cells.z : n.z) * cells.y + (n.y < 0 ? n.y + cells.y : n.y)) *
-               full_width() +
-           n.x;
-  }
-  ROIL_INLINE Vec3<int> full_numbers(int index) const {
-    const int row = index / full_width(), y = row % cells.y, z = row / cells.y;
-    return {index % full_width(), 2 * y > cells.y ? y - cells.y : y,
-            2 * z > cells.z ? z - cells.z : z};
-  }
 
   /// The highest wavenumber that every direction has.
   double highest_wavenumber() const {

@@ -1,69 +1,48 @@
 #pragma once
 
-// The nonlinear terms, which are products at the cells' centres.
+// The nonlinear terms, and all else that needs values at the cells' centres.
 
-#include <array>
-
-#include "roil/device/detail/atomics.hpp"
 #include "roil/device/detail/parallel_sum.hpp"
+#include "roil/kernels/detail/spectral/bundles.hpp"
+#include "roil/kernels/detail/spectral/columns.hpp"
 #include "roil/kernels/detail/spectral/engine.hpp"
-#include "roil/kernels/detail/spectral/transforms.hpp"
+#include "roil/kernels/detail/spectral/layers.hpp"
 
 namespace roil::spectral {
 
 template <class Real>
 struct VectorField {
-  Real *x, *y, *z;
+  Real* data;
+  int size;
 
-  ROIL_INLINE Vec3<Real> operator[](int cell) const { return {x[cell], y[cell], z[cell]}; }
-};
-
-/// What a stage notes of its velocity besides.
-struct Notes {
-  detail::Largest* crossing_rate = nullptr;
-  /// Becomes `kept` times itself plus `added` times the velocity.
-  Vec3<float>* carrier = nullptr;
-  float kept = 0, added = 0;
-};
-
-/// Replaces the vorticity with the velocity's product with it, Coriolis's force included.
-template <class Real>
-struct CrossVorticity {
-  VectorField<Real> velocity, vorticity;
-  Vec3<Real> frame_vorticity, cells_per_length;
-  bool flat;
-  Notes notes;
-
-  ROIL_HD void operator()(int cell) const {
-    const Vec3<Real> u = velocity[cell],
-                     spin = flat ? Vec3<Real>{0, 0, vorticity.z[cell]} : vorticity[cell];
-    const Vec3<Real> product = cross(u, spin + frame_vorticity);
-    vorticity.x[cell] = product.x, vorticity.y[cell] = product.y, vorticity.z[cell] = product.z;
-    if (notes.crossing_rate) {
-      const Vec3<Real> sizes{std::abs(u.x), std::abs(u.y), std::abs(u.z)};
-      notes.crossing_rate->offer(std::abs(static_cast<float>(dot(sizes, cells_per_length))), 0);
-    }
-    if (notes.carrier)
-      notes.carrier[cell] = notes.carrier[cell] * notes.kept + u.template as<float>() * notes.added;
+  ROIL_INLINE Vec3<Real> operator[](int cell) const {
+    return {data[cell], data[size + cell], data[2 * size + cell]};
+  }
+  ROIL_INLINE void set(int cell, Vec3<Real> value) const {
+    data[cell] = value.x, data[size + cell] = value.y, data[2 * size + cell] = value.z;
   }
 };
 
-/// Both leave their result in the first component of `work`.
 template <class Real>
-struct Advect {
-  VectorField<Real> velocity, work;
-  Vec3<Real> background;
+struct Multiply {
+  VectorField<Real> velocity, factor;
+  Product<Real> product;
 
   ROIL_HD void operator()(int cell) const {
-    work.x[cell] = -dot(velocity[cell], work[cell] + background);
+    const Vec3<Real> u = velocity[cell];
+    factor.set(cell, product(u, factor[cell]));
+    if (product.notes.crossing_rate)
+      product.notes.crossing_rate->offer(product.crossing_rate(u), 0);
+    if (product.notes.carrier) product.carry(cell, u);
   }
 };
 
 template <class Real>
 struct HalveSquare {
-  VectorField<Real> velocity, work;
+  VectorField<Real> velocity;
+  Real* energy;
 
-  ROIL_HD void operator()(int cell) const { work.x[cell] = norm_squared(velocity[cell]) / 2; }
+  ROIL_HD void operator()(int cell) const { energy[cell] = norm_squared(velocity[cell]) / 2; }
 };
 
 struct Stretching {
@@ -86,105 +65,216 @@ struct SumStretching {
   }
 };
 
-/// Arrays of modes hold the velocity's components and then the scalars, one after another.
+template <class Real>
+struct Keep {
+  Transformed<Real> source;
+  int components;
+  Fields<Real> kept;
+
+  ROIL_HD void operator()(int index) const {
+    const Vec3<int> n = source.held.numbers(index);
+    for (int k = 0; k < components; ++k) kept(k, index) = source(k, n);
+  }
+};
+
+/// The layers that are worked on at once. A CPU's stay in its cache, and a GPU's fill the card.
+inline int layers_at_once(const fluid::Grid& grid, bool on_gpu, int ranks) {
+  const fluid::Slab all(grid);
+  const int layers = detail::ceil_div(all.end, ranks);
+  std::int64_t cells = on_gpu ? 1 << 24 : 1 << 17;
+  if (std::getenv("K_CHUNK")) cells = std::atoi(std::getenv("K_CHUNK")) * all.layer_cells();
+  const auto most =
+      static_cast<int>(std::clamp<std::int64_t>(cells / all.layer_cells(), 1, layers));
+  // Between ranks, it takes several rounds to hide any behind the others.
+  return detail::ceil_div(layers, std::max(detail::ceil_div(layers, most), ranks > 1 ? 4 : 1));
+}
+
+/// Fields are the velocity's components and then the scalars. The first bundle takes the velocity,
+/// the second the vorticity, and each further one a scalar's gradient. A product replaces its
+/// factor, and stays there until the next call.
 template <class Real>
 class Products {
   using Mode = Complex<Real>;
+  using Chunk = typename Bundles<Real>::Chunk;
 
  public:
-  Products(Stream& stream, const flow::Description& flow, const Settings& settings)
+  Products(Stream& stream, const flow::Description& flow, const Settings& settings,
+           const HeldModes& held)
       : stream_(stream),
+        ranks_(stream.device().ranks()),
         flow_(flow),
         settings_(settings),
-        modes_(flow.grid.cells, settings.edges),
-        transforms_(stream, modes_) {
-    for (auto* buffers : {&velocity_, &work_}) {
-      for (Buffer<Real>& buffer : *buffers) buffer = Buffer<Real>(stream, cells());
+        held_(held),
+        slab_(flow.grid, ranks_.own(), ranks_.count()),
+        room_(layers_at_once(flow.grid, stream.on_gpu(), ranks_.count())),
+        bundles_(stream, held, bundle_count(), room_),
+        columns_(stream, held, stream.on_gpu() && settings.fuses),
+        layers_(stream, held, room_),
+        velocity_(stream, 3 * cells_in(room_)),
+        work_(stream, 3 * cells_in(room_)) {
+    if constexpr (can_fuse<Real>) {
+      const Vec3<int> cells = flow.grid.cells;
+      if (!stream.on_gpu() || !settings.fuses || !Fused::covers(cells.x)) return;
+      if (held.flat || Fused::covers(cells.y)) fused_.emplace(stream);
     }
   }
 
   /// u x (omega + 2 Omega), which lacks only a gradient, and -u . grad of each scalar.
-  void evaluate(const Mode* fields, Mode* products, Notes notes) {
-    find_velocity(fields);
-    for (int scalar = 0; scalar < std::ssize(flow_.scalars); ++scalar) {
-      for (int axis = 0; axis < dimensions(); ++axis)
-        transforms_.to_cells({part(fields, 3 + scalar), axis}, work_[axis]);
-      parallel_for(stream_, "advect", cells(),
-                   Advect<Real>{view(velocity_), view(work_),
-                                settings_.gradients[scalar].template as<Real>()});
-      transforms_.to_modes(work_[0], part(products, 3 + scalar));
-    }
-    for (int axis = flow_.grid.flat ? 2 : 0; axis < 3; ++axis) {
-      const int next = (axis + 1) % 3, last = (axis + 2) % 3;
-      transforms_.to_cells({part(fields, last), next, part(fields, next), last}, work_[axis]);
-    }
-    const Vec3d edges = settings_.edges;
-    parallel_for(
-        stream_, "cross vorticity", cells(),
-        CrossVorticity<Real>{view(velocity_), view(work_), (settings_.rotation * 2.0).as<Real>(),
-                             Vec3d{1 / edges.x, 1 / edges.y, 1 / edges.z}.as<Real>(),
-                             flow_.grid.flat, notes});
-    for (int axis = 0; axis < dimensions(); ++axis)
-      transforms_.to_modes(work_[axis], part(products, axis));
+  void evaluate(Fields<Real> fields, const Notes& notes) {
+    columns_.to_layers(velocity_of(fields), bundles_[0]);
+    columns_.to_layers(vorticity_of(fields), bundles_[1]);
+    for (int bundle = 2; bundle < bundle_count(); ++bundle)
+      columns_.to_layers(derivatives_of(fields, bundle + 1, false), bundles_[bundle]);
+    bundles_.each_chunk({0, bundle_count()}, {1, bundle_count()}, [&](const Chunk& chunk) {
+      Notes own = notes;
+      if (own.carrier) own.carrier += slab_.first_cell() + chunk.first * slab_.layer_cells();
+      fused_ ? multiply_fused(chunk, own) : multiply(chunk, own);
+    });
+    for (int bundle = 1; bundle < bundle_count(); ++bundle)
+      columns_.to_modes(product(bundle, {}).results(), bundles_[bundle]);
   }
 
-  /// Of the velocity that was last evaluated.
-  void kinetic_energy(Mode* energy) {
-    parallel_for(stream_, "halve square", cells(), HalveSquare<Real>{view(velocity_), view(work_)});
-    transforms_.to_modes(work_[0], energy);
+  /// Of the velocity if `field` is zero, or else of that scalar.
+  Transformed<Real> product_of(int field) const { return result(std::max(field - 1, 1)); }
+
+  Transformed<Real> kinetic_energy(Fields<Real> fields) {
+    columns_.to_layers(velocity_of(fields), bundles_[0]);
+    bundles_.each_chunk({0, 1}, {0, 1}, [&](const Chunk& chunk) {
+      layers_.to_cells(chunk.of(0), chunk.layers, dimensions(), velocity_);
+      parallel_for(stream_, "halve square", cells_in(chunk.layers),
+                   HalveSquare<Real>{view(velocity_), work_.data()});
+      layers_.to_modes(work_, chunk.layers, 1, chunk.of(0));
+    });
+    columns_.to_modes(1, bundles_[0]);
+    return result(0);
   }
 
   /// Fills in those totals that the modes don't tell.
-  void survey(const Mode* fields, Totals& totals) {
-    find_velocity(fields);
-    for (int axis = 0; axis < dimensions(); ++axis)
-      transforms_.to_cells({part(fields, axis), axis}, work_[axis]);
+  void survey(Fields<Real> fields, Totals& totals) {
+    columns_.to_layers(velocity_of(fields), bundles_[0]);
+    columns_.to_layers(derivatives_of(fields, 0, true), bundles_[1]);
     const Buffer<Stretching> sums(stream_, 1);
     const Buffer<detail::Largest> fastest(stream_, 1);
-    detail::parallel_sum(
-        stream_, "sum stretching", cells(), sums.data(),
-        SumStretching<Real>{view(velocity_), view(work_), dimensions(), fastest.data()});
-    const Stretching found = sums.download(stream_).front();
-    totals.stretching_squared = found.squared / cells() / dimensions();
-    totals.stretching_cubed = found.cubed / cells() / dimensions();
-    totals.max_speed = fastest.download(stream_).front().value();
+    bundles_.each_chunk({0, 2}, {}, [&](const Chunk& chunk) {
+      layers_.to_cells(chunk.of(0), chunk.layers, dimensions(), velocity_);
+      layers_.to_cells(chunk.of(1), chunk.layers, dimensions(), work_);
+      detail::parallel_sum(
+          stream_, "sum stretching", cells_in(chunk.layers), sums.data(),
+          SumStretching<Real>{view(velocity_), view(work_), dimensions(), fastest.data()});
+    });
+    const Stretching found = ranks_.sum(sums.download(stream_)).front();
+    const auto count = static_cast<double>(flow_.grid.size() * dimensions());
+    totals.stretching_squared = found.squared / count;
+    totals.stretching_cubed = found.cubed / count;
+    totals.max_speed = ranks_.largest(fastest.download(stream_).front().value());
   }
 
-  /// The modes of a function of the place.
+  /// The modes of the first components of a function of the place. The products stay.
   template <class Function>
-  void analyse(Function function, Mode* kept) {
-    std::vector<Real> values(cells());
+  void analyse(Function function, int components, Fields<Real> kept) {
+    std::vector<Real> values(work_.size());
+    bundles_.each_chunk({}, {0, 1}, [&](const Chunk& chunk) {
+      const std::int64_t first = slab_.first_in_whole() + chunk.first * slab_.layer_cells();
+      const VectorField<Real> field{values.data(), cells_in(room_)};
 #pragma omp parallel for
-    for (int cell = 0; cell < cells(); ++cell)
-      values[cell] = function(fluid::Grid::centre(flow_.grid.cell(cell)));
-    work_[0].upload(stream_, values);
-    transforms_.to_modes(work_[0], kept);
+      for (int cell = 0; cell < cells_in(chunk.layers); ++cell) {
+        const Vec3d value = function(fluid::Grid::centre(flow_.grid.cell(first + cell)));
+        field.set(cell, value.as<Real>());
+      }
+      work_.upload(stream_, values);
+      layers_.to_modes(work_, chunk.layers, components, chunk.of(0));
+    });
+    columns_.to_modes(components, bundles_[0]);
+    parallel_for(stream_, "keep modes", held_.size(), Keep<Real>{result(0), components, kept});
   }
 
  private:
-  int cells() const { return static_cast<int>(flow_.grid.size()); }
+  int bundle_count() const { return 2 + static_cast<int>(flow_.scalars.size()); }
   int dimensions() const { return flow_.grid.dimensions(); }
+  int cells_in(int layers) const { return static_cast<int>(layers * slab_.layer_cells()); }
+  VectorField<Real> view(Buffer<Real>& values) const { return {values.data(), cells_in(room_)}; }
 
-  template <class Pointer>
-  Pointer part(Pointer all, int field) const {
-    return all + std::int64_t{field} * modes_.size();
+  Transformed<Real> result(int bundle) const {
+    return {held_, bundles_[bundle], static_cast<Real>(1 / static_cast<double>(flow_.grid.size()))};
   }
 
-  static VectorField<Real> view(std::array<Buffer<Real>, 3>& parts) {
-    return {parts[0].data(), parts[1].data(), parts[2].data()};
+  Term<Real> slope(Fields<Real> fields, int field, int axis) const {
+    return Term<Real>::derivative_of(fields.of(field), axis, held_.modes);
   }
 
-  void find_velocity(const Mode* fields) {
-    for (int axis = 0; axis < dimensions(); ++axis)
-      transforms_.to_cells({part(fields, axis)}, velocity_[axis]);
+  Terms<Real> velocity_of(Fields<Real> fields) const {
+    Terms<Real> all{.count = dimensions()};
+    for (int axis = 0; axis < 3; ++axis) all.terms[axis] = Term<Real>::of(fields.of(axis));
+    return all;
+  }
+
+  Terms<Real> vorticity_of(Fields<Real> fields) const {
+    Terms<Real> all{.count = held_.flat ? 1 : 3};
+    for (int k = 0; k < all.count; ++k) {
+      const int axis = held_.flat ? 2 : k, next = (axis + 1) % 3, last = (axis + 2) % 3;
+      all.terms[k] = slope(fields, last, next) - slope(fields, next, last);
+    }
+    return all;
+  }
+
+  /// Along each axis: that of one field, or else that of each component in turn.
+  Terms<Real> derivatives_of(Fields<Real> fields, int field, bool is_vector) const {
+    Terms<Real> all{.count = dimensions()};
+    for (int axis = 0; axis < 3; ++axis)
+      all.terms[axis] = slope(fields, field + (is_vector ? axis : 0), axis);
+    return all;
+  }
+
+  Product<Real> product(int bundle, const Notes& notes) const {
+    if (bundle > 1) return {false, held_.flat, settings_.gradients[bundle - 2].template as<Real>()};
+    const Vec3d edges = settings_.edges;
+    return {true, held_.flat, (settings_.rotation * 2.0).as<Real>(),
+            Vec3d{1 / edges.x, 1 / edges.y, 1 / edges.z}.as<Real>(), notes};
+  }
+
+  void multiply(const Chunk& chunk, const Notes& notes) {
+    layers_.to_cells(chunk.of(0), chunk.layers, dimensions(), velocity_);
+    for (int bundle = 1; bundle < bundle_count(); ++bundle) {
+      const Product<Real> task = product(bundle, notes);
+      layers_.to_cells(chunk.of(bundle), chunk.layers, task.factors(), work_);
+      parallel_for(stream_, "multiply", cells_in(chunk.layers),
+                   Multiply<Real>{view(velocity_), view(work_), task});
+      layers_.to_modes(work_, chunk.layers, task.results(), chunk.of(bundle));
+    }
+  }
+
+  /// Rows of kept modes take less room than the cells' values, and so borrow theirs.
+  void multiply_fused([[maybe_unused]] const Chunk& chunk, [[maybe_unused]] const Notes& notes) {
+    if constexpr (can_fuse<Real>) {
+      const auto to_rows = [&](int bundle, Buffer<Real>& room) {
+        Fused::Layers layers{chunk.of(bundle), chunk.of(bundle), chunk.layers};
+        if (held_.flat) return layers;
+        layers.rows = reinterpret_cast<Mode*>(room.data());
+        fused_->to_rows(held_, 3, layers);
+        return layers;
+      };
+      const Fused::Layers velocity = to_rows(0, velocity_);
+      for (int bundle = 1; bundle < bundle_count(); ++bundle) {
+        const Product<Real> task = product(bundle, notes);
+        const Fused::Layers factor = to_rows(bundle, work_);
+        fused_->multiply(held_, task, velocity.rows, factor.rows, chunk.layers);
+        if (!held_.flat) fused_->to_columns(held_, task.results(), factor);
+      }
+    }
   }
 
   Stream& stream_;
+  const detail::Ranks& ranks_;
   const flow::Description& flow_;
   const Settings& settings_;
-  Modes modes_;
-  Transforms<Real> transforms_;
-  std::array<Buffer<Real>, 3> velocity_, work_;
+  HeldModes held_;
+  fluid::Slab slab_;
+  int room_;
+  Bundles<Real> bundles_;
+  ColumnTransforms<Real> columns_;
+  LayerTransforms<Real> layers_;
+  Buffer<Real> velocity_, work_;
+  std::optional<Fused> fused_;
 };
 
 }  // namespace roil::spectral

@@ -1,42 +1,32 @@
 #pragma once
 
-#include <algorithm>
-
-#include "roil/kernels/detail/spectral/snapshot.hpp"
+#include "roil/kernels/detail/flow/readout.hpp"
+#include "roil/kernels/detail/spectral/shells.hpp"
 
 namespace roil::spectral {
 
-/// Reads a flow from its snapshot.
+/// Reads a flow from its modes, a plane at a time. At points, the series are summed exactly.
 class Readout : public flow::Readout {
  public:
-  virtual const Snapshot& snapshot() = 0;
+  std::vector<flow::CellValues> read(const fluid::Region& region) override;
+  std::vector<flow::CellValues> read(const std::vector<Vec3d>& points) override;
+  std::vector<flow::CellValues> read(const std::vector<Vec3<int>>& cells) override;
 
-  std::vector<flow::CellValues> read(const fluid::Region& region) override {
-    return snapshot().read(region);
-  }
-  std::vector<flow::CellValues> read(const std::vector<Vec3d>& points) override {
-    return snapshot().read(points);
-  }
-  std::vector<flow::CellValues> read(const std::vector<Vec3<int>>& cells) override {
-    return read(centres(cells));
-  }
+  std::vector<double> read_scalar(int scalar, const fluid::Region& region) override;
+  std::vector<double> read_scalar(int scalar, const std::vector<Vec3d>& points) override;
+  std::vector<double> read_scalar(int scalar, const std::vector<Vec3<int>>& cells) override;
 
-  std::vector<double> read_scalar(int scalar, const fluid::Region& region) override {
-    return snapshot().read_scalar(scalar, region);
-  }
-  std::vector<double> read_scalar(int scalar, const std::vector<Vec3d>& points) override {
-    return snapshot().read_scalar(scalar, points);
-  }
-  std::vector<double> read_scalar(int scalar, const std::vector<Vec3<int>>& cells) override {
-    return read_scalar(scalar, centres(cells));
-  }
+  virtual std::vector<Shells::Row> spectrum() = 0;
 
- private:
-  static std::vector<Vec3d> centres(const std::vector<Vec3<int>>& cells) {
-    std::vector<Vec3d> points(cells.size());
-    std::transform(cells.begin(), cells.end(), points.begin(), fluid::Grid::centre);
-    return points;
-  }
+  virtual const Modes& modes() const = 0;
+
+  /// The state has the velocity's components and then the scalars. The means have the velocity's
+  /// components and then the pressure.
+  enum class Group { state, pressure, means };
+
+  /// A field's modes times their weights, summed along z with these factors from the lowest number
+  /// on. It is empty where the field isn't kept, and on all ranks but the first.
+  virtual Series collapse(Group group, int field, const Series& factors) = 0;
 };
 
 }  // namespace roil::spectral

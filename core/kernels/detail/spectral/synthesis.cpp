@@ -5,7 +5,7 @@
 #include <functional>
 
 #include "roil/device/buffer.hpp"
-#include "roil/kernels/detail/spectral/snapshot.hpp"
+#include "roil/kernels/detail/spectral/readout.hpp"
 
 namespace roil::spectral {
 namespace {
@@ -16,30 +16,22 @@ constexpr int no_axis = -1;
 Series phases(const Modes& modes, int axis, double place) {
   Series all;
   for (int n = axis == 0 ? 0 : -modes.reach[axis]; n <= modes.reach[axis]; ++n) {
-    const double angle = 2 * std::numbers::pi * n * (place - 0.5) / modes.cells[axis];
-    all.push_back({std::cos(angle), std::sin(angle)});
+    all.push_back(turn(2 * std::numbers::pi * n * (place - 0.5) / modes.cells[axis]));
   }
   return all;
 }
 
-/// The modes of a field in the plane at `z`, or those of its derivative along z.
-Series collapse(const Modes& modes, const Series& series, double z, bool is_derivative) {
-  Series factors = phases(modes, 2, z), plane(modes.plane_size());
-  for (int k = 0; k < std::ssize(factors) && is_derivative; ++k)
-    factors[k] = derivative(factors[k], modes.unit.z * (k - modes.reach.z));
-#pragma omp parallel for if (modes.size() > 1 << 14)
-  for (int row = 0; row < modes.plane_size(); row += modes.width()) {
-    for (int k = 0; k < std::ssize(factors); ++k) {
-      for (int index = row; index < row + modes.width(); ++index)
-        plane[index] = plane[index] + series[k * modes.plane_size() + index] * factors[k];
-    }
-  }
-  return plane;
+/// The same for a derivative along z.
+Series slopes(const Modes& modes, double z) {
+  Series all = phases(modes, 2, z);
+  for (int k = 0; k < std::ssize(all); ++k)
+    all[k] = derivative(all[k], modes.unit.z * (k - modes.reach.z));
+  return all;
 }
 
 Complex<double> mode_of(const Modes& modes, const Series& plane, int index, int axis) {
   return axis == no_axis ? plane[index]
-                         : derivative(plane[index], modes.wave(modes.numbers(index))[axis]);
+                         : derivative(plane[index], modes.wave(modes.in_plane(index))[axis]);
 }
 
 /// A region, whose layers come from transforms.
@@ -62,16 +54,23 @@ class RegionLayers {
   template <class Store>
   void sum(const Series& plane, int axis, std::int64_t first, Store store) {
     spectrum_.clear(stream_);
+#pragma omp parallel for if (plane.size() > 1 << 12)
     for (int index = 0; index < modes_.plane_size(); ++index) {
-      const Vec3<int> n = modes_.numbers(index);
-      spectrum_.data()[modes_.full_index({n.x, n.y, 0})] = mode_of(modes_, plane, index, axis);
+      const Vec3<int> n = modes_.in_plane(index);
+      Complex<double> mode = mode_of(modes_, plane, index, axis);
+      if (n.x == 0)
+        mode = mode + conjugate(mode_of(modes_, plane, modes_.place_in_plane(-n), axis));
+      spectrum_.data()[(n.y < 0 ? n.y + modes_.cells.y : n.y) * modes_.full_width() + n.x] =
+          mode * 0.5;
     }
     fft_->inverse(spectrum_.data(), layer_.data());
+#pragma omp parallel for if (plane.size() > 1 << 12)
     for (int j = 0; j < region_.count.y; ++j) {
       const double* row =
           layer_.data() + std::int64_t{region_.first.y + j * region_.stride.y} * modes_.cells.x;
       for (int i = 0; i < region_.count.x; ++i)
-        store(first++, row[region_.first.x + i * region_.stride.x]);
+        store(first + std::int64_t{j} * region_.count.x + i,
+              row[region_.first.x + i * region_.stride.x]);
     }
   }
 
@@ -103,7 +102,7 @@ class PointLayers {
   void sum(const Series& plane, int axis, std::int64_t first, Store store) const {
     Series terms(plane.size());
     for (int index = 0; index < std::ssize(plane); ++index)
-      terms[index] = mode_of(modes_, plane, index, axis) * Modes::weight(modes_.numbers(index));
+      terms[index] = mode_of(modes_, plane, index, axis);
     const std::int64_t end = end_of(first);
 #pragma omp parallel for if (end - first > 1)
     for (std::int64_t place = first; place < end; ++place) {
@@ -128,16 +127,15 @@ template <class Places>
 using LayersOf =
     std::conditional_t<std::is_same_v<Places, fluid::Region>, RegionLayers, PointLayers>;
 
-}  // namespace
+using Group = Readout::Group;
 
 template <class Places>
-std::vector<flow::CellValues> Snapshot::read(const Places& places) const {
+std::vector<flow::CellValues> sum_flow(Readout& flow, const Places& places) {
+  const Modes& modes = flow.modes();
   LayersOf<Places> layers(modes, places);
   std::vector<flow::CellValues> values(layers.size());
   for (std::int64_t first = 0; first < layers.size(); first = layers.end_of(first)) {
-    const auto plane_of = [&](const Series& series, bool is_derivative = false) {
-      return series.empty() ? series : collapse(modes, series, layers.z_of(first), is_derivative);
-    };
+    const Series level = phases(modes, 2, layers.z_of(first));
     const auto fill = [&](const Series& plane, int axis, auto member) {
       if (plane.empty()) return;
       layers.sum(plane, axis, first,
@@ -145,35 +143,62 @@ std::vector<flow::CellValues> Snapshot::read(const Places& places) const {
     };
     using Cell = flow::CellValues;
     for (int part = 0; part < 3; ++part) {
-      const Series plane = plane_of(fields[part]), slope = plane_of(fields[part], true);
+      const Series plane = flow.collapse(Group::state, part, level);
+      const Series slope = flow.collapse(Group::state, part, slopes(modes, layers.z_of(first)));
       fill(plane, no_axis, [=](Cell& cell) -> double& { return cell.velocity[part]; });
       for (int axis = 0; axis < 3; ++axis) {
         fill(axis < 2 ? plane : slope, axis < 2 ? axis : no_axis,
              [=](Cell& cell) -> double& { return cell.gradient[axis][part]; });
       }
-      fill(plane_of(means[part]), no_axis,
+      fill(flow.collapse(Group::means, part, level), no_axis,
            [=](Cell& cell) -> double& { return cell.mean_velocity[part]; });
     }
-    fill(plane_of(pressure), no_axis, std::mem_fn(&Cell::pressure));
-    fill(plane_of(means[3]), no_axis, std::mem_fn(&Cell::mean_pressure));
+    fill(flow.collapse(Group::pressure, 0, level), no_axis, std::mem_fn(&Cell::pressure));
+    fill(flow.collapse(Group::means, 3, level), no_axis, std::mem_fn(&Cell::mean_pressure));
   }
   return values;
 }
 
 template <class Places>
-std::vector<double> Snapshot::read_scalar(int scalar, const Places& places) const {
-  LayersOf<Places> layers(modes, places);
+std::vector<double> sum_scalar(Readout& flow, int scalar, const Places& places) {
+  LayersOf<Places> layers(flow.modes(), places);
   std::vector<double> values(layers.size());
   for (std::int64_t first = 0; first < layers.size(); first = layers.end_of(first)) {
-    layers.sum(collapse(modes, fields[3 + scalar], layers.z_of(first), false), no_axis, first,
+    const Series plane =
+        flow.collapse(Group::state, 3 + scalar, phases(flow.modes(), 2, layers.z_of(first)));
+    if (plane.empty()) continue;
+    layers.sum(plane, no_axis, first,
                [&](std::int64_t place, double value) { values[place] = value; });
   }
   return values;
 }
 
-template std::vector<flow::CellValues> Snapshot::read(const fluid::Region&) const;
-template std::vector<flow::CellValues> Snapshot::read(const std::vector<Vec3d>&) const;
-template std::vector<double> Snapshot::read_scalar(int, const fluid::Region&) const;
-template std::vector<double> Snapshot::read_scalar(int, const std::vector<Vec3d>&) const;
+std::vector<Vec3d> centres(const std::vector<Vec3<int>>& cells) {
+  std::vector<Vec3d> points(cells.size());
+  std::transform(cells.begin(), cells.end(), points.begin(), fluid::Grid::centre);
+  return points;
+}
+
+}  // namespace
+
+std::vector<flow::CellValues> Readout::read(const fluid::Region& region) {
+  return sum_flow(*this, region);
+}
+std::vector<flow::CellValues> Readout::read(const std::vector<Vec3d>& points) {
+  return sum_flow(*this, points);
+}
+std::vector<flow::CellValues> Readout::read(const std::vector<Vec3<int>>& cells) {
+  return read(centres(cells));
+}
+
+std::vector<double> Readout::read_scalar(int scalar, const fluid::Region& region) {
+  return sum_scalar(*this, scalar, region);
+}
+std::vector<double> Readout::read_scalar(int scalar, const std::vector<Vec3d>& points) {
+  return sum_scalar(*this, scalar, points);
+}
+std::vector<double> Readout::read_scalar(int scalar, const std::vector<Vec3<int>>& cells) {
+  return read_scalar(scalar, centres(cells));
+}
 
 }  // namespace roil::spectral

@@ -69,14 +69,13 @@ std::optional<Wall> nearest_wall(std::span<const Cut> cuts, bool forwards, int b
 
 /// The indices, in order, of the cells that are solid while the next along `step` is fluid, or the
 /// other way round.
-std::vector<std::int64_t> find_borders(const Grid& grid, const std::vector<std::uint8_t>& solid,
-                                       Vec3<int> step) {
+std::vector<std::int64_t> find_borders(const Grid& grid, const SolidCells& solid, Vec3<int> step) {
   constexpr int run = 32;
   std::vector<std::int64_t> borders;
   for (std::int64_t row = 0; row < grid.size(); row += grid.cells.x) {
     const Vec3<int> beside = grid.wrap(grid.cell(row) + Vec3<int>{0, step.y, step.z});
     if (!grid.contains(beside)) continue;
-    const std::uint8_t *own = &solid[row], *other = &solid[grid.index(beside)];
+    const std::uint8_t *own = solid.row(row), *other = solid.row(grid.index(beside));
     for (int begin = 0; begin < grid.cells.x; begin += run) {
       const int end = std::min(begin + run, grid.cells.x);
       if (end < grid.cells.x && std::memcmp(own + begin, other + begin + step.x, run) == 0)
@@ -119,7 +118,7 @@ Cuts find_cuts(const Grid& grid, const Shape& shape, const Window& window, const
   return result;
 }
 
-std::vector<CutLink> make_links(const Grid& grid, const std::vector<std::uint8_t>& solid,
+std::vector<CutLink> make_links(const Grid& grid, const SolidCells& solid,
                                 const std::vector<std::int64_t>& touched, Vec3<int> step,
                                 std::vector<Cut> cuts) {
   std::stable_sort(cuts.begin(), cuts.end(),

@@ -35,7 +35,7 @@ Cuts find_cuts(const Grid& grid, const Shape& shape, const Window& window, const
 
 /// The links both ways along `step`, from all bodies' cuts. `touched` has the sorted indices of the
 /// cells whose centres are on a surface.
-std::vector<CutLink> make_links(const Grid& grid, const std::vector<std::uint8_t>& solid,
+std::vector<CutLink> make_links(const Grid& grid, const SolidCells& solid,
                                 const std::vector<std::int64_t>& touched, Vec3<int> step,
                                 std::vector<Cut> cuts);
 

@@ -60,13 +60,13 @@ bool spans_a_period(const Grid& grid, const Bounds& box) {
 
 /// Sets the cells of `target` that are zero, and whose image in `window` is inside, to `value`.
 void paint(const Grid& grid, const Window& window, const std::vector<std::uint8_t>& inside,
-           std::uint8_t value, std::vector<std::uint8_t>& target) {
+           std::uint8_t value, SolidCells& target) {
   const Grid cells = window.grid();
   for (std::int64_t row = 0; row < std::ssize(inside); row += cells.cells.x) {
     const Vec3<int> first = image_in(grid, window.begin + cells.cell(row));
-    std::uint8_t* line = &target[grid.index({0, first.y, first.z})];
+    const std::int64_t line = grid.index({0, first.y, first.z});
     for (int k = 0, x = first.x; k < cells.cells.x; ++k, x = x + 1 < grid.cells.x ? x + 1 : 0) {
-      if (inside[row + k] != 0 && line[x] == 0) line[x] = value;
+      if (inside[row + k] != 0) target.claim(line + x, value);
     }
   }
 }
@@ -74,7 +74,7 @@ void paint(const Grid& grid, const Window& window, const std::vector<std::uint8_
 class Placer {
  public:
   explicit Placer(const Grid& grid)
-      : grid_(grid), lines_(link_lines(grid)), cuts_(lines_.size()), solid_(grid.size()) {}
+      : grid_(grid), lines_(link_lines(grid)), cuts_(lines_.size()), solid_(grid) {}
 
   void add(const Shape& shape, bool inverted, int body) {
     const Bounds box = bounds(shape);
@@ -88,10 +88,10 @@ class Placer {
       paint(grid_, window, inside, body + 1, solid_);
       return;
     }
-    std::vector<std::uint8_t> fluid(solid_.size());
+    SolidCells fluid(grid_);
     paint(grid_, window, inside, 1, fluid);
-    for (std::size_t index = 0; index < fluid.size(); ++index) {
-      if (fluid[index] == 0 && solid_[index] == 0) solid_[index] = body + 1;
+    for (std::int64_t index = 0; index < grid_.size(); ++index) {
+      if (fluid[index] == 0) solid_.claim(index, body + 1);
     }
   }
 
@@ -132,7 +132,7 @@ class Placer {
   std::vector<Lines> lines_;
   /// By the direction of the lines.
   std::vector<std::vector<Cut>> cuts_;
-  std::vector<std::uint8_t> solid_;
+  SolidCells solid_;
   std::vector<std::int64_t> touched_;
 };
 
@@ -163,9 +163,8 @@ Placement place(const Grid& grid, const std::vector<Solid>& solids) {
 
 std::vector<Footprint> footprints(const Placement& placement, int bodies) {
   std::vector<Footprint> result(bodies);
-  for (const std::uint8_t owner : placement.solid) {
-    if (owner != 0) ++result[owner - 1].cells;
-  }
+  const std::vector<std::int64_t> counts = placement.solid.counts(bodies);
+  for (int body = 0; body < bodies; ++body) result[body].cells = counts[body + 1];
   for (const CutLink& link : placement.links) ++result[link.body].links;
   return result;
 }

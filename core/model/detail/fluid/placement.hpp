@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "roil/model/detail/fluid/grid.hpp"
+#include "roil/model/detail/fluid/solid_cells.hpp"
 
 namespace roil::fluid {
 
@@ -19,9 +19,7 @@ struct CutLink {
 
 /// Bodies as a grid sees them.
 struct Placement {
-  /// By `Grid::index`: zero for fluid, and otherwise one more than the body's number. It is empty
-  /// where there is no body.
-  std::vector<std::uint8_t> solid;
+  SolidCells solid;
   /// All links from a fluid cell to a solid one, across periodic faces too, and those between two
   /// fluid cells that pass through a thin part of a body. None leaves through another kind of face.
   std::vector<CutLink> links;

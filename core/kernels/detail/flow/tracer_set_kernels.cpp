@@ -1,13 +1,17 @@
+#include "roil/device/detail/atomics.hpp"
+#include "roil/device/detail/ranks.hpp"
 #include "roil/device/parallel_for.hpp"
-#include "roil/kernels/detail/lbm/tracer_set.hpp"
+#include "roil/kernels/detail/flow/packing.hpp"
+#include "roil/kernels/detail/flow/tracer_set.hpp"
 
-namespace roil::lbm {
+namespace roil::flow {
 namespace {
 
-using flow::Tracers;
-using Tracer = flow::Readout::Tracer;
+using fluid::Grid;
+using Tracer = TracerSet::Tracer;
+using Leaver = TracerSet::Leaver;
 
-std::vector<Tracer> released(const flow::Description& settings, const Tracers& tracers) {
+std::vector<Tracer> released(const Description& settings, const Tracers& tracers) {
   std::vector<Tracer> all;
   all.reserve(tracers.positions.size());
   for (const Vec3d point : tracers.positions) {
@@ -17,8 +21,16 @@ std::vector<Tracer> released(const flow::Description& settings, const Tracers& t
   return all;
 }
 
+/// One on the grid's upper face, or at no finite place, belongs to the last slab.
+ROIL_INLINE bool is_in(const fluid::Slab& slab, const Tracer& tracer) {
+  const int axis = slab.axis(), end = slab.end + slab.origin[axis];
+  const double place = tracer.position[axis];
+  const bool is_below = slab.first_in_whole() > 0 && place < slab.first + slab.origin[axis];
+  return !is_below && (place < end || end == slab.whole.cells[axis]);
+}
+
 struct MoveTracer {
-  Grid grid;
+  fluid::Slab slab;
   Kinds kinds;
   const Vec3<float>* velocity;
   bool is_open[6];
@@ -29,16 +41,19 @@ struct MoveTracer {
   Vec3d reach;
   const Tracer* origins;
   Tracer* tracers;
+  Leaver* leavers;
+  int* leaver_count;
 
   /// The nearest cell to one that may lie just outside.
   ROIL_INLINE std::int64_t index_near(Vec3<int> cell) const {
+    const Grid& grid = slab.whole;
     cell = grid.wrap(cell);
     for (int axis = 0; axis < 3; ++axis) {
       cell[axis] = cell[axis] < 0                   ? 0
                    : cell[axis] >= grid.cells[axis] ? grid.cells[axis] - 1
                                                     : cell[axis];
     }
-    return grid.index(cell);
+    return slab.grid.index(slab.in_grid(cell));
   }
 
   ROIL_INLINE static Vec3d floor_of(Vec3d point) {
@@ -64,7 +79,8 @@ struct MoveTracer {
     return {speed.x * reach.x, speed.y * reach.y, speed.z * reach.z};
   }
 
-  ROIL_HD void operator()(int index) const {
+  ROIL_INLINE Tracer after_step(int index) const {
+    const Grid& grid = slab.whole;
     const Tracer old = tracers[index];
     const Vec3d goal = flow_at(old.position + covered(old.velocity * 0.5)) + settling,
                 lag = old.velocity - goal;
@@ -76,33 +92,47 @@ struct MoveTracer {
       if (grid.periodic[axis]) {
         place -= length * std::floor(place / length);
       } else if (is_open[2 * axis + (place > 0)]) {
-        tracers[index] = origins[index];
-        return;
+        return origins[index];
       } else {
         place = old.position[axis];
         moved.velocity[axis] = 0;
       }
     }
     const bool blocked = kinds(index_near(floor_of(moved.position).as<int>())) >= Kinds::solid;
-    tracers[index] = blocked ? Tracer{old.position, {}} : moved;
+    return blocked ? Tracer{old.position, {}} : moved;
   }
+
+  ROIL_HD void operator()(int index) const {
+    if (!is_in(slab, tracers[index])) return;
+    const Tracer moved = tracers[index] = after_step(index);
+    if (!is_in(slab, moved)) leavers[detail::atomic_add(leaver_count, 1)] = {index, moved};
+  }
+};
+
+struct Arrive {
+  const Leaver* leavers;
+  Tracer* tracers;
+
+  ROIL_HD void operator()(int k) const { tracers[leavers[k].index] = leavers[k].tracer; }
 };
 
 }  // namespace
 
-TracerSet::TracerSet(Stream& stream, const flow::Description& description, const Tracers& tracers,
-                     Kinds kinds, std::array<bool, 6> is_open)
+TracerSet::TracerSet(Stream& stream, const Description& description, const fluid::Slab& slab,
+                     const Tracers& tracers, Kinds kinds, std::array<bool, 6> is_open)
     : stream_(stream),
-      grid_(description.grid),
+      slab_(slab),
       tracers_(tracers),
       kinds_(kinds),
       is_open_(is_open),
       origins_(stream, released(description, tracers)),
-      state_(stream, released(description, tracers)) {}
+      state_(stream, released(description, tracers)),
+      leavers_(stream, slab.is_whole() ? 0 : state_.size()),
+      leaver_count_(stream, 1) {}
 
 void TracerSet::step(const Vec3<float>* velocity, double time, Vec3d edges) {
   const double steps = tracers_.response_time / time, left = steps > 0 ? std::exp(-1 / steps) : 0;
-  MoveTracer move{.grid = grid_,
+  MoveTracer move{.slab = slab_,
                   .kinds = kinds_,
                   .velocity = velocity,
                   .left = left,
@@ -110,9 +140,37 @@ void TracerSet::step(const Vec3<float>* velocity, double time, Vec3d edges) {
                   .settling = tracers_.gravity * tracers_.response_time,
                   .reach = {time / edges.x, time / edges.y, time / edges.z},
                   .origins = origins_.data(),
-                  .tracers = state_.data()};
+                  .tracers = state_.data(),
+                  .leavers = leavers_.data(),
+                  .leaver_count = leaver_count_.data()};
   for (int face = 0; face < 6; ++face) move.is_open[face] = is_open_[face];
   parallel_for(stream_, "move tracers", static_cast<int>(state_.size()), move);
+  if (!slab_.is_whole()) hand_over();
 }
 
-}  // namespace roil::lbm
+void TracerSet::hand_over() {
+  std::vector<Leaver> all(leaver_count_.download(stream_).front());
+  leaver_count_.clear(stream_);
+  stream_.copy(all.data(), leavers_.data(), all.size() * sizeof(Leaver));
+  stream_.synchronize();
+  all = stream_.device().ranks().gather(std::move(all));
+  leavers_.upload(stream_, all);
+  parallel_for(stream_, "take tracers", static_cast<int>(all.size()),
+               Arrive{leavers_.data(), state_.data()});
+}
+
+std::vector<Tracer> TracerSet::read() {
+  std::vector<Tracer> all = state_.download(stream_);
+  for (Tracer& tracer : all) {
+    if (!is_in(slab_, tracer)) tracer = {};
+  }
+  return stream_.device().ranks().merged(std::move(all));
+}
+
+void TracerSet::save(Archive& archive, const std::string& name) { pack(read(), archive, name); }
+
+void TracerSet::restore(const Archive& archive, const std::string& name) {
+  state_.upload(stream_, unpack<Tracer>(archive, name, state_.size()));
+}
+
+}  // namespace roil::flow
