@@ -39,7 +39,7 @@ def tunnel(fluidsim: list[str], on_cpu: bool) -> Any:
     """A whole run, since `bench` logs nothing."""
     sets = [
         f"domain.cells={[300, 120, 80] if on_cpu else [750, 300, 200]}",
-        "stages=[{name: timed, steps: 750}]",
+        "stages=[{name: timed, steps: 1500}]",
         "output={log: {every: 250 steps}}",
     ]
     with tempfile.TemporaryDirectory() as out:

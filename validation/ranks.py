@@ -162,7 +162,9 @@ def compare(program: str, device: str, name: str) -> list[Check]:
             # Fields are written in single precision, and tracers pass through it.
             checks.append(Check(f"{name}, {label}: fields", max(fields), 0, max(rounding, 3e-7)))
         else:
-            checks.append(Check(f"{name}, {label}: fields that differ", sum(map(bool, fields)), 0, 0))
+            checks.append(
+                Check(f"{name}, {label}: fields that differ", sum(map(bool, fields)), 0, 0)
+            )
         sums = max(error for key, error in errors.items() if key.startswith("log"))
         checks.append(Check(f"{name}, {label}: log", sums, 0, rounding))
     return checks

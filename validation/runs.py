@@ -7,7 +7,7 @@ import os
 import subprocess
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -22,12 +22,27 @@ HERE = Path(__file__).resolve().parent
 
 
 @dataclass
+class Curve:
+    """A line in one of the plots of plots.py."""
+
+    plot: str
+    label: str
+    x: list[float]
+    y: list[float]
+
+    @staticmethod
+    def of(plot: str, label: str, x: Array, y: Array) -> "Curve":
+        return Curve(plot, label, *([float(f"{each:.5g}") for each in axis] for axis in (x, y)))
+
+
+@dataclass
 class Check:
     name: str
     found: float
     expected: float
     limit: float
     error: float = 0.0
+    curve: Curve | None = None
 
     @property
     def passes(self) -> bool:
@@ -102,11 +117,17 @@ def run_lammps(program: str, script: str, folder: Path) -> tuple[str, list[list[
 
 
 def judge(check: Callable[[Case], Sequence[Check]], cases: Iterable[Case], jobs: int = 1) -> int:
-    """Prints the checks of each case, and returns the exit status."""
-    verdicts = []
+    """Prints the checks of each case, and returns the exit status.
+
+    They also go to the file that ROIL_CHECKS names, as JSON, for run_all.py.
+    """
+    records = []
     with ThreadPoolExecutor(jobs) as pool:
         for checks in pool.map(check, cases):
             print(*checks, sep="\n", flush=True)
-            verdicts += [each.passes for each in checks]
+            records += [asdict(each) | {"passes": bool(each.passes)} for each in checks]
+    if "ROIL_CHECKS" in os.environ:
+        Path(os.environ["ROIL_CHECKS"]).write_text(json.dumps(records, default=float))
+    verdicts = [record["passes"] for record in records]
     print(f"{sum(verdicts)} of {len(verdicts)} checks pass")
     return 0 if verdicts and all(verdicts) else 1

@@ -22,15 +22,18 @@ def test_kills_at_random_instants_change_nothing(name, device):
     assert compared.passes and differing.passes, differing
 
 
-@pytest.fixture
-def small_disk(tmp_path):
-    """Resizes a file system at disk/."""
-    disk = tmp_path / "disk"
-    disk.mkdir()
-    if subprocess.run(["mount", "-t", "tmpfs", "none", disk], capture_output=True).returncode != 0:
-        pytest.skip("no right to mount")
-    yield lambda size: subprocess.run(["mount", "-o", f"remount,size={size}", disk], check=True)
-    subprocess.run(["umount", disk], check=True)
+@pytest.mark.parametrize("name", kills.CASES)
+def test_a_checkpoint_goes_from_a_gpu_to_the_cpu_and_back(request, name, device):
+    program, deck, _, sets = kills.CASES[name]
+    runner = request.getfixturevalue(program)
+    sets = [*sets, "seed=1", "output={log: {every: 4 steps}}"]
+    for out, devices in {"out": [device, "cpu", device], "alone": ["cpu"] * 3}.items():
+        for part, each in enumerate(devices, 1):
+            options = ["--device", each, "--out", out]
+            runner.call("run", deck, *options, sets=[*sets, f"stages.0.steps={8 * part}"])
+    found, expected = runner.log(), runner.log("alone")
+    assert list(found["step"]) == list(range(0, 25, 4))
+    np.testing.assert_allclose(found["kinetic_energy"], expected["kinetic_energy"], rtol=1e-3)
 
 
 @pytest.mark.parametrize("size", ["8k", "200k", "700k", "1500k", "2500k"])

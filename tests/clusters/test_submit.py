@@ -5,7 +5,9 @@ import shutil
 
 import pytest
 
+import ranks
 import slurm
+from flows import CYLINDER
 from program import MELT, Mdsim
 from slurm import wait_for
 
@@ -46,6 +48,26 @@ def test_a_job_requeues_itself_until_it_is_finished(cluster, tmp_path):
     assert list(mdsim.log()["step"]) == [0, 20, 24]
     assert set(mdsim.log()["stage"]) == {"it's $x"}
     assert "resuming" in (mdsim.folder / "out/slurm.log").read_text()
+
+
+@pytest.mark.skipif(not shutil.which("mpirun"), reason="no MPI")
+def test_a_flow_on_two_ranks_requeues_itself_too(cluster, fluidsim, monkeypatch):
+    for name, value in ranks.ONE_MACHINE.items():
+        monkeypatch.setenv(name, value)
+    sets = ["--set=stages=[{name: run, steps: 24}]", "--set=output={}"]
+    options = ["--time", "5m", "--walltime", "0.001s", *sets, "--", "--ntasks=2"]
+    job = fluidsim.json("submit", CYLINDER, *options)["job"]
+    assert cluster.wait_for_end(job) == "COMPLETED"
+    assert int(cluster.field(job, "RestartCnt")) >= 1
+    assert "2 ranks" in (fluidsim.folder / "out/slurm.log").read_text()
+    assert fluidsim.summary()["step"] == 24
+
+
+def test_each_gpu_gets_a_rank(fluidsim, mdsim):
+    options = ["--time", "1h", "--gpus", "4", "--device", "auto", "--dry-run"]
+    script = fluidsim.call("submit", CYLINDER, *options).stdout
+    assert "#SBATCH --ntasks=4\n#SBATCH --gpus-per-task=1\n" in script and "\nsrun " in script
+    assert "give --replicas" in mdsim.call("submit", MELT, *options, status=2).stderr
 
 
 def test_a_cancelled_job_leaves_a_checkpoint_and_stays_away(cluster, mdsim):

@@ -92,6 +92,24 @@ TEST_F(Checkpoint, WithAnyByteChangedIsRefusedOrUnharmed) {
   EXPECT_GT(refused, 0);
 }
 
+TEST_F(Checkpoint, TakesAndGivesSharesOfAnArray) {
+  constexpr std::size_t word = Archive::word;
+  Archive archive;
+  archive.put_share(
+      "field", Archive::Integers{1, 2, 3, 4},
+      {.whole = 8 * word, .first = word, .length = 2 * word, .runs = 2, .stride = 4 * word});
+  write_checkpoint(path(), archive);
+  for (const Loading loading : {Loading::whole, Loading::checked, Loading::trusting}) {
+    const Archive read = read_checkpoint(path(), loading);
+    EXPECT_THAT(read.get<Archive::Integers>("field"), ElementsAre(0, 1, 2, 0, 0, 3, 4, 0));
+    // Each takes the upper half of one number and the lower half of the next.
+    std::vector<std::int32_t> halves(4);
+    read.get_share("field", {8 * word, word + 4, word, 2, 4 * word}, halves.data());
+    EXPECT_THAT(halves, ElementsAre(0, 2, 0, 4));
+    EXPECT_THROW(read.get_share("field", {9 * word, 0, word}, halves.data()), InputError);
+  }
+}
+
 TEST_F(Checkpoint, SurvivesAFailedReplacement) {
   write_checkpoint(path(), sample());
   Archive larger = sample();

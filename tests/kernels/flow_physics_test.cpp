@@ -166,6 +166,21 @@ TEST_P(Flows, ABodyFadesIntoTheInitialFlowAndItsForceDoesNotFlicker) {
   }
 }
 
+TEST_P(Flows, ABodyFadesInStablyWhereverItsWallsLie) {
+  for (const double rear : {25.125, 25.375, 25.625, 25.875}) {
+    const Vec3d stream{0.085, 0, 0};
+    auto settings = periodic_flow({48, 32, 1}, Collision::regularized, 1e-5);
+    set_faces(settings, 0, {FaceType::inlet, steady(stream)}, {FaceType::outlet, {}, 0, 6});
+    settings.subgrid = 0.1;
+    settings.initial_velocity = steady(stream).velocity;
+    settings.placement =
+        fluid::place(settings.grid, {{fluid::Box::between({12, 9, -1}, {rear, 23, 2})}});
+    settings.bodies.resize(1);
+    settings.ramp_steps = 30000;
+    EXPECT_LT(after(3000, device(), settings)->totals().max_speed, 0.1) << rear;
+  }
+}
+
 TEST_P(Flows, AClosedBoxKeepsItsMass) {
   for_each_lattice(7, [&](Collision collision, int layers) {
     auto settings = periodic_flow({11, 10, layers}, collision, 0.02);

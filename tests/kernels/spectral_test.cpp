@@ -98,20 +98,23 @@ TEST_P(Spectral, ShellsHoldAllEnergyAndTheFluxEndsAtZero) {
   }
 }
 
-TEST_P(Spectral, FusedKernelsAgreeWithTheLibraryAtEachLength) {
-  if (GetParam() == "cpu") GTEST_SKIP() << "only a GPU has them";
-  std::vector<Vec3<int>> grids = {{64, 64, 64}, {128, 64, 9}, {64, 33, 1}};
-  for (int length = 128; length <= 2048; length *= 2) {
-    grids.insert(
-        grids.end(),
-        {{length, 64, 64}, {64, length, 64}, {64, 64, length}, {length, 64, 1}, {64, length, 1}});
-  }
+class FusedKernels : public ::testing::TestWithParam<int> {};
+INSTANTIATE_TEST_SUITE_P(OfLength, FusedKernels, ::testing::Values(64, 128, 256, 512, 1024, 2048),
+                         ::testing::PrintToStringParamName());
+
+TEST_P(FusedKernels, AgreeWithTheLibraryAlongEachAxis) {
+  const GpuSurvey survey = survey_gpus();
+  if (survey.gpus.empty()) GTEST_SKIP() << survey.problem;
+  Device device = Device::gpu(0);
+  const int n = GetParam();
+  const std::vector<Vec3<int>> grids = {{n, 64, 64}, {64, n, 64}, {64, 64, n},
+                                        {n, 64, 9},  {n, 33, 1},  {64, n, 1}};
   for (const Vec3<int> cells : grids) {
     SCOPED_TRACE(::testing::Message() << cells.x << " x " << cells.y << " x " << cells.z);
     Eddies eddies(cells);
-    const auto fused = eddies.after_steps(device());
+    const auto fused = eddies.after_steps(device);
     eddies.settings.fuses = false;
-    const auto plain = eddies.after_steps(device());
+    const auto plain = eddies.after_steps(device);
     EXPECT_NE(fused[1], plain[1]);
     expect_alike(fused, plain, 2e-6);
   }

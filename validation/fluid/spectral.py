@@ -6,7 +6,7 @@ import numpy as np
 
 from fluid.launch import Cases, Fluidsim, Results, within
 from fluid.turbulence import PEAK
-from runs import HERE, Check, Deck, mean_and_error
+from runs import HERE, Check, Curve, Deck, mean_and_error
 
 # The energy and the dissipation of the Taylor-Green vortex at Re 1600, by time: the spectral run on
 # 512^3 of the High-Order CFD Workshop's case C3.5.
@@ -77,20 +77,28 @@ def orders(scheme: str, fluidsim: Fluidsim) -> list[Check]:
 
 
 def taylor_green(cells: int, end: int, fluidsim: Fluidsim) -> list[Check]:
-    sets = [f"domain.cells={[cells] * 3}", f"stages.0.duration={end}", "output={log: {every: 1}}"]
+    sets = [f"domain.cells={[cells] * 3}", f"stages.0={{name: decay, duration: {end}, cfl: 1}}"]
+    sets.append("output={log: {every: 0.1}}")
     deck = HERE.parent / "inputs/taylor-green/taylor-green.yaml"
     log = fluidsim.run(deck, *(f"--set={each}" for each in sets)).log
-    checks = []
-    for time in range(1, end + 1):
-        name, (energy, loss) = f"Re 1600, {cells}^3, t = {time}", PUBLISHED[time]
-        checks.append(within(0.001, f"{name}: energy", log["kinetic_energy"][time], energy))
-        checks.append(Check(f"{name}: dissipation", log["dissipation"][time], loss, 0.005 * PEAK))
-    return checks
+    energy, loss = np.transpose([PUBLISHED[time] for time in range(1, end + 1)])
+    name = f"Re 1600, {cells}^3, to t = {end}: largest error of"
+    return [
+        Check(f"{name} energy", np.abs(log["kinetic_energy"][10::10] / energy - 1).max(), 0, 0.001),
+        Check(
+            f"{name} dissipation, over its peak",
+            np.abs(log["dissipation"][10::10] - loss).max() / PEAK,
+            0,
+            0.005,
+            curve=Curve.of("taylor-green", f"spectral, {cells}³", log["time"], log["dissipation"]),
+        ),
+    ]
 
 
 def forced(cells: int, viscosity: float, duration: float, fluidsim: Fluidsim) -> list[Check]:
     sets = [f"domain.cells={[cells] * 3}", f"fluid.viscosity={viscosity}"]
-    sets += [f"stages.measure.duration={duration}", "output={log: {every: 0.1}}"]
+    sets += [f"stages.measure.duration={duration}", "stages.0.cfl=1", "stages.1.cfl=1"]
+    sets.append("output={log: {every: 0.1}}")
     deck = HERE.parent / "inputs/turbulence/turbulence.yaml"
     log = fluidsim.run(deck, *(f"--set={each}" for each in sets)).log
     steady = {name: values[log["time"] >= 10] for name, values in log.items()}

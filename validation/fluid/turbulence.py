@@ -8,7 +8,7 @@ from functools import partial
 import numpy as np
 
 from fluid.launch import Cases, Fluidsim, within
-from runs import Array, Check
+from runs import Array, Check, Curve
 
 PEAK = 0.012858
 ENERGY_AT_3 = 0.123024
@@ -34,11 +34,15 @@ def decay(cells: int, mirrored: bool, end: float, fluidsim: Fluidsim) -> tuple[A
 
 
 def peak(cells: int, mirrored: bool, fluidsim: Fluidsim) -> list[Check]:
-    time, energy = decay(cells, mirrored, 10, fluidsim)
+    time, energy = decay(cells, mirrored, 12, fluidsim)
     loss = -np.diff(energy) / np.diff(time)
     when = time[loss.argmax() :][:2].mean()
     name = f"Re 1600, {cells}^3{' mirrored' * mirrored}: -dE/dt at {when:.2f}"
-    return [within(0.03, name, loss.max(), PEAK)]
+    check = within(0.03, name, loss.max(), PEAK)
+    if not mirrored:
+        middles = (time[1:] + time[:-1]) / 2
+        check.curve = Curve.of("taylor-green", f"lattice Boltzmann, {cells}³", middles, loss)
+    return [check]
 
 
 def early_loss(cells: int, fluidsim: Fluidsim) -> list[Check]:

@@ -5,6 +5,7 @@
 
 #include <fmt/core.h>
 
+#include "roil/device/detail/side_by_side.hpp"
 #include "roil/driver/detail/clock.hpp"
 #include "roil/mdsim/detail/ladder.hpp"
 #include "roil/mdsim/detail/simulation.hpp"
@@ -154,6 +155,7 @@ class Exchange : public driver::Simulation {
 }  // namespace
 
 std::unique_ptr<driver::Simulation> make_exchange(const Setup& setup) {
+  detail::expect_many_streams();
   return std::make_unique<Exchange>(setup);
 }
 

@@ -6,6 +6,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "roil/device/detail/side_by_side.hpp"
 #include "roil/driver/detail/archive_scalars.hpp"
 #include "roil/io/detail/durable_file.hpp"
 #include "roil/kernels/detail/md/state.hpp"
@@ -57,7 +58,8 @@ class RungOutput : public driver::Output {
 
 class LadderSolver : public driver::Solver {
  public:
-  LadderSolver(const Ladder& ladder, Device& device) : ladder_(ladder), replicas_(size()) {
+  LadderSolver(const Ladder& ladder, Device& device)
+      : ladder_(ladder), device_(device), replicas_(size()) {
     for (const auto& rung : ladder.rungs) solvers_.push_back(rung->make_solver(device));
     std::iota(replicas_.begin(), replicas_.end(), 0);
   }
@@ -74,11 +76,12 @@ class LadderSolver : public driver::Solver {
     if (stage)
       limit.steps =
           std::min(limit.steps, stage->steps_between - stage_steps_ % stage->steps_between);
+    std::vector<Progress> each(size());
+    detail::side_by_side(device_, size(),
+                         [&](int rung) { each[rung] = solvers_[rung]->advance(limit); });
     Progress all{{0, 0}, true};
-    for (const auto& solver : solvers_) {
-      const Progress own = solver->advance(limit);
+    for (const Progress& own : each)
       all = {{std::max(all.taken.steps, own.taken.steps), 0}, all.settled && own.settled};
-    }
     stage_steps_ += all.taken.steps;
     if (stage && stage_steps_ % stage->steps_between == 0) attempt(*stage);
     return all;
@@ -182,6 +185,7 @@ class LadderSolver : public driver::Solver {
   }
 
   const Ladder& ladder_;
+  Device& device_;
   std::vector<std::unique_ptr<driver::Solver>> solvers_;
   int stage_ = 0;
   std::int64_t stage_steps_ = 0, rounds_ = 0;

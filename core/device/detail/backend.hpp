@@ -28,6 +28,8 @@ class Backend {
   virtual void copy(void* to, const void* from, std::size_t bytes, void* stream) = 0;
   virtual void fill(void* to, unsigned char byte, std::size_t bytes, void* stream) = 0;
 
+  /// A thread that didn't make the back end calls this before it launches anything.
+  virtual void serve_this_thread() {}
   virtual Handle create_stream(Stream::Priority /*priority*/) { return {}; }
   virtual void synchronize_stream(void* /*stream*/) {}
   virtual Handle create_event() { return {}; }

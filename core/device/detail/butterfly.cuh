@@ -20,10 +20,33 @@ constexpr float cosine_of_turns(int numerator, int denominator) {
   return static_cast<float>(sum);
 }
 
-/// Transforms `x`, and calls `take(k, wave)` for each result. Points n and -n share their cosines,
-/// and so do waves k and -k, which leaves a quarter of the products.
+/// For 2, 4 or 8 points, which lie `Stride` apart: joins the transforms of the even and odd ones.
+template <int Radix, int Stride = 1>
+__device__ __forceinline__ void transform_by_halves(const Amplitude* x, Amplitude* waves) {
+  if constexpr (Radix == 1) {
+    waves[0] = x[0];
+  } else {
+    transform_by_halves<Radix / 2, 2 * Stride>(x, waves);
+    transform_by_halves<Radix / 2, 2 * Stride>(x + Stride, waves + Radix / 2);
+    ROIL_UNROLL
+    for (int k = 0; k < Radix / 2; ++k) {
+      const int eighths = 8 * k / Radix;
+      const Amplitude even = waves[k];
+      Amplitude odd = waves[k + Radix / 2];
+      if (eighths / 2 == 1) odd = {odd.imaginary, -odd.real};
+      if (eighths % 2 == 1) odd = {odd.real + odd.imaginary, odd.imaginary - odd.real};
+      const float size = eighths % 2 == 1 ? std::numbers::sqrt2_v<float> / 2 : 1;
+      waves[k] = {fmaf(size, odd.real, even.real), fmaf(size, odd.imaginary, even.imaginary)};
+      waves[k + Radix / 2] = {fmaf(-size, odd.real, even.real),
+                              fmaf(-size, odd.imaginary, even.imaginary)};
+    }
+  }
+}
+
+/// For any number of points. Points n and -n share their cosines, and so do waves k and -k, which
+/// leaves a quarter of the products.
 template <int Radix, class Take>
-__device__ __forceinline__ void transform_points(Amplitude (&x)[Radix], Take take) {
+__device__ __forceinline__ void transform_by_pairs(Amplitude (&x)[Radix], Take take) {
   constexpr int pairs = (Radix - 1) / 2;
   ROIL_UNROLL
   for (int n = 1; n <= pairs; ++n) {
@@ -49,6 +72,19 @@ __device__ __forceinline__ void transform_points(Amplitude (&x)[Radix], Take tak
       take(Radix - K, Amplitude{even.real - odd.imaginary, even.imaginary + odd.real});
     }
   });
+}
+
+/// Transforms `x`, and calls `take(k, wave)` for each result.
+template <int Radix, class Take>
+__device__ __forceinline__ void transform_points(Amplitude (&x)[Radix], Take take) {
+  if constexpr (8 % Radix == 0) {
+    Amplitude waves[Radix];
+    transform_by_halves<Radix>(x, waves);
+    ROIL_UNROLL
+    for (int k = 0; k < Radix; ++k) take(k, waves[k]);
+  } else {
+    transform_by_pairs(x, take);
+  }
 }
 
 }  // namespace roil::detail

@@ -34,7 +34,7 @@ void* unless_short(cudaError_t status, void* memory) {
 class GpuBackend final : public Backend {
  public:
   explicit GpuBackend(const GpuInfo& gpu) : gpu_(gpu) {
-    check(cudaSetDevice(gpu.index), "selecting the card");
+    serve_this_thread();
     cudaMemPoolProps properties{};
     properties.allocType = cudaMemAllocationTypePinned;
     properties.location = {cudaMemLocationTypeDevice, gpu.index};
@@ -88,6 +88,8 @@ class GpuBackend final : public Backend {
   void fill(void* to, unsigned char byte, std::size_t bytes, void* stream) override {
     check(cudaMemsetAsync(to, byte, bytes, as_stream(stream)), "a fill");
   }
+
+  void serve_this_thread() override { check(cudaSetDevice(gpu_.index), "selecting the card"); }
 
   Handle create_stream(Stream::Priority priority) override {
     int least = 0, greatest = 0;

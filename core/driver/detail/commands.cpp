@@ -4,6 +4,7 @@
 #include <new>
 #include <random>
 
+#include "roil/device/detail/side_by_side.hpp"
 #include "roil/driver/detail/common_keys.hpp"
 #include "roil/driver/detail/crew.hpp"
 #include "roil/driver/detail/ensemble.hpp"
@@ -18,6 +19,7 @@ ExitStatus run(const Program& program, const Options& options, Console& console)
   if (options.walltime > 0) limit = std::min(limit, options.walltime);
   // It comes first, so that a signal during a long set-up ends in a checkpoint too.
   const StopSignals signals(ranks.gather_one(limit).front());
+  if (options.is_ensemble()) detail::expect_many_streams();
   if (!ranks.leads()) {
     options.is_ensemble() ? help_ensemble(program, options, console, signals)
                           : follow(program, options, console);

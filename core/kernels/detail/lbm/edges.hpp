@@ -68,8 +68,10 @@ ROIL_INLINE Real arriving(const Field& field, const Conditions<Real>& given, con
   value += Real(rise * drive + (1 - rise) * first_drive);
   if (link.owner < Link::first_body || first_drive == 0) return value;
   // Fluid runs into a body that is fading in, which is unstable at low viscosity. A wall that lies
-  // further along the link damps that.
-  return value + Real((1 - rise) / 2) * (field.leaving(cell, -step) - value);
+  // at the link's far end damps that. One beyond it would be unstable again.
+  const Real held = norm_squared(step_of(link.to_other)) == 0 ? share : 0;
+  return value +
+         Real(1 - rise) * (Real(0.5) - held) / (1 - held) * (field.leaving(cell, -step) - value);
 }
 
 /// It sums the mass that the fluid loses, and fills `exchanges` if that isn't null.

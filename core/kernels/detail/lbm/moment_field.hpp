@@ -65,7 +65,7 @@ struct MomentField {
     each_moment([&](int which, int k) ROIL_INLINED {
       Values pack;
       pack.set(sums[which], dithers, k);
-      pack.store(target + Memory::tile * k);
+      store_once(pack, target + Memory::tile * k);
       if constexpr (lanes_of < T >> 1) Memory::prefetch_next(target + Memory::tile * k);
     });
   }

@@ -145,4 +145,15 @@ struct alignas(Count * sizeof(Stored)) Pack {
   }
 };
 
+/// Stores what nothing reads before the next step, and a GPU's cache need not keep.
+template <class Values, class Stored>
+ROIL_INLINE void store_once(const Values& pack, Stored* first) {
+#ifdef __CUDA_ARCH__
+  if constexpr (sizeof(pack) == sizeof(uint2)) {
+    __stcs(reinterpret_cast<uint2*>(first), bits_as<uint2>(pack));
+  } else
+#endif
+    pack.store(first);
+}
+
 }  // namespace roil::lbm

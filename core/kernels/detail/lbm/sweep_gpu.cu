@@ -8,18 +8,22 @@ namespace {
 using detail::ceil_div;
 
 // All tuned on an H100.
-constexpr int threads = 64, rows_that_march = 4;
-
-/// The blocks that a multiprocessor must hold, which limits the registers.
+constexpr int rows_that_march = 8;
 template <class Field>
-constexpr int resident = sizeof(typename Field::Real) == sizeof(double)        ? 4
-                         : gpu_pack<Field> == 2                                ? 8
-                         : Field::count * sizeof(typename Field::Stored) > 100 ? 4
-                                                                               : 6;
+constexpr int threads = Field::marches ? 128 : 64;
+
+/// The threads that a multiprocessor must hold, which limits the registers.
+template <class Field>
+constexpr int resident_threads = sizeof(typename Field::Real) == sizeof(double)        ? 256
+                                 : gpu_pack<Field> == 2                                ? 512
+                                 : Field::count * sizeof(typename Field::Stored) > 100 ? 256
+                                                                                       : 384;
+template <class Field>
+constexpr int resident = resident_threads<Field> / threads<Field>;
 
 /// A thread takes one pack. A block that marches takes several rows, which then share a cache.
 template <class Field, class Real>
-__global__ void __launch_bounds__(threads, resident<Field>)
+__global__ void __launch_bounds__(threads<Field>, resident<Field>)
     sweep_kernel(const __grid_constant__ Field field,
                  const __grid_constant__ Conditions<Real> given, Window window, int depth) {
   const int packs = field.rows.packs();
@@ -57,14 +61,14 @@ void launch_sweep(Stream& stream, const Field& field, const Conditions<Real>& gi
                   Window window) {
   const Vec3<int> cells{0, window.end_y - window.first_y, window.end_z - window.first_z};
   const int packs = field.rows.packs();
-  dim3 block(threads), blocks(ceil_div(packs * cells.y, threads), 1, cells.z);
+  dim3 block(threads<Field>), blocks(ceil_div(packs * cells.y, threads<Field>), 1, cells.z);
   int depth = 1;
   if (Field::marches) {
-    block = dim3(threads / rows_that_march, rows_that_march);
+    block = dim3(threads<Field> / rows_that_march, rows_that_march);
     blocks = dim3(ceil_div(packs, block.x), ceil_div(cells.y, block.y));
     depth =
         march_length(blocks.x * blocks.y, cells.z, resident<Field> * stream.device().processors(),
-                     sizeof(typename Field::Stored) == 2 ? 32 : 16);
+                     sizeof(typename Field::Stored) == 2 ? 32 : 8);
     blocks.z = ceil_div(cells.z, depth);
   }
   sweep_kernel<<<blocks, block, 0, static_cast<cudaStream_t>(stream.native())>>>(field, given,

@@ -29,7 +29,7 @@ struct Transfer {
     const Surroundings<Real> around = given.template around<Real>(cell, 1);
     const Vec3<Real> half_force = Vec3<Real>{around.force[0], around.force[1], around.force[2]} / 2;
 
-    Real values[Field::count];
+    Real values[Field::count]{};
     if (states) {
       const Moments<Real> m = field.moments(cell);
       const Vec3<Real> velocity = Vec3<Real>{m[moment::x], m[moment::y], m[moment::z]} - half_force;

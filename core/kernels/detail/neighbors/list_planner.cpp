@@ -21,8 +21,9 @@ constexpr double force_tolerance = 3e-5;
 /// No buffer is widened to miss fewer pairs per atom than this.
 constexpr double negligible_pairs = 1e-7;
 
-/// A displacement of this many deviations comes about once in 1e13.
-constexpr double outlier_deviations = 8;
+/// A normal distribution reaches 8 deviations once in 1e13 times, but a liquid's has longer tails.
+/// Among more atoms the farthest goes further, while its missed pairs count for less.
+double outlier_deviations(int atoms) { return 8 + 2 * std::log10(std::max(atoms / 1e5, 1.0)); }
 
 /// The least u for which max(x - u, 0) has at most the given mean, for a standard normal x.
 double threshold_for_excess(double mean) {
@@ -121,7 +122,7 @@ ListPlan ListPlanner::plan(const Motion& motion) const {
                 std::max(least_buffer * cutoff, motion.outlier_speed * steps / 0.45)};
   });
 
-  const double room = widest() - cutoff;
+  const double room = widest() - cutoff, outlying = outlier_deviations(conditions_.atoms);
   ListPlan best{1, 2, exact_limits(0.4 * room, room)};
   double least_cost = std::numeric_limits<double>::infinity();
   for (const Need& prune : needs) {
@@ -132,10 +133,8 @@ ListPlan ListPlanner::plan(const Motion& motion) const {
       if (outer > room || rebuild.steps == prune.steps) continue;
       ListPlan plan{prune.steps, rebuild.steps, exact_limits(inner, outer)};
       ListLimits& limits = plan.limits;
-      limits.inner_displacement =
-          std::max(limits.inner_displacement, outlier_deviations * prune.spread);
-      limits.outer_displacement =
-          std::max(limits.outer_displacement, outlier_deviations * rebuild.spread);
+      limits.inner_displacement = std::max(limits.inner_displacement, outlying * prune.spread);
+      limits.outer_displacement = std::max(limits.outer_displacement, outlying * rebuild.spread);
       if (const double found = cost(plan); found < least_cost) least_cost = found, best = plan;
     }
   }
@@ -144,7 +143,7 @@ ListPlan ListPlanner::plan(const Motion& motion) const {
 
 ListPlanner::Motion ListPlanner::learn(const Motion& before, const ListPlan& plan,
                                        const DisplacementSums& sums, double farthest_inner,
-                                       double farthest_outer) {
+                                       double farthest_outer) const {
   const double prune = plan.prune_interval, rebuild = plan.rebuild_interval;
   // Few atoms give noisy figures, so each is forgotten only by degrees.
   const auto expected = [&](double steps) {
@@ -160,7 +159,8 @@ ListPlanner::Motion ListPlanner::learn(const Motion& before, const ListPlan& pla
     motion.spread = std::max(inner / std::pow(prune, motion.exponent),
                              outer / std::pow(rebuild, motion.exponent));
   }
-  if (farthest_inner > outlier_deviations * inner || farthest_outer > outlier_deviations * outer) {
+  const double outlying = outlier_deviations(conditions_.atoms);
+  if (farthest_inner > outlying * inner || farthest_outer > outlying * outer) {
     const double speed = std::max(farthest_inner / prune, farthest_outer / rebuild);
     motion.outlier_speed = std::max(motion.outlier_speed, 1.25 * speed);
   }

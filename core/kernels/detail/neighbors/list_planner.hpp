@@ -52,8 +52,8 @@ class ListPlanner {
   double widest() const;
 
   /// After a whole interval under `plan`.
-  static Motion learn(const Motion& before, const ListPlan& plan, const DisplacementSums& sums,
-                      double farthest_inner, double farthest_outer);
+  Motion learn(const Motion& before, const ListPlan& plan, const DisplacementSums& sums,
+               double farthest_inner, double farthest_outer) const;
   /// After an atom went past one of the plan's limits.
   static Motion learn_from_halt(Motion before, const ListPlan& plan, unsigned reasons);
 

@@ -13,10 +13,6 @@ using Pair = Points<2>;
 
 extern __shared__ float4 shared_memory[];
 
-int knob(const char* name, int otherwise) {
-  return std::getenv(name) ? std::atoi(std::getenv(name)) : otherwise;
-}
-
 /// Columns side by side. The block's second and third indices are a component and a layer.
 struct Columns {
   Amplitude* first;
@@ -159,8 +155,8 @@ __device__ __forceinline__ Vec3<float> vector_in(const Points<3>& x, int row) {
 template <int Length>
 constexpr int row_threads = std::max(Length / held_points, 64);
 
-template <int Length, int Resident>
-__global__ void __launch_bounds__(row_threads<Length>, Resident / row_threads<Length>)
+template <int Length>
+__global__ void __launch_bounds__(row_threads<Length>, 512 / row_threads<Length>)
     row_kernel(const __grid_constant__ RowTask task, const Amplitude* twiddles) {
   using Fft = typename RowPair<Length>::Fft;
   const int first = 2 * (blockIdx.x * blockDim.y + threadIdx.y), valid_rows = task.rows - first;
@@ -232,17 +228,12 @@ template <bool Forward, class Kept>
 void transform_columns(Stream& stream, const char* name, Batch batch, const Kept& kept,
                        const Columns& whole, const Amplitude* twiddles) {
   with_length(batch.length, [&]<int Length>(Constant<Length>) {
-    const auto go = [&]<int lanes>(Constant<lanes>) {
-      launch(stream, name, column_kernel<Length, lanes, Forward, Kept>,
-             dim3(ceil_div(batch.columns, 2 * lanes), batch.components, batch.layers),
-             dim3(lanes, Length / held_points),
-             sizeof(Pair) * LineFft<Length, 2, lanes>::shared_points, kept, whole, batch.columns,
-             twiddles);
-    };
-    if constexpr (Length == 512) {
-      if (knob("K_LANES", 8) == 4) return go(Constant<4>{});
-    }
-    go(Constant<std::min(8, 4096 / Length)>{});
+    constexpr int lanes = std::min(8, 4096 / Length);
+    launch(stream, name, column_kernel<Length, lanes, Forward, Kept>,
+           dim3(ceil_div(batch.columns, 2 * lanes), batch.components, batch.layers),
+           dim3(lanes, Length / held_points),
+           sizeof(Pair) * LineFft<Length, 2, lanes>::shared_points, kept, whole, batch.columns,
+           twiddles);
   });
 }
 
@@ -296,15 +287,9 @@ void Fused::multiply(const HeldModes& held, const Product<float>& product, const
   with_length(held.modes.cells.x, [&]<int Length>(Constant<Length>) {
     using Fft = typename RowPair<Length>::Fft;
     constexpr int pairs = row_threads<Length> / Fft::threads;
-    const auto go = [&](auto kernel) {
-      launch(stream_, "multiply rows", kernel, ceil_div(task.rows, 2 * pairs),
-             dim3(Fft::threads, pairs), sizeof(Points<3>) * Fft::shared_points * pairs, task,
-             static_cast<const Amplitude*>(twiddles_.data()));
-    };
-    if constexpr (Length == 512) {
-      if (knob("K_ROWS", 512) == 384) return go(row_kernel<Length, 384>);
-    }
-    go(row_kernel<Length, 512>);
+    launch(stream_, "multiply rows", row_kernel<Length>, ceil_div(task.rows, 2 * pairs),
+           dim3(Fft::threads, pairs), sizeof(Points<3>) * Fft::shared_points * pairs, task,
+           static_cast<const Amplitude*>(twiddles_.data()));
   });
 }
 

@@ -81,8 +81,7 @@ struct Keep {
 inline int layers_at_once(const fluid::Grid& grid, bool on_gpu, int ranks) {
   const fluid::Slab all(grid);
   const int layers = detail::ceil_div(all.end, ranks);
-  std::int64_t cells = on_gpu ? 1 << 24 : 1 << 17;
-  if (std::getenv("K_CHUNK")) cells = std::atoi(std::getenv("K_CHUNK")) * all.layer_cells();
+  const std::int64_t cells = on_gpu ? 1 << 24 : 1 << 17;
   const auto most =
       static_cast<int>(std::clamp<std::int64_t>(cells / all.layer_cells(), 1, layers));
   // Between ranks, it takes several rounds to hide any behind the others.
