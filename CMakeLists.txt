@@ -6,8 +6,11 @@ option(ROIL_VTK "Read meshes and write VTK XML files through the VTK library" ON
 option(ROIL_NETCDF "Read Amber NetCDF restarts" ON)
 option(ROIL_MPI "Spread flows and ensembles over MPI ranks" ON)
 option(ROIL_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(ROIL_FUZZ "Build the fuzzers, which needs Clang" OFF)
 
+include(cmake/PortableSources.cmake)
 include(cmake/Toolchain.cmake)
+include(cmake/Dependencies.cmake)
 include(cmake/Rooms.cmake)
 
 add_subdirectory(core/device)
@@ -17,7 +20,11 @@ add_subdirectory(core/io)
 add_subdirectory(core/driver)
 add_subdirectory(apps/mdsim)
 add_subdirectory(apps/fluidsim)
-add_subdirectory(benchmarks)
+
+if(PROJECT_IS_TOP_LEVEL)
+  add_subdirectory(benchmarks)
+  include(cmake/Package.cmake)
+endif()
 
 if(ROIL_TESTS)
   enable_testing()

@@ -1,13 +1,6 @@
 # A room is one folder and one target. Its headers are included as "roil/ROOM/...", through an
 # include root of its own, so an include from a room that isn't linked fails to compile.
 
-# Compiles the C++ sources in ARGN with nvcc where there is one, for both back ends.
-function(roil_portable_sources)
-  if(ROIL_HAS_CUDA AND ARGN)
-    set_source_files_properties(${ARGN} PROPERTIES LANGUAGE CUDA)
-  endif()
-endfunction()
-
 # Gives `target` the sources below `folder`, and the project's warnings. NAME.cu is for the GPU
 # alone, NAME_kernels.cpp is for both back ends, and any other NAME.cpp is host code.
 function(roil_sources target folder)
@@ -31,6 +24,45 @@ function(roil_room name)
   file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR} ${root}/roil/${name} SYMBOLIC)
   add_library(roil_${name} STATIC)
   add_library(Roil::${name} ALIAS roil_${name})
+  set_target_properties(roil_${name} PROPERTIES EXPORT_NAME ${name})
+  target_compile_features(roil_${name} PUBLIC cxx_std_20)
   target_include_directories(roil_${name} PUBLIC $<BUILD_INTERFACE:${root}>)
   roil_sources(roil_${name} ${CMAKE_CURRENT_SOURCE_DIR})
+  if(PROJECT_IS_TOP_LEVEL AND NOT name STREQUAL fluidsim)
+    install(TARGETS roil_${name} EXPORT Roil ARCHIVE DESTINATION lib INCLUDES DESTINATION include)
+    # The public headers include a few of the others.
+    install(DIRECTORY ./ DESTINATION include/roil/${name} FILES_MATCHING PATTERN "*.hpp")
+  endif()
+endfunction()
+
+# Makes the text of `file`, such as detail/style.css, the constant roil::embedded::style in
+# "embedded/style.hpp". So a program needs no file beside it.
+function(roil_embed room file)
+  cmake_path(GET file STEM name)
+  file(READ ${file} text)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${file})
+  file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/include/${room}/embedded/${name}.hpp @ONLY CONTENT
+    "#pragma once\n#include <string_view>\nnamespace roil::embedded {
+inline constexpr std::string_view @name@ = R\"embedded(@text@)embedded\";\n}\n")
+endfunction()
+
+# Makes the current folder's main.cpp the program NAME, with the files that it generates.
+function(roil_program name)
+  add_executable(${name} main.cpp)
+  target_link_libraries(${name} PRIVATE Roil::${name})
+  if(NOT PROJECT_IS_TOP_LEVEL)
+    return()
+  endif()
+  set_target_properties(${name} PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+  install(TARGETS ${name} DESTINATION bin)
+  set(kinds man completion schema)
+  set(files man/man1/${name}.1 bash-completion/completions/${name} roil/${name}.schema.json)
+  foreach(kind file IN ZIP_LISTS kinds files)
+    set(made ${PROJECT_BINARY_DIR}/share/${file})
+    cmake_path(GET file PARENT_PATH folder)
+    file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share/${folder})
+    add_custom_command(TARGET ${name} POST_BUILD COMMAND ${name} generate ${kind} > ${made}
+                       BYPRODUCTS ${made} VERBATIM)
+    install(FILES ${made} DESTINATION share/${folder})
+  endforeach()
 endfunction()

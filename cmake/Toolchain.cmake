@@ -30,13 +30,14 @@ function(roil_local_architectures result)
   set(${result} ${found} PARENT_SCOPE)
 endfunction()
 
-# Sets `result` to machine code for all that nvcc knows from sm_75 up, and PTX for the oldest.
+# Sets `result` to machine code for each generation that nvcc knows from sm_75 up, and PTX for the
+# oldest. Code for X.0 runs on any X.Y, but 8.6 has twice the FP32 units, which only its own uses.
 function(roil_all_architectures result)
   execute_process(COMMAND ${CMAKE_CUDA_COMPILER} --list-gpu-code OUTPUT_VARIABLE listed)
   string(REGEX MATCHALL "[0-9]+" known "${listed}")
-  set(found 75-virtual)
+  set(found 75)
   foreach(architecture IN LISTS known)
-    if(architecture GREATER_EQUAL 75)
+    if(architecture GREATER 75 AND architecture MATCHES "0$|^86$")
       list(APPEND found ${architecture}-real)
     endif()
   endforeach()
@@ -54,11 +55,11 @@ if(ROIL_CUDA)
     elseif(NOT CMAKE_CUDA_ARCHITECTURES)
       roil_local_architectures(CMAKE_CUDA_ARCHITECTURES)
     endif()
-    enable_language(CUDA)
-    # CMake before 3.25.2 knows no C++20 for nvcc, so core/device passes the flag itself.
-    set(CMAKE_CUDA_STANDARD_DEFAULT "")
-    find_package(CUDAToolkit 12.1 REQUIRED)
+    roil_enable_cuda()
   else()
     message(STATUS "No nvcc found: building for the CPU only")
   endif()
 endif()
+# For a project that has this one as a subfolder.
+set(ROIL_HAS_CUDA ${ROIL_HAS_CUDA} CACHE INTERNAL "")
+set(ROIL_CUDA_ARCHITECTURES "${CMAKE_CUDA_ARCHITECTURES}" CACHE INTERNAL "")

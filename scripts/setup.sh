@@ -13,12 +13,7 @@ apt_packages=(
   libnetcdf-dev libpugixml-dev libvtk9-dev libyaml-cpp-dev nlohmann-json3-dev python3-venv zlib1g-dev
   gemmi-dev tao-pegtl-dev libmuparser-dev libopenmpi-dev openmpi-bin
 )
-# GCC 12 is the newest that every supported nvcc accepts. The smaller vtk-base is not enough:
-# its CMake files refer to libraries that it lacks.
-conda_packages=(
-  gcc=12 gxx=12 cmake ninja cli11 fftw fmt gmock gtest hdf5 libnetcdf vtk yaml-cpp
-  nlohmann_json python zlib gemmi pugixml muparser openmpi
-)
+mapfile -t conda_packages < <(sed -n '/^dependencies:/,$s/^  - //p' environment.yml)
 
 say() { printf '==> %s\n' "$*" >&2; }
 

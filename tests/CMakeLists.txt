@@ -1,6 +1,4 @@
 find_package(GTest REQUIRED)
-find_package(fmt REQUIRED)
-find_package(nlohmann_json REQUIRED)
 include(GoogleTest)
 
 # One program for each room, from the sources in the folder of that name.

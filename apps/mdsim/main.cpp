@@ -1,5 +1,3 @@
-#include "roil/mdsim/detail/program.hpp"
+#include "roil/mdsim/mdsim.hpp"
 
-int main(int argc, char** argv) {
-  return roil::driver::run_program(roil::mdsim::program(), argc, argv);
-}
+int main(int argc, char** argv) { return roil::mdsim::run(argc, argv); }

@@ -1,9 +1,5 @@
-find_package(fmt REQUIRED)
-
 roil_room(kernels)
-target_link_libraries(roil_kernels PUBLIC Roil::device Roil::model PRIVATE fmt::fmt
-  ${FFTW_fftw3f_omp} ${FFTW_fftw3f})
-target_include_directories(roil_kernels SYSTEM PRIVATE ${FFTW_INCLUDE_DIR})
+target_link_libraries(roil_kernels PUBLIC Roil::device Roil::model PRIVATE fmt::fmt Roil::fftw)
 # A relaxation rate needs no exact last bit, and the sweep in half precision has no time to spare.
 set_source_files_properties(detail/lbm/sweep_gpu.cu PROPERTIES
   COMPILE_OPTIONS "-prec-div=false;-prec-sqrt=false")

@@ -1,4 +1,4 @@
-#include "roil/model/detail/units.hpp"
+#include "roil/model/units.hpp"
 
 #include <gmock/gmock.h>
 

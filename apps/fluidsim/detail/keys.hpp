@@ -2,7 +2,7 @@
 
 #include <array>
 
-#include "roil/io/detail/deck/key.hpp"
+#include "roil/io/deck_key.hpp"
 
 namespace roil::fluidsim {
 

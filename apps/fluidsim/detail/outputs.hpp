@@ -3,13 +3,11 @@
 // The outputs beyond the log. A request has checked its keys, and throws InputError if they are
 // bad.
 
-#include <algorithm>
-#include <cmath>
 #include <functional>
 #include <memory>
 
+#include "roil/driver/detail/dataset_output.hpp"
 #include "roil/fluidsim/detail/setup.hpp"
-#include "roil/io/detail/frames/dataset.hpp"
 
 namespace roil::fluidsim {
 
@@ -30,7 +28,7 @@ using PieceReader = std::function<frames::Values(flow::Readout&, std::int64_t fi
 
 /// Files for ParaView at `stem`, by the `every` and `format` among `keys`.
 OutputRequest request_dataset(const std::string& stem, const deck::Value& keys,
-                              frames::Contents contents, PieceReader read);
+                              frames::Contents contents, const PieceReader& read);
 
 /// The files of samples in an output folder.
 std::vector<std::filesystem::path> sample_files(const std::filesystem::path& folder);
@@ -42,18 +40,6 @@ inline driver::OutputPlan plan_output(const std::string& name, const deck::Value
           .every = keys.find("every"),
           .record_bytes = record_bytes,
           .checks_itself = true};
-}
-
-/// Throws InstabilityError. `values[i]` are those of `arrays[i]`.
-template <class Real, class Array>
-void require_finite(const std::vector<std::vector<Real>>& values, const std::vector<Array>& arrays,
-                    std::int64_t step) {
-  for (std::size_t i = 0; i < values.size(); ++i) {
-    if (std::all_of(values[i].begin(), values[i].end(), [](Real x) { return std::isfinite(x); }))
-      continue;
-    throw InstabilityError("step " + std::to_string(step) + ": " + arrays[i].name +
-                           " is not finite; check the keys that set it");
-  }
 }
 
 /// Adds a vector's components to those before it.

@@ -4,8 +4,10 @@
 
 #include <fmt/core.h>
 
+#include "embedded/flow_scene.hpp"
 #include "roil/fluidsim/detail/diagnosis.hpp"
 #include "roil/fluidsim/detail/keys.hpp"
+#include "roil/fluidsim/detail/methods.hpp"
 #include "roil/fluidsim/detail/solver.hpp"
 #include "roil/fluidsim/detail/spectral.hpp"
 #include "roil/io/detail/frames/dataset.hpp"
@@ -164,7 +166,11 @@ driver::Program program() {
           .precisions = {"single", "double", "half"},
           .schema = deck_keys(),
           .load = load,
-          .output_files = output_files};
+          .output_files = output_files,
+          .scene = embedded::flow_scene,
+          .describe_methods = describe_methods,
+          .profiles = {{spectra_name, "wavenumber", "energy", "time", true},
+                       {spectra_name, "wavenumber", "flux", "time"}}};
 }
 
 }  // namespace roil::fluidsim

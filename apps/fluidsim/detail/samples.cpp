@@ -82,7 +82,7 @@ class Samples : public TableOutput {
     };
     auto values =
         request_.setup.spectral ? read(request_.exact_points) : read(request_.probes.cells());
-    require_finite(values, request_.variables, step);
+    driver::require_finite(values, request_.variables, step);
     return [this, time, values = std::move(values)] { write(time, values); };
   }
 

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "roil/io/detail/deck/key.hpp"
+#include "roil/io/deck_key.hpp"
 
 namespace roil::mdsim {
 

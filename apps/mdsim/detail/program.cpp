@@ -1,11 +1,14 @@
-#include "roil/mdsim/detail/program.hpp"
+#include "roil/driver/detail/program.hpp"
 
+#include "embedded/molecules_scene.hpp"
 #include "roil/io/detail/trajectory/writer.hpp"
 #include "roil/mdsim/detail/energy.hpp"
 #include "roil/mdsim/detail/exchange.hpp"
 #include "roil/mdsim/detail/keys.hpp"
+#include "roil/mdsim/detail/methods.hpp"
 #include "roil/mdsim/detail/outputs.hpp"
 #include "roil/mdsim/detail/simulation.hpp"
+#include "roil/mdsim/mdsim.hpp"
 
 namespace roil::mdsim {
 namespace {
@@ -31,8 +34,6 @@ std::vector<std::filesystem::path> output_files(const std::filesystem::path& fol
   return files;
 }
 
-}  // namespace
-
 driver::Program program() {
   return {.name = "mdsim",
           .description = "Molecular dynamics on GPUs and CPUs",
@@ -40,7 +41,16 @@ driver::Program program() {
           .schema = deck_keys(),
           .load = load_simulation,
           .output_files = output_files,
-          .commands = {energy_command()}};
+          .commands = {energy_command()},
+          .scene = embedded::molecules_scene,
+          .describe_methods = describe_methods,
+          .profiles = {{"rdf", "distance", "g_", "stage"},
+                       {"msd", "lag", "msd", "stage", true},
+                       {"gyration", "time", "radius_of_gyration", "stage"}}};
 }
+
+}  // namespace
+
+int run(int argc, const char* const* argv) { return driver::run_program(program(), argc, argv); }
 
 }  // namespace roil::mdsim

@@ -12,6 +12,7 @@
 #include "roil/driver/detail/crew.hpp"
 #include "roil/driver/detail/members.hpp"
 #include "roil/driver/detail/slurm.hpp"
+#include "roil/driver/detail/usage.hpp"
 #include "roil/model/detail/spelling.hpp"
 
 namespace roil::driver {
@@ -131,6 +132,14 @@ void add_commands(CLI::App& app, const Program& program, Options& options) {
       ->type_name("")
       ->take_all()
       ->required();
+  CLI::App* report = app.add_subcommand("report", "Write a page of HTML on a run or an ensemble");
+  report->add_option("DIR", options.folders, "Its output folder")
+      ->type_name("")
+      ->expected(1)
+      ->multi_option_policy(CLI::MultiOptionPolicy::Throw)
+      ->required();
+  report->add_option("--page", options.page, "The file to write; by default DIR/report.html")
+      ->type_name("FILE");
   add_with_deck("check", "Read every input and print what would run; needs no GPU");
   CLI::App* bench = add_with_deck("bench", "Time steady stepping, with no output files");
   bench->add_option("--seconds", options.seconds, "How long to time it for")
@@ -145,9 +154,32 @@ void add_commands(CLI::App& app, const Program& program, Options& options) {
     }
   }
   app.add_subcommand("init", "List the examples, or copy one into the current folder")
-      ->add_option("NAME", options.example, "The example to copy")
+      ->add_option("NAME", options.subject, "The example to copy")
       ->type_name("");
   app.add_subcommand("devices", "List the GPUs, and say whether this build runs on them");
+  app.add_subcommand("explain", "Say what a key of a deck means, takes and defaults to")
+      ->add_option("KEY", options.subject, "Its path, or the end of that")
+      ->type_name("");
+  app.add_subcommand("generate", "Print a file for an editor, a manual or a shell")
+      ->add_option("KIND", options.subject,
+                   "The decks' JSON Schema, the reference of their keys, the man page, or "
+                   "completion for bash")
+      ->type_name(fmt::to_string(fmt::join(generated_kinds, "|")))
+      ->check(CLI::IsMember(generated_kinds).description(""))
+      ->required();
+}
+
+Usage usage_of(const CLI::App& app) {
+  Usage usage{app.get_name(), app.get_description()};
+  for (const CLI::Option* option : app.get_options()) {
+    if (app.get_parent() && option == app.get_help_ptr()) continue;
+    const bool is_flag = option->get_expected_max() == 0;
+    usage.options.push_back(
+        {option->get_name(), is_flag ? "" : option->get_type_name(), option->get_description()});
+  }
+  for (const CLI::App* command : app.get_subcommands({}))
+    usage.commands.push_back(usage_of(*command));
+  return usage;
 }
 
 /// Where no command was recognised, the first word that is left over was probably meant as one.
@@ -166,14 +198,16 @@ Report report_of(const std::string& name, const Program& program, const Options&
   if (name == "bench") return bench(program, options, console);
   if (name == "init") return init(program, options);
   if (name == "devices") return devices();
+  if (name == "report") return report(program, options);
   const auto own = std::find_if(program.commands.begin(), program.commands.end(),
                                 [&](const Command& command) { return command.name == name; });
   deck::Deck deck = read_deck(program, options);
   return own->run(deck, options, console);
 }
 
-int carry_out(const std::string& name, const Program& program, const Options& options,
+int carry_out(const CLI::App& app, const Program& program, const Options& options,
               Console& console) {
+  const std::string name = app.get_subcommands().front()->get_name();
   if (name == "run") return run(program, options, console);
   if (!options.ranks.leads()) {
     if (name == "bench") follow(program, options, console);
@@ -181,7 +215,13 @@ int carry_out(const std::string& name, const Program& program, const Options& op
   }
   if (name == "submit") return submit(program, options, console);
   if (name == "status") return status(options, console);
-  console.result(report_of(name, program, options, console));
+  if (name == "explain") {
+    explain(program, options, console);
+  } else if (name == "generate") {
+    console.document(generate(options.subject, program, usage_of(app)));
+  } else {
+    console.result(report_of(name, program, options, console));
+  }
   return finished;
 }
 
@@ -212,7 +252,7 @@ int interpret(const Program& program, int argc, const char* const* argv,
   }
   Console console(options.json, options.quiet);
   console.mute(!ranks.leads());
-  return carry_out(app.get_subcommands().front()->get_name(), program, options, console);
+  return carry_out(app, program, options, console);
 }
 
 }  // namespace

@@ -15,6 +15,8 @@ Report check(const Program& program, const Options& options, Console& console);
 Report bench(const Program& program, const Options& options, Console& console);
 Report init(const Program& program, const Options& options);
 Report devices();
+void explain(const Program& program, const Options& options, Console& console);
+Report report(const Program& program, const Options& options);
 
 // What the commands share.
 

@@ -29,6 +29,9 @@ Key stages_key(const OwnKeys& own) {
       length(integer("steps", "the number of steps to take")).optional()};
   // A resume compares the stages one by one.
   return list_of(record("stages", "what to run, in order", joined(common, own.stage)))
+      .about(
+          "Each starts from the state that the one before it left, and takes over none of its "
+          "settings.")
       .by_default("[]")
       .adjustable();
 }
@@ -39,9 +42,11 @@ Key output_key(const OwnKeys& own) {
              {interval("every", "the time between rows").by_default("1000 steps")})
           .by_default("{}")
           .adjustable(),
-      record(
-          "checkpoint", "checkpoint.h5",
-          {interval("every", "the time between checkpoints").or_wall_time().by_default("15 min")})
+      record("checkpoint", "checkpoint.h5",
+             {interval("every", "the time between checkpoints")
+                  .about("`min` and `h` are wall time, and so is `s` except under `units: si`.")
+                  .or_wall_time()
+                  .by_default("15 min")})
           .by_default("{}")
           .adjustable()};
   return record("output", "what to write", joined(common, own.output)).by_default("{}");
@@ -56,8 +61,18 @@ bool is_whole_steps(double time, double timestep) {
 Key deck_schema(const OwnKeys& own) {
   const std::vector<Key> head = {
       choice("units", own.unit_systems, "the units of results").by_default(own.unit_systems[0]),
-      integer("seed", "the seed of all random numbers; drawn if absent").at_least(0).optional()};
+      integer("seed", "the seed of all random numbers")
+          .about("Without it one is drawn, which the output folder's `deck.yaml` keeps.")
+          .at_least(0)
+          .optional()};
   return record("", "a deck", joined(joined(head, own.top), {stages_key(own), output_key(own)}));
+}
+
+Key every_key() {
+  return interval("every", "the time between records")
+      .about("Without it, there is one at the end of each stage.")
+      .optional()
+      .adjustable();
 }
 
 const std::vector<Value>& stages_of(const Deck& deck) {

@@ -20,6 +20,9 @@ struct OwnKeys {
 /// checkpoints.
 deck::Key deck_schema(const OwnKeys& own);
 
+/// The `every` of an output that may leave it out.
+deck::Key every_key();
+
 /// The deck's stages. Throws InputError if two have one name.
 const std::vector<deck::Value>& stages_of(const deck::Deck& deck);
 

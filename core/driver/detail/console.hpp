@@ -26,6 +26,9 @@ class Console {
   /// Prints a result whose text for people is not that of its JSON. `--quiet` silences the text.
   void result(std::string_view json, std::string_view text);
 
+  /// Prints a text that is all that was asked for, whatever the options say.
+  void document(std::string_view text) { say(stdout, text); }
+
   /// `--quiet` silences notes and the status line, but no warning or error.
   void note(std::string_view lines);
   void warn(const std::string& message);

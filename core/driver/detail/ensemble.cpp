@@ -84,6 +84,7 @@ void Ensemble::prepare_folder() {
     if (exists(member.out)) Folder(program_, member).clear();
   }
   remove(folder_.path() / table_name);
+  folder_.add_view();
   replace_text(folder_.path() / file_names::ensemble, to_text({{"seed", members_.seed()},
                                                                {"members", members_.size()},
                                                                {"sweeps", options_.sweeps}}));

@@ -22,7 +22,7 @@ class Table {
   }
 
   std::string to_csv() {
-    std::string text = CsvTable::line(headings_);
+    std::string text = CsvTable::header(headings_);
     for (auto& row : rows_) {
       std::vector<std::string> cells(headings_.size());
       for (std::size_t k = 0; k < cells.size(); ++k) cells[k] = row[headings_[k]];
@@ -43,7 +43,7 @@ void add_results(Table& table, Json summary) {
   for (const auto& [name, stage] : summary["stages"].items()) {
     if (stage.contains("averages")) last = name;
   }
-  table.set("stage", last);
+  table.set("stage", CsvTable::cell_for(last));
   for (const auto& [name, value] : summary["speed"].items()) table.set(name, value);
   for (const auto& [name, average] : summary["stages"][last]["averages"].items()) {
     const std::string unit = summary["units"].value(name, "");

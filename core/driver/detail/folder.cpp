@@ -8,6 +8,7 @@
 #include <sys/file.h>
 #include <unistd.h>
 
+#include "embedded/viewing.hpp"
 #include "roil/io/detail/csv_log.hpp"
 #include "roil/io/detail/output_file.hpp"
 #include "roil/io/detail/text_file.hpp"
@@ -85,11 +86,22 @@ void Folder::clear() {
   lock();
   for (const fs::path& file : own_files()) remove_all(file);
   remove(progress());
+  remove(path_ / file_names::page);
 }
 
 void Folder::start(const std::string& resolved_deck) const {
   remove(summary());
   replace_text(deck(), std::string(deck_heading) + resolved_deck);
+  add_view();
+}
+
+void Folder::add_view() const {
+  const fs::path path = path_ / "view.py";
+  if (program_.scene.empty() || exists(path)) return;
+  // One file holds both modules, so the scene's imports, which come first, are not needed.
+  const std::string_view scene = program_.scene.substr(
+      program_.scene.find("\n\n", program_.scene.find("from viewing import")));
+  replace_text(path, std::string(embedded::viewing).append(scene));
 }
 
 }  // namespace roil::driver

@@ -8,10 +8,11 @@
 
 namespace roil::driver {
 
-/// Those that `status` reads, which it does without taking the folder.
+/// For `status` and `report`, which work without taking the folder.
 namespace file_names {
 inline constexpr const char *summary = "summary.json", *progress = "progress.json",
-                            *ensemble = "ensemble.json", *job = "job.sh";
+                            *ensemble = "ensemble.json", *job = "job.sh", *deck = "deck.yaml",
+                            *log = "log.csv", *page = "report.html";
 }  // namespace file_names
 
 /// The folder that `--out` names, or else DECKNAME.out.
@@ -29,8 +30,8 @@ class Folder {
   const std::filesystem::path& path() const { return path_; }
   std::filesystem::path checkpoint() const { return path_ / "checkpoint.h5"; }
   std::filesystem::path previous_checkpoint() const { return path_ / "checkpoint.previous.h5"; }
-  std::filesystem::path deck() const { return path_ / "deck.yaml"; }
-  std::filesystem::path log() const { return path_ / "log.csv"; }
+  std::filesystem::path deck() const { return path_ / file_names::deck; }
+  std::filesystem::path log() const { return path_ / file_names::log; }
   std::filesystem::path summary() const { return path_ / file_names::summary; }
   std::filesystem::path progress() const { return path_ / file_names::progress; }
 
@@ -43,6 +44,9 @@ class Folder {
 
   /// Writes the resolved deck. An earlier summary no longer holds, and goes.
   void start(const std::string& resolved_deck) const;
+
+  /// Writes view.py, unless there is one, which its user may have changed.
+  void add_view() const;
 
  private:
   std::vector<std::filesystem::path> own_files() const;

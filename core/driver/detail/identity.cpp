@@ -8,7 +8,7 @@ namespace roil::driver {
 
 Identity::Identity(const Program& program, deck::Deck deck, bool reproducible)
     : program_(program), deck_(std::move(deck)), reproducible_(reproducible) {
-  for (const deck::Value* file : deck_.root.files()) {
+  for (const deck::Value* file : files_of(deck_.root)) {
     fingerprints_[file->path] = file->blame([&] { return fingerprint(file->text); });
   }
 }
@@ -45,7 +45,7 @@ std::optional<std::string> Identity::find_difference(const Archive& checkpoint) 
     const Compare compare = index < clock.stage ? Compare::everything : Compare::all_but_adjustable;
     if (auto found = deck::find_difference(before, *now, compare)) return found;
   }
-  for (const deck::Value* file : deck_.root.files()) {
+  for (const deck::Value* file : files_of(deck_.root)) {
     const std::string name = "run/inputs/" + file->path;
     if (checkpoint.contains(name) &&
         checkpoint.get<std::string>(name) != fingerprints_.at(file->path)) {
@@ -83,7 +83,7 @@ void Identity::save(Archive& archive) const {
 
 Report Identity::describe_inputs() const {
   Report inputs = Report::object();
-  for (const deck::Value* file : deck_.root.files()) {
+  for (const deck::Value* file : files_of(deck_.root)) {
     inputs[file->path]["path"] = file->text;
     inputs[file->path]["hash"] = fingerprints_.at(file->path);
   }

@@ -78,11 +78,11 @@ Report init(const Program& program, const Options& options) {
     names.push_back(name);
     report["examples"][name] = example.description;
   }
-  if (options.example.empty()) return report;
+  if (options.subject.empty()) return report;
 
-  const auto found = examples.find(options.example);
+  const auto found = examples.find(options.subject);
   if (found == examples.end()) {
-    throw InputError(fmt::format("no example is called '{}'; there are {}", options.example,
+    throw InputError(fmt::format("no example is called '{}'; there are {}", options.subject,
                                  fmt::join(names, ", ")));
   }
   const std::vector<std::string> files = copy_here(found->second.files, options.overwrite);

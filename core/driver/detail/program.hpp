@@ -10,6 +10,7 @@
 
 #include "roil/device/detail/ranks.hpp"
 #include "roil/driver/detail/console.hpp"
+#include "roil/driver/detail/report/methods.hpp"
 #include "roil/driver/detail/solver.hpp"
 #include "roil/io/detail/deck/deck.hpp"
 
@@ -28,7 +29,10 @@ struct Options {
   double walltime = 0;  ///< In seconds. Zero sets no limit.
   double seconds = 5;
   bool profile = false;
-  std::string example;
+  /// The one argument of `init`, `explain` or `generate`.
+  std::string subject;
+  /// Where `report` writes. Empty: into the folder.
+  std::filesystem::path page;
   /// Zero, with no sweep, makes a single run. Zero `at_once` leaves it to the device.
   int replicas = 0, at_once = 0;
   std::vector<std::string> sweeps;
@@ -38,7 +42,7 @@ struct Options {
     bool is_dry_run = false;
     std::vector<std::string> sbatch_options;
   } job;
-  /// Those that `status` looks at.
+  /// Those that `status` or `report` looks at.
   std::vector<std::string> folders;
   /// The options of a program's own command, by name. One that was not given is empty.
   std::map<std::string, std::string> extra;
@@ -61,6 +65,16 @@ struct Command {
   std::function<Report(deck::Deck&, const Options&, Console&)> run;
 };
 
+/// Curves in one of a program's CSV files, for `report`.
+struct Profile {
+  std::string stem, x;
+  /// A column. With an underscore at its end, it is how the names of several begin.
+  std::string y;
+  /// Rows that agree in this column make one curve.
+  std::string group;
+  bool is_logarithmic = false;
+};
+
 /// All that the driver needs to know of a program.
 struct Program {
   std::string name, description;
@@ -73,6 +87,11 @@ struct Program {
   /// What its outputs, from any deck, have left in a folder.
   std::function<std::vector<std::filesystem::path>(const std::filesystem::path&)> output_files;
   std::vector<Command> commands;
+  /// A Python module that ends in a call of `main` from viewing.py. Empty: folders get no view.py.
+  std::string_view scene;
+  /// From a deck as it was run.
+  std::function<void(const deck::Node&, Methods&)> describe_methods;
+  std::vector<Profile> profiles;
 };
 
 /// Does what the command line says, and returns the exit status.

@@ -57,6 +57,7 @@ void ProgressMeter::publish(const Clock& clock) {
     if (!plan_.is_timeless) report["seconds_left"] = seconds_left(clock);
   }
   report["progress"] = line(clock, false);
+  report["warnings"] = Report::list(console_.warnings());
   report["host"] = host_name();
   report["process"] = getpid();
   report["updated"] = std::time(nullptr);

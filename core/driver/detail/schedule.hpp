@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "roil/driver/detail/clock.hpp"
-#include "roil/io/detail/deck/value.hpp"
+#include "roil/io/deck_value.hpp"
 
 namespace roil::driver {
 

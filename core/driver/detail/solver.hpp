@@ -10,8 +10,8 @@
 #include <vector>
 
 #include "roil/device/device.hpp"
+#include "roil/io/deck_value.hpp"
 #include "roil/io/detail/csv_log.hpp"
-#include "roil/io/detail/deck/value.hpp"
 #include "roil/io/detail/report.hpp"
 #include "roil/model/detail/archive.hpp"
 

@@ -9,16 +9,14 @@
 namespace roil {
 namespace {
 
-std::string heading(std::string_view name, std::string_view unit) {
-  return unit.empty() ? std::string(name) : fmt::format("{} [{}]", name, unit);
-}
-
 CsvTable open_log(const std::filesystem::path& path, std::string_view time_unit,
                   const std::vector<Column>& columns, std::int64_t kept_bytes) {
-  std::vector<std::string> headings = {"step", heading("time", time_unit), "stage"};
-  for (const Column& column : columns) headings.push_back(heading(column.name, column.unit));
+  std::vector<std::string> headings = {"step", Column{"time", std::string(time_unit)}.heading(),
+                                       "stage"};
+  for (const Column& column : columns) headings.push_back(column.heading());
   const std::string found = kept_bytes > 0 ? CsvTable::first_line(path) : "";
-  if (found.starts_with("step,") && found != CsvTable::line(headings) && CsvLog::has_rows(path)) {
+  if (found.starts_with("step,") && !CsvTable::has_header(path, headings) &&
+      CsvLog::has_rows(path)) {
     throw InputError(fmt::format(
         "{}: has other columns than this deck gives, so the run can't go on from it; a stage that "
         "adds a column needs another --out",
@@ -35,8 +33,9 @@ CsvLog::CsvLog(const std::filesystem::path& path, std::string_view time_unit,
 
 void CsvLog::append(std::int64_t step, double time, std::string_view stage,
                     const std::vector<double>& values) {
-  table_.append(
-      CsvTable::line({std::to_string(step), fmt::format("{}", time), std::string(stage)}, values));
+  table_.append(CsvTable::line(
+      {std::to_string(step), fmt::format("{}", time), CsvTable::cell_for(std::string(stage))},
+      values));
 }
 
 bool CsvLog::has_rows(const std::filesystem::path& path) {

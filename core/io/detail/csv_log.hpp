@@ -12,6 +12,8 @@ namespace roil {
 
 struct Column {
   std::string name, unit;
+
+  std::string heading() const { return unit.empty() ? name : name + " [" + unit + "]"; }
 };
 
 /// A run's log: step, time and stage, then one value for each column.

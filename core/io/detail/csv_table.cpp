@@ -16,10 +16,12 @@ std::string cell(std::string_view text) {
   return quoted + '"';
 }
 
+bool looks_like_formula(std::string_view text) { return text.find_first_of("=+-@\t\r") == 0; }
+
 /// Returns `kept_bytes` if the table can go on from there.
-std::int64_t verified(const std::filesystem::path& path, const std::string& header,
+std::int64_t verified(const std::filesystem::path& path, const std::vector<std::string>& headings,
                       std::int64_t kept_bytes) {
-  if (kept_bytes > 0 && (CsvTable::first_line(path) != header ||
+  if (kept_bytes > 0 && (!CsvTable::has_header(path, headings) ||
                          static_cast<std::int64_t>(file_size(path)) < kept_bytes)) {
     throw InputError(fmt::format("{}: is missing, cut or changed, so the run can't go on from it",
                                  path.string()));
@@ -31,8 +33,8 @@ std::int64_t verified(const std::filesystem::path& path, const std::string& head
 
 CsvTable::CsvTable(const std::filesystem::path& path, const std::vector<std::string>& headings,
                    std::int64_t kept_bytes)
-    : file_(path, verified(path, line(headings), kept_bytes)) {
-  if (kept_bytes == 0) file_.append(line(headings));
+    : file_(path, verified(path, headings, kept_bytes)) {
+  if (kept_bytes == 0) file_.append(header(headings));
 }
 
 std::string CsvTable::line(const std::vector<std::string>& texts, std::span<const double> numbers) {
@@ -41,6 +43,27 @@ std::string CsvTable::line(const std::vector<std::string>& texts, std::span<cons
   for (const double number : numbers) row += fmt::format("{},", number);
   row.back() = '\n';
   return row;
+}
+
+std::string CsvTable::cell_for(const std::string& name) {
+  return looks_like_formula(name) ? "'" + name : name;
+}
+
+std::string CsvTable::name_in(const std::string& cell) {
+  return cell.starts_with('\'') && looks_like_formula(cell.substr(1)) ? cell.substr(1) : cell;
+}
+
+std::string CsvTable::header(std::vector<std::string> headings) {
+  for (std::string& heading : headings) heading = cell_for(heading);
+  return line(headings);
+}
+
+bool CsvTable::has_header(const std::filesystem::path& path,
+                          const std::vector<std::string>& headings) {
+  const std::string guarded = header(headings);
+  std::string start(guarded.size(), '\0');
+  std::ifstream(path).read(start.data(), std::ssize(start));
+  return start == guarded || start.starts_with(line(headings));
 }
 
 std::string CsvTable::first_line(const std::filesystem::path& path) {

@@ -22,6 +22,13 @@ class CsvTable {
   /// One line of the file, whose numbers read back to the same doubles.
   static std::string line(const std::vector<std::string>& texts,
                           std::span<const double> numbers = {});
+  /// A name as a cell. One that a spreadsheet would take for a formula gets an apostrophe first.
+  static std::string cell_for(const std::string& name);
+  static std::string name_in(const std::string& cell);
+  static std::string header(std::vector<std::string> headings);
+  /// Whether the file at `path` starts with these headings, with or without such apostrophes.
+  static bool has_header(const std::filesystem::path& path,
+                         const std::vector<std::string>& headings);
   /// That of the file at `path`, with its line end. Empty if there is none.
   static std::string first_line(const std::filesystem::path& path);
 

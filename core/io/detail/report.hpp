@@ -7,7 +7,7 @@
 #include <variant>
 #include <vector>
 
-#include "roil/model/detail/units.hpp"
+#include "roil/model/units.hpp"
 
 namespace roil {
 

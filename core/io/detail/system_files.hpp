@@ -12,7 +12,7 @@
 #include "roil/model/detail/frame.hpp"
 #include "roil/model/detail/mixing.hpp"
 #include "roil/model/detail/topology.hpp"
-#include "roil/model/detail/units.hpp"
+#include "roil/model/units.hpp"
 
 // The files that describe a molecular system, in any format. Readers throw InputError, with a
 // message that starts with the file and, in text, the line. Results are in the model's units.

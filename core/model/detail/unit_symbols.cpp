@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cctype>
+#include <charconv>
 #include <cmath>
 #include <functional>
 #include <map>
@@ -50,6 +51,12 @@ Symbols make_symbols() {
   add_prefixed("N", {1, force});
   add_prefixed("Pa", {1, pressure});
   add_prefixed("bar", {1e5L, pressure});
+  // The IAU's values: the Julian year, and the Sun's nominal GM over G.
+  add({"yr"}, {31'557'600, time});
+  add({"Myr"}, {31'557'600e6L, time});
+  add({"au"}, {149'597'870'700, length});
+  add({"pc"}, {3.0856775814913673e16L, length});
+  add({"Msun"}, {1.98841e30L, mass});
   add({"\u00C5", "\u212B", "A\u030A", "A", "Ang", "Angstrom", "angstrom", "angstroms"},
       {1e-10L, length});
   add({"in", "inch"}, {0.0254L, length});
@@ -139,8 +146,38 @@ class UnitParser {
   std::string_view whole_, rest_;
 };
 
+/// Text pasted from a paper or a web page has typographic blanks and minus signs.
+std::string in_plain_characters(std::string_view text) {
+  constexpr std::array<std::array<std::string_view, 2>, 5> replacements = {
+      {{"\t", " "}, {"\u00A0", " "}, {"\u2009", " "}, {"\u202F", " "}, {"\u2212", "-"}}};
+  std::string plain(text);
+  for (const auto& [from, to] : replacements) {
+    for (auto at = plain.find(from); at != std::string::npos; at = plain.find(from, at)) {
+      plain.replace(at, from.size(), to);
+    }
+  }
+  return plain;
+}
+
 }  // namespace
 
 Unit parse_unit(std::string_view text) { return UnitParser(text).parse(); }
+
+Reading read_number(std::string_view text) {
+  const std::string plain = in_plain_characters(text);
+  const char* const end = plain.data() + plain.size();
+  Reading reading{};
+  const auto [stop, error] =
+      std::from_chars(plain.data() + (plain.starts_with('+') ? 1 : 0), end, reading.number);
+  if (error != std::errc() || !std::isfinite(static_cast<double>(reading.number))) {
+    throw InputError(fmt::format("'{}' is not a finite number", text));
+  }
+  if (stop != end && *stop == ',') {
+    throw InputError(fmt::format(
+        "'{}' has a comma; write numbers with a decimal point and no separators", text));
+  }
+  reading.unit.assign(std::find_if(stop, end, [](char c) { return c != ' '; }), end);
+  return reading;
+}
 
 }  // namespace roil

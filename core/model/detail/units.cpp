@@ -1,8 +1,7 @@
-#include "roil/model/detail/units.hpp"
+#include "roil/model/units.hpp"
 
 #include <algorithm>
 #include <array>
-#include <charconv>
 #include <cmath>
 
 #include <fmt/core.h>
@@ -42,7 +41,7 @@ constexpr std::array<QuantityRow, 17> quantities = {{
 }};
 static_assert(quantities.size() == static_cast<std::size_t>(Quantity::viscosity) + 1);
 
-/// No simulation has a use for more. Leaving "/mol" out of a unit gives a value far above this.
+/// Leaving "/mol" out of a unit gives a value far above this. Only stars' kilograms need more.
 constexpr long double largest_value = 1e20L;
 
 const QuantityRow& row(Quantity quantity) { return quantities[static_cast<std::size_t>(quantity)]; }
@@ -59,39 +58,9 @@ long double in_base_units(const Unit& unit, Column column) {
   return size;
 }
 
-/// Text pasted from a paper or a web page has typographic blanks and minus signs.
-std::string in_plain_characters(std::string_view text) {
-  constexpr std::array<std::array<std::string_view, 2>, 5> replacements = {
-      {{"\t", " "}, {"\u00A0", " "}, {"\u2009", " "}, {"\u202F", " "}, {"\u2212", "-"}}};
-  std::string plain(text);
-  for (const auto& [from, to] : replacements) {
-    for (auto at = plain.find(from); at != std::string::npos; at = plain.find(from, at)) {
-      plain.replace(at, from.size(), to);
-    }
-  }
-  return plain;
-}
-
 }  // namespace
 
 std::string_view quantity_name(Quantity quantity) { return row(quantity).name; }
-
-Reading read_number(std::string_view text) {
-  const std::string plain = in_plain_characters(text);
-  const char* const end = plain.data() + plain.size();
-  Reading reading{};
-  const auto [stop, error] =
-      std::from_chars(plain.data() + (plain.starts_with('+') ? 1 : 0), end, reading.number);
-  if (error != std::errc() || !std::isfinite(static_cast<double>(reading.number))) {
-    throw InputError(fmt::format("'{}' is not a finite number", text));
-  }
-  if (stop != end && *stop == ',') {
-    throw InputError(fmt::format(
-        "'{}' has a comma; write numbers with a decimal point and no separators", text));
-  }
-  reading.unit.assign(std::find_if(stop, end, [](char c) { return c != ' '; }), end);
-  return reading;
-}
 
 struct UnitSystem::Definition {
   std::string_view name;
@@ -141,7 +110,8 @@ double UnitSystem::parse(std::string_view text, Quantity quantity) const {
                                  quantity_name(quantity), unit(quantity)));
   }
   const long double value = reading.number * in_base_units(given, definition_->model);
-  if (std::abs(value) > largest_value) {
+  const bool is_in_kilograms = quantity == Quantity::mass && definition_->model == si;
+  if (!(std::abs(value) <= (is_in_kilograms ? 1e60L : largest_value))) {
     throw InputError(fmt::format("'{}' is {}; is the unit right?", text,
                                  show(static_cast<double>(value), quantity)));
   }

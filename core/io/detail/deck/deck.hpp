@@ -1,15 +1,27 @@
 #pragma once
 
 #include <filesystem>
+#include <optional>
 #include <string>
 #include <vector>
 
-#include "roil/io/detail/deck/key.hpp"
+#include "roil/io/deck_key.hpp"
+#include "roil/io/deck_value.hpp"
 #include "roil/io/detail/deck/node.hpp"
-#include "roil/io/detail/deck/value.hpp"
-#include "roil/model/detail/units.hpp"
+#include "roil/model/units.hpp"
 
 namespace roil::deck {
+
+Node to_node(const Value& value);
+
+/// The values of kind `file` in or below `value`.
+std::vector<const Value*> files_of(const Value& value);
+
+enum class Compare { everything, all_but_adjustable };
+
+/// The first difference, as a located message. Files are not compared: a path may change while the
+/// contents stay, and the reverse.
+std::optional<std::string> find_difference(const Value& before, const Value& now, Compare compare);
 
 /// A validated deck. It points into its schema, which must outlive it.
 struct Deck {
@@ -23,7 +35,7 @@ struct Deck {
   void withdraw_default(std::string_view path);
 
   /// With every default, and absolute paths.
-  std::string to_yaml() const { return deck::to_yaml(root.to_node()); }
+  std::string to_yaml() const { return deck::to_yaml(to_node(root)); }
 };
 
 /// Reads the file at `path`, and applies each "KEY=VALUE" in turn. Throws InputError.

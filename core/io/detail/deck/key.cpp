@@ -1,4 +1,4 @@
-#include "roil/io/detail/deck/key.hpp"
+#include "roil/io/deck_key.hpp"
 
 namespace roil::deck {
 namespace {
@@ -17,6 +17,7 @@ Key with_another(Key key, std::vector<Item> Key::*field, Item item) {
 
 }  // namespace
 
+Key Key::about(const std::string& sentences) const { return with(*this, &Key::details, sentences); }
 Key Key::optional() const { return with(*this, &Key::is_required, false); }
 
 Key Key::by_default(const std::string& yaml, const std::string& reduced_yaml) const {

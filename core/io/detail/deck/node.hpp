@@ -20,6 +20,9 @@ struct Node {
   bool is_override = false;
 
   const Node* find(std::string_view key) const;
+  /// The node at a path such as "solver.type", or an empty one.
+  const Node& operator[](std::string_view path) const;
+  explicit operator bool() const { return form != Form::empty; }
 };
 
 /// Reads one YAML document from the file called `source`. Throws InputError.
@@ -29,6 +32,9 @@ Node parse_yaml(const std::string& text, const std::string& source);
 Node parse_yaml_value(const std::string& text, const std::string& place);
 
 std::string to_yaml(const Node& node);
+
+/// A scalar's text, or those of a list's items with `separator` between them.
+std::string joined_text(const Node& node, std::string_view separator);
 
 /// Applies "KEY=VALUE". A list's item is picked by its `name` or its index, and the value `null`
 /// removes a key. Throws InputError.

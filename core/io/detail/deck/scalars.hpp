@@ -2,8 +2,8 @@
 
 #include <filesystem>
 
-#include "roil/io/detail/deck/value.hpp"
-#include "roil/model/detail/units.hpp"
+#include "roil/io/deck_value.hpp"
+#include "roil/model/units.hpp"
 
 namespace roil::deck {
 

@@ -1,10 +1,10 @@
-#include "roil/io/detail/deck/value.hpp"
-
 #include <algorithm>
 #include <cmath>
 #include <stdexcept>
 
 #include <fmt/core.h>
+
+#include "roil/io/detail/deck/deck.hpp"
 
 namespace roil::deck {
 namespace {
@@ -49,24 +49,27 @@ std::string Value::located(std::string_view message) const {
   return fmt::format("{}: {}{}{}", place, path, path.empty() ? "" : ": ", message);
 }
 
-Node Value::to_node() const {
+Node to_node(const Value& value) {
   using Form = Node::Form;
-  if (key->allows_single && children.size() == 1) {
-    Node single = children[0].to_node();
-    single.name = name;
+  const Key& key = *value.key;
+  if (key.allows_single && value.children.size() == 1) {
+    Node single = to_node(value.children[0]);
+    single.name = value.name;
     return single;
   }
-  const Form container = key->kind == Kind::list ? Form::list : Form::map;
-  Node node{.form = is_container(key->kind) ? container : Form::scalar, .text = text, .name = name};
-  for (const Value& child : children) node.children.push_back(child.to_node());
+  const Form container = key.kind == Kind::list ? Form::list : Form::map;
+  Node node{.form = is_container(key.kind) ? container : Form::scalar,
+            .text = value.text,
+            .name = value.name};
+  for (const Value& child : value.children) node.children.push_back(to_node(child));
   return node;
 }
 
-std::vector<const Value*> Value::files() const {
-  if (key->kind == Kind::file) return {this};
+std::vector<const Value*> files_of(const Value& value) {
+  if (value.key->kind == Kind::file) return {&value};
   std::vector<const Value*> found;
-  for (const Value& child : children) {
-    const std::vector<const Value*> below = child.files();
+  for (const Value& child : value.children) {
+    const std::vector<const Value*> below = files_of(child);
     found.insert(found.end(), below.begin(), below.end());
   }
   return found;

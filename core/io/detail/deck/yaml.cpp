@@ -218,6 +218,14 @@ const Node* Node::find(std::string_view key) const {
   return found == children.end() ? nullptr : &*found;
 }
 
+const Node& Node::operator[](std::string_view path) const {
+  static const Node absent;
+  const std::size_t dot = path.find('.');
+  const Node* child = find(path.substr(0, dot));
+  if (!child) return absent;
+  return dot == std::string_view::npos ? *child : (*child)[path.substr(dot + 1)];
+}
+
 Node parse_yaml(const std::string& text, const std::string& source) {
   Node root = parse(text, [&](const YAML::Mark& mark) {
     return fmt::format("{}:{}:{}", source, mark.line + 1, mark.column + 1);
@@ -229,6 +237,13 @@ Node parse_yaml(const std::string& text, const std::string& source) {
 
 Node parse_yaml_value(const std::string& text, const std::string& place) {
   return parse(text, [&](const YAML::Mark&) { return place; });
+}
+
+std::string joined_text(const Node& node, std::string_view separator) {
+  std::string text = node.text;
+  for (const Node& item : node.children)
+    text.append(text.empty() ? "" : separator).append(item.text);
+  return text;
 }
 
 std::string to_yaml(const Node& node) {

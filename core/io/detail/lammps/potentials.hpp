@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "roil/model/detail/manybody.hpp"
-#include "roil/model/detail/units.hpp"
+#include "roil/model/units.hpp"
 
 // Potential files as LAMMPS reads them. `elements` has the element of each atom type, in any order
 // and with any repeats. Readers throw InputError with file and line, and yield the model's units.

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "roil/model/detail/pair_potentials/potential.hpp"
+#include "roil/model/pair_potential.hpp"
 
 namespace roil::pair {
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "roil/model/detail/mixing.hpp"
-#include "roil/model/detail/pair_potentials/potential.hpp"
+#include "roil/model/pair_potential.hpp"
 
 namespace roil::pair {
 

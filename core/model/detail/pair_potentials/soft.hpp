@@ -2,7 +2,7 @@
 
 #include <numbers>
 
-#include "roil/model/detail/pair_potentials/potential.hpp"
+#include "roil/model/pair_potential.hpp"
 
 namespace roil::pair {
 

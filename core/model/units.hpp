@@ -5,7 +5,7 @@
 
 namespace roil {
 
-/// What a value measures. Each has one row in the table of units.cpp.
+/// What a value measures.
 enum class Quantity {
   number,
   length,
@@ -28,16 +28,6 @@ enum class Quantity {
 
 /// Such as "length" or "number density".
 std::string_view quantity_name(Quantity quantity);
-
-/// A number and the unit that follows it, which may be empty.
-struct Reading {
-  /// Wider than a double, so that "9 Å" and "0.9 nm" round to the same one.
-  long double number;
-  std::string unit;
-};
-
-/// Throws InputError unless `text` starts with a finite number.
-Reading read_number(std::string_view text);
 
 /// The units in which a deck is read and results are written. The model's own units are nm, ps,
 /// amu, K and e under molecular, metal and real, and SI under si. Under lj and none, nothing has a

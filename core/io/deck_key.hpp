@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "roil/model/detail/units.hpp"
+#include "roil/model/units.hpp"
 
 namespace roil::deck {
 
@@ -33,8 +33,9 @@ struct Condition {
   bool negated = false;
 };
 
-/// The one declaration of a deck key. Validation, suggestions, defaults and the resolved deck all
-/// come from a tree of these. The functions below make one, and its methods return a refined copy.
+/// The one declaration of a deck key. Validation, defaults, `explain`, the reference and the schema
+/// all come from a tree of these. The functions below make one, and its methods return a refined
+/// copy. Use those: the fields are Roil's own, and may change.
 struct Key {
   Kind kind;
   std::string name, help;
@@ -67,7 +68,10 @@ struct Key {
   std::vector<std::string> alternatives;
   /// Whether a run may resume with another value.
   bool is_adjustable = false;
+  std::string details;
 
+  /// Adds whole sentences to the help, which is a phrase.
+  Key about(const std::string& sentences) const;
   Key optional() const;
   Key by_default(const std::string& yaml) const { return by_default(yaml, yaml); }
   Key by_default(const std::string& yaml, const std::string& reduced_yaml) const;

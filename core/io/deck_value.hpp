@@ -2,13 +2,11 @@
 
 #include <cstdint>
 #include <map>
-#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
-#include "roil/io/detail/deck/key.hpp"
-#include "roil/io/detail/deck/node.hpp"
+#include "roil/io/deck_key.hpp"
 #include "roil/model/errors.hpp"
 
 namespace roil::deck {
@@ -20,7 +18,7 @@ struct Value {
   const Key* key = nullptr;
   std::string name;
   std::string path;   ///< Such as "stages[1].timestep".
-  std::string place;  ///< As in `Node`. A default has that of its record.
+  std::string place;  ///< Such as "FILE:LINE:COLUMN". A default has that of its record.
   bool is_default = false;
 
   /// Any scalar as the resolved deck spells it. That of a file is its absolute path.
@@ -60,16 +58,6 @@ struct Value {
       fail(error.what());
     }
   }
-
-  Node to_node() const;
-  /// The values of kind `file` in or below this one.
-  std::vector<const Value*> files() const;
 };
-
-enum class Compare { everything, all_but_adjustable };
-
-/// The first difference, as a located message. Files are not compared: a path may change while the
-/// contents stay, and the reverse.
-std::optional<std::string> find_difference(const Value& before, const Value& now, Compare compare);
 
 }  // namespace roil::deck

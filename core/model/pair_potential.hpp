@@ -23,7 +23,8 @@ struct Point {
 };
 
 /// A potential has a double for each of its `parameters`, in their order. It may also have
-/// `range()`, a cutoff that follows from them, and `lennard_jones()`, which spares it a table.
+/// `range()`, a cutoff that follows from them and at which its energy is zero. `at` runs on the
+/// host, in nm and kJ/mol or in reduced units, and the engine tabulates it.
 template <class P>
 concept Potential = requires(const P potential, double r, double cutoff) {
   { P::name } -> std::convertible_to<std::string_view>;

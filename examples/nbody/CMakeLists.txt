@@ -1,0 +1,15 @@
+cmake_minimum_required(VERSION 3.22)
+project(nbody LANGUAGES CXX)
+
+set(ROIL_GIT "" CACHE STRING "A git URL to build Roil from, in place of an installed one")
+if(ROIL_GIT)
+  include(FetchContent)
+  FetchContent_Declare(Roil GIT_REPOSITORY ${ROIL_GIT} GIT_TAG main)
+  FetchContent_MakeAvailable(Roil)
+else()
+  find_package(Roil 0.1 REQUIRED)
+endif()
+
+roil_portable_sources(nbody.cpp)
+add_executable(nbody nbody.cpp)
+target_link_libraries(nbody PRIVATE Roil::driver)
