@@ -97,8 +97,8 @@ void Stepper<Real>::enqueue(Segment segment) {
 
 template <class Real>
 void Stepper<Real>::learn(const Control<Real>& control) {
-  motion_ = ListPlanner::learn(motion_, plan_, control.displacements,
-                               control.farthest_inner.value(), control.farthest_outer.value());
+  motion_ = layout_.planner.learn(motion_, plan_, control.displacements,
+                                  control.farthest_inner.value(), control.farthest_outer.value());
   motion_.mean_square_force = control.audit.squares / system_.atoms();
   // Forces in fixed point get finer steps while they use little of their range.
   const double load = control.audit.load.value();
@@ -145,6 +145,14 @@ void Stepper<Real>::recover(const Control<Real>& control) {
 template <class Real>
 void Stepper<Real>::rebuild(Control<Real> control) {
   plan_ = choose_plan();
+  if (std::getenv("K_PLAN"))
+    std::fprintf(stderr,
+                 "plan %ld why %x: %d %d r %.3f %.3f lim %.3f %.3f far %.3f %.3f spread %.4f exp "
+                 "%.2f out %.4f\n",
+                 step_, control.clock.reasons, plan_.prune_interval, plan_.rebuild_interval,
+                 plan_.limits.inner_radius, plan_.limits.outer_radius,
+                 plan_.limits.inner_displacement, plan_.limits.outer_displacement,
+                 control.farthest_inner.value(), control.farthest_outer.value(), motion_.spread,
   device_.send({.clock = {step_},
                 .limits = plan_.limits,
                 .descent = control.descent,
