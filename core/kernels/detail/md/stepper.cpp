@@ -145,14 +145,6 @@ void Stepper<Real>::recover(const Control<Real>& control) {
 template <class Real>
 void Stepper<Real>::rebuild(Control<Real> control) {
   plan_ = choose_plan();
-  if (std::getenv("K_PLAN"))
-    std::fprintf(stderr,
-                 "plan %ld why %x: %d %d r %.3f %.3f lim %.3f %.3f far %.3f %.3f spread %.4f exp "
-                 "%.2f out %.4f\n",
-                 step_, control.clock.reasons, plan_.prune_interval, plan_.rebuild_interval,
-                 plan_.limits.inner_radius, plan_.limits.outer_radius,
-                 plan_.limits.inner_displacement, plan_.limits.outer_displacement,
-                 control.farthest_inner.value(), control.farthest_outer.value(), motion_.spread,
   device_.send({.clock = {step_},
                 .limits = plan_.limits,
                 .descent = control.descent,
