@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <cstddef>
+#include <mutex>
 #include <string>
 #include <type_traits>
 
@@ -19,32 +20,64 @@ void check(cufftResult status) {
                         : "cuFFT failed with code " + std::to_string(status));
 }
 
+/// Plans share tables and kernels inside cuFFT, so the threads of an ensemble take turns with it.
+std::mutex library;
+
 /// A plan whose work area is left to its owner, who takes it from the pool.
-struct Plan {
+class Plan {
+ public:
   Plan(Stream& stream, std::array<int, 3> size, int count, cufftType type) : Plan(stream) {
     long long lengths[3] = {size[0], size[1], size[2]};
     const int unused = size[0] > 1 ? 0 : size[1] > 1 ? 1 : 2;
-    check(cufftMakePlanMany64(handle, 3 - unused, lengths + unused, nullptr, 1, 0, nullptr, 1, 0,
-                              type, count, &work_bytes));
+    make(3 - unused, lengths + unused, nullptr, 1, 0, count, type);
   }
   Plan(Stream& stream, FftColumns columns, cufftType type) : Plan(stream) {
     long long length = columns.length;
-    check(cufftMakePlanMany64(handle, 1, &length, &length, columns.stride, 1, &length,
-                              columns.stride, 1, type, columns.count, &work_bytes));
+    make(1, &length, &length, columns.stride, 1, columns.count, type);
   }
   Plan(const Plan&) = delete;
   Plan& operator=(const Plan&) = delete;
-  ~Plan() { cufftDestroy(handle); }
+  ~Plan() {
+    const std::scoped_lock turn(library);
+    cufftDestroy(handle_);
+  }
 
-  cufftHandle handle = 0;
-  std::size_t work_bytes = 0;
+  std::size_t work_bytes() const { return std::max(work_bytes_, std::size_t{1}); }
+
+  void work_in(Buffer<std::byte>& area) {
+    const std::scoped_lock turn(library);
+    check(cufftSetWorkArea(handle_, area.data()));
+  }
+
+  void run(const char* name, void* input, void* output, int direction) {
+    Launch launch(stream_, name);
+    {
+      const std::scoped_lock turn(library);
+      check(cufftXtExec(handle_, input, output, direction));
+    }
+    launch.finish();
+  }
 
  private:
-  explicit Plan(Stream& stream) {
-    check(cufftCreate(&handle));
-    check(cufftSetAutoAllocation(handle, 0));
-    check(cufftSetStream(handle, static_cast<cudaStream_t>(stream.native())));
+  explicit Plan(Stream& stream) : stream_(stream) {
+    const std::scoped_lock turn(library);
+    check(cufftCreate(&handle_));
+    check(cufftSetAutoAllocation(handle_, 0));
+    check(cufftSetStream(handle_, static_cast<cudaStream_t>(stream.native())));
   }
+
+  void make(int rank, long long* lengths, long long* stored, long long stride, long long distance,
+            long long count, cufftType type) {
+    const std::scoped_lock turn(library);
+    check(cufftMakePlanMany64(handle_, rank, lengths, stored, stride, distance, stored, stride,
+                              distance, type, count, &work_bytes_));
+    // cuFFT uploads its tables on the default stream, for which Roil's streams don't wait.
+    if (cudaStreamSynchronize(cudaStreamLegacy) != cudaSuccess) check(CUFFT_SETUP_FAILED);
+  }
+
+  Stream& stream_;
+  cufftHandle handle_ = 0;
+  std::size_t work_bytes_ = 0;
 };
 
 template <class Real>
@@ -53,36 +86,21 @@ class GpuFft final : public RealFft<Real> {
 
  public:
   GpuFft(Stream& stream, std::array<int, 3> size, int count)
-      : stream_(stream),
-        forward_(stream, size, count, single ? CUFFT_R2C : CUFFT_D2Z),
+      : forward_(stream, size, count, single ? CUFFT_R2C : CUFFT_D2Z),
         inverse_(stream, size, count, single ? CUFFT_C2R : CUFFT_Z2D),
-        work_(stream, std::max({forward_.work_bytes, inverse_.work_bytes, std::size_t{1}})) {
-    check(cufftSetWorkArea(forward_.handle, work_.data()));
-    check(cufftSetWorkArea(inverse_.handle, work_.data()));
+        work_(stream, std::max(forward_.work_bytes(), inverse_.work_bytes())) {
+    forward_.work_in(work_);
+    inverse_.work_in(work_);
   }
 
   void forward(Real* grid, Complex<Real>* spectrum) override {
-    Launch launch(stream_, "forward FFT");
-    if constexpr (single) {
-      check(cufftExecR2C(forward_.handle, grid, reinterpret_cast<cufftComplex*>(spectrum)));
-    } else {
-      check(cufftExecD2Z(forward_.handle, grid, reinterpret_cast<cufftDoubleComplex*>(spectrum)));
-    }
-    launch.finish();
+    forward_.run("forward FFT", grid, spectrum, CUFFT_FORWARD);
   }
-
   void inverse(Complex<Real>* spectrum, Real* grid) override {
-    Launch launch(stream_, "inverse FFT");
-    if constexpr (single) {
-      check(cufftExecC2R(inverse_.handle, reinterpret_cast<cufftComplex*>(spectrum), grid));
-    } else {
-      check(cufftExecZ2D(inverse_.handle, reinterpret_cast<cufftDoubleComplex*>(spectrum), grid));
-    }
-    launch.finish();
+    inverse_.run("inverse FFT", spectrum, grid, CUFFT_INVERSE);
   }
 
  private:
-  Stream& stream_;
   Plan forward_, inverse_;
   Buffer<std::byte> work_;
 };
@@ -91,23 +109,19 @@ template <class Real>
 class GpuColumnFft final : public ColumnFft<Real> {
  public:
   GpuColumnFft(Stream& stream, FftColumns columns)
-      : stream_(stream),
-        plan_(stream, columns, std::is_same_v<Real, float> ? CUFFT_C2C : CUFFT_Z2Z),
-        work_(stream, std::max(plan_.work_bytes, std::size_t{1})) {
-    check(cufftSetWorkArea(plan_.handle, work_.data()));
+      : plan_(stream, columns, std::is_same_v<Real, float> ? CUFFT_C2C : CUFFT_Z2Z),
+        work_(stream, plan_.work_bytes()) {
+    plan_.work_in(work_);
   }
 
-  void forward(Complex<Real>* matrix) override { run("forward columns", matrix, CUFFT_FORWARD); }
-  void inverse(Complex<Real>* matrix) override { run("inverse columns", matrix, CUFFT_INVERSE); }
+  void forward(Complex<Real>* matrix) override {
+    plan_.run("forward columns", matrix, matrix, CUFFT_FORWARD);
+  }
+  void inverse(Complex<Real>* matrix) override {
+    plan_.run("inverse columns", matrix, matrix, CUFFT_INVERSE);
+  }
 
  private:
-  void run(const char* name, Complex<Real>* matrix, int direction) {
-    Launch launch(stream_, name);
-    check(cufftXtExec(plan_.handle, matrix, matrix, direction));
-    launch.finish();
-  }
-
-  Stream& stream_;
   Plan plan_;
   Buffer<std::byte> work_;
 };

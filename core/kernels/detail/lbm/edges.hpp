@@ -124,20 +124,27 @@ struct RedoEdge {
   const EdgeCell* edges;
   const Real* arrivals;
   Relief relief;
+  int count, workers;
 
-  ROIL_HD void operator()(int index) const {
-    if (index == 0) relief.follow();
+  ROIL_HD void operator()(int worker) const {
+    if (worker == 0) relief.follow();
+    for (int index = worker; index < count; index += workers) redo(edges[index]);
+  }
+
+  ROIL_INLINE void redo(const EdgeCell edge) const {
     constexpr int size = Field::lattice.size;
-    const EdgeCell edge = edges[index];
     const Vec3<int> cell = edge.cell.as<int>();
-    const Real* next = arrivals + edge.first;
+    int next = edge.first;
     Real f[size];
+    // Both sides of the choice are loaded, as loads behind branches would wait for each other.
     unrolled<size>([&](auto i) ROIL_INLINED {
       constexpr Vec3<int> step = Lattice{size}.step(decltype(i)::value);
-      f[size - 1 - i] =
-          edge.steps >> number_of(step) & 1
-              ? *next++
-              : field.moments(given.grid.wrap(cell + step)).template population<size>(-step);
+      const bool linked = edge.steps >> number_of(step) & 1;
+      const Vec3<int> source = given.grid.wrap(cell + step * int{!linked});
+      const Real streamed = field.moments(source).template population<size>(-step);
+      const Real arrived = arrivals[linked ? next : edge.first];
+      f[size - 1 - i] = linked ? arrived : streamed;
+      next += linked;
     });
     auto* target = field.next.row(cell.y, cell.z) + Field::Memory::start_of(cell.x);
     Field::collide(given, Moments<Real>::of(f), cell, Kinds::edge,

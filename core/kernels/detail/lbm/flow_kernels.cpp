@@ -182,9 +182,15 @@ class FlowOf final : public Flow {
     }
     launch.finish();
     if constexpr (Field::buffers == 2) {
-      parallel_for(stream_, "redo edges", end_edge - first_edge,
+      // Cells on the faces across x use a part of each line that they load. With more of them in
+      // flight, the lines leave the GPU's cache before a neighbour has used the rest.
+      const int threads_per_processor = 256, count = end_edge - first_edge;
+      const int workers =
+          stream_.on_gpu() ? std::min(count, threads_per_processor * stream_.device().processors())
+                           : count;
+      parallel_for(stream_, "redo edges", workers,
                    RedoEdge<Field, Real>{field(now), conditions(now), edges_.data() + first_edge,
-                                         arrivals_.data(), relief_within_step()});
+                                         arrivals_.data(), relief_within_step(), count, workers});
     }
   }
 
