@@ -32,12 +32,13 @@ endfunction()
 
 # Sets `result` to machine code for each generation that nvcc knows from sm_75 up, and PTX for the
 # oldest. Code for X.0 runs on any X.Y, but 8.6 has twice the FP32 units, which only its own uses.
+# 11.0 is left out: it is in embedded computers alone.
 function(roil_all_architectures result)
   execute_process(COMMAND ${CMAKE_CUDA_COMPILER} --list-gpu-code OUTPUT_VARIABLE listed)
   string(REGEX MATCHALL "[0-9]+" known "${listed}")
   set(found 75)
   foreach(architecture IN LISTS known)
-    if(architecture GREATER 75 AND architecture MATCHES "0$|^86$")
+    if(architecture GREATER 75 AND architecture MATCHES "0$|^86$" AND NOT architecture EQUAL 110)
       list(APPEND found ${architecture}-real)
     endif()
   endforeach()

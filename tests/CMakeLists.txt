@@ -15,3 +15,13 @@ foreach(room device model kernels io driver)
   gtest_discover_tests(${room}_tests WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
                        DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES)
 endforeach()
+
+# Without libFuzzer it is only compiled, so that it keeps up with the parsers.
+add_library(fuzz_targets OBJECT)
+roil_sources(fuzz_targets ${CMAKE_CURRENT_SOURCE_DIR}/fuzz)
+target_include_directories(fuzz_targets PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(fuzz_targets PUBLIC Roil::io fmt::fmt)
+if(ROIL_FUZZ)
+  add_executable(fuzzer)
+  target_link_libraries(fuzzer PRIVATE fuzz_targets -fsanitize=fuzzer)
+endif()

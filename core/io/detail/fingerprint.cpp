@@ -1,5 +1,7 @@
 #include "roil/io/detail/fingerprint.hpp"
 
+#include <cstdint>
+
 #include <fmt/core.h>
 #include <zlib.h>
 
@@ -8,9 +10,14 @@
 namespace roil {
 
 std::string fingerprint(const std::filesystem::path& path) {
-  const std::string bytes = read_text(path);
-  const auto sum = crc32_z(0, reinterpret_cast<const Bytef*>(bytes.data()), bytes.size());
-  return fmt::format("crc32:{:08x}:{}", sum, bytes.size());
+  uLong sum = 0;
+  std::size_t size = 0;
+  // A checkpoint may be larger than any text.
+  read_blocks(path, SIZE_MAX, [&](std::string_view block) {
+    sum = crc32_z(sum, reinterpret_cast<const Bytef*>(block.data()), block.size());
+    size += block.size();
+  });
+  return fmt::format("crc32:{:08x}:{}", sum, size);
 }
 
 }  // namespace roil

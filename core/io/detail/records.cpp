@@ -15,6 +15,10 @@ void Place::fail(std::string_view cause) const {
   throw InputError(fmt::format("{}: {}", text(), cause));
 }
 
+void Place::require_at_most(std::size_t count, std::size_t limit, std::string_view what) const {
+  if (count > limit) fail(fmt::format("{} {} are more than the limit of {}", count, what, limit));
+}
+
 double Place::real(std::string_view word) const {
   try {
     return parse_real(word);

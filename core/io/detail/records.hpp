@@ -10,6 +10,7 @@
 
 #include "roil/io/detail/fields.hpp"
 #include "roil/io/detail/text_lines.hpp"
+#include "roil/model/detail/limits.hpp"
 #include "roil/model/vec3.hpp"
 
 // Text files of free format, line by line. All failures are InputErrors with file and line.
@@ -23,6 +24,9 @@ struct Place {
   /// "FILE:LINE".
   std::string text() const;
   [[noreturn]] void fail(std::string_view cause) const;
+
+  /// Fails where there are more of `what` than one of the `limits` allows.
+  void require_at_most(std::size_t count, std::size_t limit, std::string_view what) const;
 
   double real(std::string_view word) const;
   int integer(std::string_view word) const;

@@ -12,6 +12,7 @@
 
 #include "roil/model/detail/atom_classes.hpp"
 #include "roil/model/detail/elements.hpp"
+#include "roil/model/detail/limits.hpp"
 #include "roil/model/detail/spelling.hpp"
 #include "roil/model/detail/water.hpp"
 #include "roil/model/errors.hpp"
@@ -54,36 +55,38 @@ class Selector {
       : topology_(topology), text_(text), words_(split(text)) {}
 
   Mask select() {
-    Mask mask = any_of_terms();
+    Mask mask = any_of_terms(0);
     if (peek() == ")") fail(peek(), "this parenthesis closes nothing");
     if (!peek().empty()) fail_for_operator();
     return mask;
   }
 
  private:
-  Mask any_of_terms() {
-    Mask mask = all_of_factors();
-    while (accept("or")) mask = combine(mask, all_of_factors(), std::logical_or());
+  Mask any_of_terms(std::size_t depth) {
+    Mask mask = all_of_factors(depth);
+    while (accept("or")) mask = combine(mask, all_of_factors(depth), std::logical_or());
     return mask;
   }
 
-  Mask all_of_factors() {
-    Mask mask = factor();
-    while (accept("and")) mask = combine(mask, factor(), std::logical_and());
+  Mask all_of_factors(std::size_t depth) {
+    Mask mask = factor(depth);
+    while (accept("and")) mask = combine(mask, factor(depth), std::logical_and());
     return mask;
   }
 
-  Mask factor() {
+  Mask factor(std::size_t depth) {
     const Word word = peek();
     if (word.empty()) fail(word, "expected a selection, such as 'protein' or 'resid 1-10'");
+    if (depth > limits::depth)
+      fail(word, fmt::format("it nests deeper than the limit of {}", limits::depth));
     ++next_;
     if (word == "not") {
-      Mask mask = factor();
+      Mask mask = factor(depth + 1);
       mask.flip();
       return mask;
     }
     if (word != "(") return clause(word);
-    Mask mask = any_of_terms();
+    Mask mask = any_of_terms(depth + 1);
     if (peek().empty()) fail(word, "this parenthesis is never closed");
     if (!accept(")")) fail_for_operator();
     return mask;

@@ -215,7 +215,7 @@ void withdraw_below(Value& record, std::string_view path) {
 void Deck::withdraw_default(std::string_view path) { withdraw_below(root, path); }
 
 Node read_document(const std::filesystem::path& path, const std::vector<std::string>& overrides) {
-  Node document = parse_yaml(read_text(path), path.string());
+  Node document = parse_yaml(read_text(path, limits::deck_bytes), path.string());
   for (const std::string& assignment : overrides) apply_override(document, assignment);
   return document;
 }

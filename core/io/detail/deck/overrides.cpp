@@ -4,6 +4,7 @@
 #include <fmt/core.h>
 
 #include "roil/io/detail/deck/node.hpp"
+#include "roil/model/detail/limits.hpp"
 #include "roil/model/detail/spelling.hpp"
 #include "roil/model/errors.hpp"
 
@@ -67,7 +68,7 @@ void apply_override(Node& root, const std::string& assignment) {
   const auto equals = assignment.find('=');
   const std::vector<std::string> names = split_path(assignment.substr(0, equals));
   if (equals == std::string::npos || equals + 1 == assignment.size() ||
-      std::find(names.begin(), names.end(), "") != names.end()) {
+      names.size() > limits::depth || std::find(names.begin(), names.end(), "") != names.end()) {
     throw InputError(place + ": expected KEY=VALUE, such as 'stages.production.steps=1000'");
   }
   Node* parent = &root;

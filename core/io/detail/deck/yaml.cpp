@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <functional>
 #include <map>
+#include <set>
 #include <sstream>
 #include <utility>
 
@@ -13,6 +14,7 @@
 #include <yaml-cpp/parser.h>
 
 #include "roil/io/detail/deck/node.hpp"
+#include "roil/model/detail/limits.hpp"
 #include "roil/model/errors.hpp"
 
 namespace roil::deck {
@@ -21,18 +23,22 @@ namespace {
 using Form = Node::Form;
 using PlaceOf = std::function<std::string(const YAML::Mark&)>;
 
-/// A few lines of aliases to aliases can stand for more values than memory holds.
-constexpr std::size_t max_nodes = 200'000;
-
 [[noreturn]] void fail(const std::string& place, const std::string& message) {
   throw InputError(fmt::format("{}: {}", place, message));
 }
 
-std::size_t count_nodes(const Node& node) {
-  std::size_t count = 1;
-  for (const Node& child : node.children) count += count_nodes(child);
-  return count;
-}
+/// What a node adds up to with all below it.
+struct Extent {
+  std::size_t values = 1, bytes = sizeof(Node), depth = 0;
+
+  explicit Extent(const Node& node) {
+    bytes += node.text.size() + node.name.size() + 2 * node.place.size();
+    for (const Node& child : node.children) {
+      const Extent part(child);
+      values += part.values, bytes += part.bytes, depth = std::max(depth, part.depth + 1);
+    }
+  }
+};
 
 /// Between braces a comma ends a value, so "{tau: 0,5 ps}" reads as "tau: 0" and a key "5 ps".
 void refuse_decimal_comma(const Node& map, const Node& entry) {
@@ -45,16 +51,17 @@ void refuse_decimal_comma(const Node& map, const Node& entry) {
                    previous.name, previous.text, entry.name));
 }
 
-void merge_into(Node& map, const Node& source) {
+void merge_into(Node& map, const Node& source, std::set<std::string>& names) {
   if (source.form != Form::map) fail(source.place, "'<<' needs an alias of a map");
   for (const Node& entry : source.children) {
-    if (!map.find(entry.name)) map.children.push_back(entry);
+    if (names.insert(entry.name).second) map.children.push_back(entry);
   }
 }
 
 /// Makes a map of a node whose children are keys and values in turn.
 void pair_up(Node& map) {
   std::vector<Node> parts = std::exchange(map.children, {}), merged;
+  std::set<std::string> names;
   for (std::size_t i = 0; i + 1 < parts.size(); i += 2) {
     const Node& key = parts[i];
     Node& entry = parts[i + 1];
@@ -64,8 +71,9 @@ void pair_up(Node& map) {
     // The parser places a missing value at whatever follows it.
     if (entry.form == Form::empty) entry.place = key.place;
     refuse_decimal_comma(map, entry);
-    if (const Node* earlier = map.find(key.text)) {
-      fail(key.place, fmt::format("{}: given twice; first at {}", key.text, earlier->name_place));
+    if (key.text != "<<" && !names.insert(key.text).second) {
+      fail(key.place,
+           fmt::format("{}: given twice; first at {}", key.text, map.find(key.text)->name_place));
     }
     if (key.text != "<<") {
       map.children.push_back(std::move(entry));
@@ -75,7 +83,7 @@ void pair_up(Node& map) {
       merged.push_back(std::move(entry));
     }
   }
-  for (const Node& source : merged) merge_into(map, source);
+  for (const Node& source : merged) merge_into(map, source, names);
 }
 
 /// Builds nodes from the parser's events, which, unlike its own nodes, show a doubled key.
@@ -101,17 +109,21 @@ class NodeBuilder : public YAML::EventHandler {
   void OnAlias(const YAML::Mark& mark, YAML::anchor_t anchor) override {
     const auto found = anchors_.find(anchor);
     if (found == anchors_.end()) fail(place_of_(mark), "this alias is inside its own anchor");
-    nodes_ += count_nodes(found->second);
+    const Extent copy = count_copy(found->second);
+    require_depth(copy.depth, mark);
+    values_ += copy.values - 1;
     add(found->second, YAML::NullAnchor);
   }
 
   void OnSequenceStart(const YAML::Mark& mark, const std::string&, YAML::anchor_t anchor,
                        YAML::EmitterStyle::value) override {
+    require_depth(1, mark);
     open_.push_back({{.form = Form::list, .place = place_of_(mark)}, anchor});
   }
 
   void OnMapStart(const YAML::Mark& mark, const std::string&, YAML::anchor_t anchor,
                   YAML::EmitterStyle::value) override {
+    require_depth(1, mark);
     open_.push_back({{.form = Form::map, .place = place_of_(mark)}, anchor});
   }
 
@@ -128,6 +140,20 @@ class NodeBuilder : public YAML::EventHandler {
     YAML::anchor_t anchor;
   };
 
+  void require_depth(std::size_t more, const YAML::Mark& mark) const {
+    if (open_.size() + more <= limits::depth) return;
+    fail(place_of_(mark),
+         fmt::format("lists and maps nest deeper than the limit of {}", limits::depth));
+  }
+
+  /// A few lines of aliases to aliases can stand for more than memory holds.
+  Extent count_copy(const Node& node) {
+    const Extent copy(node);
+    if ((copied_bytes_ += copy.bytes) <= limits::deck_copied_bytes) return copy;
+    fail(node.place, fmt::format("anchors and aliases expand past the limit of {} MB",
+                                 limits::deck_copied_bytes / 1'000'000));
+  }
+
   void close() {
     Open closed = std::move(open_.back());
     open_.pop_back();
@@ -135,8 +161,12 @@ class NodeBuilder : public YAML::EventHandler {
   }
 
   void add(Node node, YAML::anchor_t anchor) {
-    if (++nodes_ > max_nodes) fail(node.place, fmt::format("more than {} values", max_nodes));
-    if (anchor != YAML::NullAnchor) anchors_[anchor] = node;
+    if (++values_ > limits::deck_values)
+      fail(node.place, fmt::format("more than {} values, which is the limit", limits::deck_values));
+    if (anchor != YAML::NullAnchor) {
+      count_copy(node);
+      anchors_[anchor] = node;
+    }
     if (!open_.empty()) {
       open_.back().node.children.push_back(std::move(node));
     } else if (root_.form == Form::empty) {
@@ -150,7 +180,7 @@ class NodeBuilder : public YAML::EventHandler {
   Node root_;
   std::vector<Open> open_;
   std::map<YAML::anchor_t, Node> anchors_;
-  std::size_t nodes_ = 0;
+  std::size_t values_ = 0, copied_bytes_ = 0;
 };
 
 /// Refuses blanks that only look like YAML's spaces. The parser's own complaints are obscure.

@@ -25,6 +25,13 @@ std::vector<fs::path> library_folders() {
   return folders;
 }
 
+/// A file that is open but has no name, as a shell's here-document is, has no canonical path.
+fs::path identity_of(const fs::path& path) {
+  std::error_code nameless;
+  const fs::path found = fs::canonical(path, nameless);
+  return nameless ? path : found;
+}
+
 }  // namespace
 
 Preprocessor::Preprocessor(const fs::path& path, const ReadOptions& options)
@@ -61,7 +68,8 @@ std::optional<Record> Preprocessor::next_record(TextFile& file) {
 
 void Preprocessor::read(const fs::path& path) {
   TextFile& file = files_.emplace_back(path);
-  open_.push_back(fs::weakly_canonical(path));
+  open_.push_back(identity_of(path));
+  sizes_[open_.back()] = file.text().size();
   std::vector<Condition> conditions;
   while (auto line = next_record(file)) {
     if (line->size() == 0) continue;
@@ -89,6 +97,7 @@ bool Preprocessor::decide(const Record& line, std::vector<Condition>& conditions
   }
   if (word == "ifdef" || word == "ifndef") {
     if (line.size() < 3) line.fail(fmt::format("#{} needs a name", word));
+    line.require_at_most(conditions.size() + 1, limits::depth, "nested conditions");
     conditions.push_back({line, macros_.contains(line[2]) == (word == "ifdef"), false});
     return true;
   }
@@ -128,10 +137,16 @@ void Preprocessor::include(const Record& line, const fs::path& from) {
     for (const fs::path& path : {folder / name, folder / (name + ".gz")}) {
       std::error_code unreadable;
       if (!fs::is_regular_file(path, unreadable)) continue;
-      if (std::count(open_.begin(), open_.end(), fs::weakly_canonical(path)) > 0) {
+      if (std::count(open_.begin(), open_.end(), identity_of(path)) > 0) {
         line.fail(fmt::format("'{}' is being read already: the includes form a cycle", name));
       }
       included.push_back(path);
+      line.require_at_most(open_.size(), limits::depth, "nested includes");
+      line.require_at_most(included.size(), limits::includes, "includes");
+      if (const auto known = sizes_.find(identity_of(path)); known != sizes_.end()) {
+        line.require_at_most(bytes_again_ += known->second, limits::bytes_included_again,
+                             "bytes of files that are included again");
+      }
       return read(path);
     }
   }
@@ -139,11 +154,13 @@ void Preprocessor::include(const Record& line, const fs::path& from) {
 }
 
 void Preprocessor::expand(const Place& place, std::string_view word,
-                          std::vector<std::string_view>& words, int depth) const {
+                          std::vector<std::string_view>& words, int depth) {
   const auto macro = macros_.find(word);
   // As in grompp, a macro without a value is only a switch.
   if (macro == macros_.end() || macro->second.empty()) return words.push_back(word);
   if (depth > 16) place.fail(fmt::format("the macro '{}' is defined by itself", word));
+  place.require_at_most(macro_words_ += macro->second.size(), limits::words_from_macros,
+                        "words from macros");
   for (const std::string_view part : macro->second) expand(place, part, words, depth + 1);
 }
 

@@ -31,10 +31,12 @@ class Preprocessor {
   void obey(const Record& line, const std::filesystem::path& path);
   void include(const Record& line, const std::filesystem::path& from);
   void expand(const Place& place, std::string_view word, std::vector<std::string_view>& words,
-              int depth) const;
+              int depth);
 
   std::vector<std::filesystem::path> folders_, open_;
   std::map<std::string, std::vector<std::string_view>, std::less<>> macros_;
+  std::map<std::filesystem::path, std::size_t> sizes_;
+  std::size_t bytes_again_ = 0, macro_words_ = 0;
   // Records are views of these, and a deque never moves what it holds.
   std::deque<TextFile> files_;
   std::deque<std::string> joined_lines_;

@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <limits>
 
 #include <fmt/core.h>
 
@@ -54,7 +53,7 @@ class TopReader {
         start_molecule(k);
       } else if (block.name == "molecules") {
         current_ = nullptr;
-        for (const Record& line : block.lines) add_molecules(line);
+        add_molecules(block.lines);
       } else if (block.name == "intermolecular_interactions") {
         block.place.fail(
             "Roil can't compute [ intermolecular_interactions ]; see 'collective_restraints'");
@@ -71,6 +70,7 @@ class TopReader {
     if (topology.atoms.empty()) {
       text_.end().fail("[ molecules ] is missing or empty; is this an .itp file, or cut short?");
     }
+    text_.end().require_at_most(used_.types.size(), limits::atom_types, "atom types");
     topology.type_count = static_cast<int>(used_.types.size());
     for (const AtomType* a : used_.types) {
       topology.type_names.emplace_back(a->name);
@@ -111,10 +111,8 @@ class TopReader {
         fmt::format("no [ moleculetype ] is named '{}'{}", line[0], suggestion(line[0], names)));
   }
 
-  void add_molecules(const Record& line) {
+  const Molecule& molecule_of(const Record& line) {
     Definition& definition = find_definition(line);
-    const std::size_t copies = line.count(1);
-    if (copies == 0) return;
     if (!definition.molecule) {
       definition.molecule = read_molecule(definition.blocks, parameters_, used_);
       if (const auto place = definition.molecule->second_state) {
@@ -122,10 +120,23 @@ class TopReader {
                                 ": atoms have a state B, but Roil runs state A alone");
       }
     }
-    const Molecule& molecule = *definition.molecule;
+    return *definition.molecule;
+  }
+
+  void add_molecules(const std::vector<Record>& lines) {
+    std::size_t atoms = result_.topology.atoms.size();
+    for (const Record& line : lines) {
+      find_definition(line);
+      if (line.count(1) > 0) atoms += line.count(1) * molecule_of(line).topology.atoms.size();
+      line.require_at_most(atoms, limits::atoms, "atoms");
+    }
+    for (const Record& line : lines) {
+      if (line.count(1) > 0) add_copies(molecule_of(line), line.count(1));
+    }
+  }
+
+  void add_copies(const Molecule& molecule, std::size_t copies) {
     const std::size_t first = result_.topology.atoms.size(), size = molecule.topology.atoms.size();
-    if (first + copies * size > std::numeric_limits<int>::max())
-      line.fail("these are too many atoms");
     append_copies(result_.topology, molecule.topology, static_cast<int>(copies));
     for (std::size_t copy = 0; copy < copies; ++copy) {
       for (const auto& [atom, k] : molecule.restraints) restrain(first + copy * size + atom, k);

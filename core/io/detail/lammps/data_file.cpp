@@ -141,6 +141,8 @@ void DataFile::read_header_line(const Record& line) {
     const std::string word(kind_words[kind]);
     if (key != word + "s" && key != word + " types") continue;
     (key == word + "s" ? counts : type_counts)[kind] = line.count(0);
+    line.require_at_most(type_counts[kind],
+                         kind == atom_kind ? limits::atom_types : limits::bonded_types, key);
     return;
   }
   for (int axis = 0; axis < 3; ++axis) {

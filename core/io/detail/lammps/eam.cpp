@@ -88,6 +88,7 @@ EamFile read_setfl(EamText& text, const std::vector<std::string>& elements) {
   if (names.size() != count + 1) {
     names.fail(fmt::format("this line counts {} elements, but names {}", count, names.size() - 1));
   }
+  names.require_at_most(count, limits::eam_elements, "elements");
   std::vector<std::size_t> chosen;
   for (const std::string& element : elements) {
     chosen.push_back(std::find(names.words.begin() + 1, names.words.end(), element) -

@@ -120,6 +120,9 @@ class NonbondedReader {
       for (const Share& share : shares_) kinds.push_back(share.kinds[i]);
       const auto [type, is_new] = types.try_emplace(kinds, types.size());
       if (is_new) examples.push_back(i);
+      if (examples.size() > limits::atom_types)
+        xml_.place(force_).require_at_most(examples.size(), limits::atom_types,
+                                           "kinds of particle");
       top_.atoms[i].type = type->second;
     }
     top_.type_count = static_cast<int>(examples.size());

@@ -193,6 +193,7 @@ TopologyFile read_system(const std::filesystem::path& path, const ReadOptions& o
     if (type >= names.size()) {
       place_of(types.size()).fail(fmt::format("'{}' is not among the deck's elements", name));
     }
+    place_of(types.size()).require_at_most(names.size(), limits::atom_types, "species");
     types.push_back(static_cast<int>(type));
   }
   std::vector<Atom> kinds;
