@@ -116,7 +116,7 @@ CASES: dict[str, tuple[Deck, str]] = {
 
 
 def results(folder: Path) -> dict[str, Array]:
-    found = {}
+    found: dict[str, Array] = {}
     for path in folder.rglob("*.csv"):
         table = read_table(path)
         # What is zero but for rounding has no digits to compare.

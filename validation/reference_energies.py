@@ -14,7 +14,7 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -28,6 +28,7 @@ from reference_decks import (
     from_openmm,
     with_whole_paths,
 )
+from runs import Check, judge
 
 # The sums that are compared, each with the terms that Roil or a reference has for it.
 OPENMM_SUMS = {"bond": ["bond_water"], "angle": ["angle_water"]}
@@ -55,23 +56,16 @@ SUMS = {"OpenMM": OPENMM_SUMS, "LAMMPS": LAMMPS_SUMS, "GROMACS": GROMACS_SUMS}
 JOULES_PER_KCAL_MOL = 4184 / 6.02214076e23
 
 
-@dataclass
-class Difference:
-    name: str
-    value: float
-    limit: float
-
-    @property
-    def passes(self) -> bool:
-        return self.value <= self.limit
+def difference(name: str, value: float, limit: float) -> Check:
+    return Check(name, value, 0, limit)
 
 
-def term_difference(name: str, found: float, expected: float) -> Difference:
+def term_difference(name: str, found: float, expected: float) -> Check:
     """A term agrees to 1e-6 of itself, or to 1e-5 in the reference's units."""
-    return Difference(name, abs(found - expected), max(1e-6 * abs(expected), 1e-5))
+    return difference(name, abs(found - expected), max(1e-6 * abs(expected), 1e-5))
 
 
-def energy_differences(found: Json, expected: Json, sums: dict[str, list[str]]) -> list[Difference]:
+def energy_differences(found: Json, expected: Json, sums: dict[str, list[str]]) -> list[Check]:
     sum_of = {term: name for name, terms in sums.items() for term in terms}
     totals: dict[str, list[float]] = {}
     for side, terms in enumerate([found, expected]):
@@ -94,7 +88,7 @@ def evaluate(program: Path, deck: Json, scratch: Path, options: Sequence[str]) -
     return dict(json.loads(done.stdout))
 
 
-def compare(program: Path, path: Path, options: Sequence[str] = ()) -> list[Difference]:
+def compare(program: Path, path: Path, options: Sequence[str] = ()) -> list[Check]:
     """Evaluates the system of one reference file, with further options for mdsim."""
     reference, folder = json.loads(path.read_text()), path.parent.resolve()
     engine = reference["engine"].split()[0]
@@ -110,23 +104,23 @@ def compare(program: Path, path: Path, options: Sequence[str] = ()) -> list[Diff
     # OpenMM counts the pairs of the tail a little differently, by about 0.1%.
     if tail := reference.get("dispersion_correction"):
         error = abs(found["dispersion_correction"] - tail)
-        differences.append(Difference("dispersion_correction", error, 3e-3 * abs(tail)))
+        differences.append(difference("dispersion_correction", error, 3e-3 * abs(tail)))
     # The forces of a perfect lattice are rounding errors, and can't be compared as a ratio.
     expected = np.loadtxt(folder / reference["forces_file"])
     if np.abs(expected).max() > 1e-5:
         ratio = np.linalg.norm(forces - expected) / np.linalg.norm(expected)
-        differences.append(Difference("forces", float(ratio), 1e-5))
+        differences.append(difference("forces", float(ratio), 1e-5))
     else:
-        differences.append(Difference("largest force", float(np.abs(forces).max()), 1e-5))
+        differences.append(difference("largest force", float(np.abs(forces).max()), 1e-5))
     if virial := reference.get("virial_pressure"):
         error = max(abs(found["virial_pressure"][name] - value) for name, value in virial.items())
-        differences.append(Difference("virial", error, 1e-5 * max(map(abs, virial.values()))))
+        differences.append(difference("virial", error, 1e-5 * max(map(abs, virial.values()))))
     return differences
 
 
 def compare_nist(
     program: Path, path: Path, case: Json, model: Json | None, options: Sequence[str]
-) -> list[Difference]:
+) -> list[Check]:
     """`model` is that of water, or none for Lennard-Jones atoms."""
     with tempfile.TemporaryDirectory() as name:
         scratch = Path(name)
@@ -149,7 +143,7 @@ def compare_nist(
 
 def find_cases(
     program: Path, folder: Path, options: Sequence[str]
-) -> Iterator[tuple[str, Callable[[], list[Difference]]]]:
+) -> Iterator[tuple[str, Callable[[], list[Check]]]]:
     for path in sorted(folder.rglob("*.reference.json")):
         yield path.name.removesuffix(".reference.json"), partial(compare, program, path, options)
     for path in sorted(folder.rglob("*_reference.json")):
@@ -162,17 +156,12 @@ def find_cases(
                 yield f"{case['file']}, cutoff {case['cutoff']}", comparison
 
 
-def report(name: str, comparison: Callable[[], list[Difference]]) -> bool:
-    print(name, flush=True)
+def named_checks(case: tuple[str, Callable[[], list[Check]]]) -> list[Check]:
+    name, comparison = case
     try:
-        differences = comparison()
+        return [replace(each, name=f"{name}: {each.name}") for each in comparison()]
     except RuntimeError as error:
-        print(f"  FAILED: {error}")
-        return False
-    for each in differences:
-        verdict = "ok" if each.passes else "FAILED"
-        print(f"  {each.name:<22} {each.value:8.1e}  limit {each.limit:7.1e}  {verdict}")
-    return all(each.passes for each in differences)
+        return [Check(f"{name}: refusals: {error}", 1, 0, 0)]
 
 
 def main() -> int:
@@ -186,9 +175,7 @@ def main() -> int:
     cases = list(find_cases(arguments.mdsim, arguments.folder, options))
     if not cases:
         parser.error(f"{arguments.folder} holds no NAME.reference.json")
-    passed = [report(*case) for case in cases]
-    print(f"{sum(passed)} of {len(passed)} systems pass")
-    return 0 if all(passed) else 1
+    return judge(named_checks, cases)
 
 
 if __name__ == "__main__":

@@ -3,7 +3,6 @@
 import argparse
 import gzip
 import json
-import os
 import subprocess
 import sys
 import tempfile
@@ -13,15 +12,19 @@ import numpy as np
 import openmm
 from openmm import app, unit
 
+from runs import Check, judge, make_parser
+
 INPUTS = Path(__file__).resolve().parents[1] / "inputs/water"
 KELVIN = 300
 
 
-def run_mdsim(nanoseconds: float, work: Path) -> dict[str, dict[str, float]]:
-    program = os.environ.get("MDSIM", "build/default/bin/mdsim")
-    length = f"stages.production.duration={nanoseconds}ns"
-    deck, out = str(INPUTS / "water.yaml"), work / "water.out"
-    subprocess.run([program, "run", deck, "--set", length, "--out", out, "--quiet"], check=True)
+def run_mdsim(
+    options: argparse.Namespace, nanoseconds: float, work: Path
+) -> dict[str, dict[str, float]]:
+    out = work / "water.out"
+    command = [options.mdsim, "run", str(INPUTS / "water.yaml"), f"--out={out}", "--quiet"]
+    command += [f"--device={options.device}", f"--set=stages.production.duration={nanoseconds}ns"]
+    subprocess.run(command, check=True)
     summary = json.loads((out / "summary.json").read_text())
     return dict(summary["stages"]["production"]["averages"])
 
@@ -50,24 +53,19 @@ def run_openmm(nanoseconds: float, work: Path) -> dict[str, float]:
     return {"mean": float(np.mean(blocks)), "error": float(np.std(blocks, ddof=1) / np.sqrt(20))}
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--nanoseconds", type=float, default=1)
-    nanoseconds = parser.parse_args().nanoseconds
+def compare(options: argparse.Namespace) -> list[Check]:
+    nanoseconds = 0.1 if options.quick else 1
     with tempfile.TemporaryDirectory() as work:
-        ours, theirs = run_mdsim(nanoseconds, Path(work)), run_openmm(nanoseconds, Path(work))
-    for label, value in [
-        ("mdsim's temperature, K", ours["temperature"]),
-        ("mdsim's pressure, bar", ours["pressure"]),
-        ("mdsim's density, g/cm^3", ours["density"]),
-        ("OpenMM's density, g/cm^3", theirs),
-    ]:
-        print(f"{label:26} {value['mean']:.5f} +- {value['error']:.5f}")
-    if abs(ours["temperature"]["mean"] - KELVIN) > 1:
-        sys.exit("the temperature is off by more than 1 K")
-    if abs(ours["density"]["mean"] / theirs["mean"] - 1) > 0.003:
-        sys.exit("the densities differ by more than 0.3%")
+        ours = run_mdsim(options, nanoseconds, Path(work))
+        theirs = run_openmm(nanoseconds, Path(work))["mean"]
+    heat, density = ours["temperature"], ours["density"]
+    return [
+        Check("temperature, K", heat["mean"], KELVIN, 1, heat["error"]),
+        Check(
+            "density against OpenMM's", density["mean"], theirs, 0.003 * theirs, density["error"]
+        ),
+    ]
 
 
 if __name__ == "__main__":
-    main()
+    sys.exit(judge(compare, [make_parser(__doc__).parse_args()]))

@@ -3,7 +3,7 @@
 from functools import partial
 
 from fluid.launch import Cases, Fluidsim, unit_box
-from runs import Check
+from runs import Check, Curve
 
 # Their tables 9 and 10, mirrored so that the lid moves along +x. u is on x = 0.5, by y, and v is on
 # y = 0.5, by x.
@@ -47,6 +47,7 @@ def centrelines(cells: int, limit: float, fluidsim: Fluidsim) -> list[Check]:
     """The point of each line that is furthest off."""
     walls = dict.fromkeys(["x-", "x+", "y-"], "wall")
     lines = {"u": {"points": [[0.5, y] for y in U]}, "v": {"points": [[x, 0.5] for x in V]}}
+    middle = {"line": {"from": [0.5, 0], "to": [0.5, 1]}}
     deck = {
         "units": "none",
         "fluid": {"viscosity": 0.001},
@@ -54,7 +55,7 @@ def centrelines(cells: int, limit: float, fluidsim: Fluidsim) -> list[Check]:
         "reference": {"velocity": 1},
         "boundaries": {**walls, "y+": {"type": "wall", "velocity": [1, 0]}},
         "stages": [{"name": "settle", "duration": 80}],
-        "output": {"samples": lines},
+        "output": {"samples": lines | {"middle": middle}},
     }
     samples = fluidsim.run(deck).samples
     checks = []
@@ -64,6 +65,8 @@ def centrelines(cells: int, limit: float, fluidsim: Fluidsim) -> list[Check]:
             for place, found in zip(table, samples[name][column], strict=True)
         ]
         checks.append(max(points, key=lambda point: abs(point.found - point.expected)))
+    profile = samples["middle"]
+    checks[0].curve = Curve.of("cavity", f"fluidsim, {cells}²", profile["y"], profile["velocity_x"])
     return checks
 
 
