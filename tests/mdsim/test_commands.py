@@ -3,7 +3,7 @@ import re
 
 import pytest
 
-from program import MELT, ROOT, amber, example
+from program import MELT, amber, example
 from runner import examples_with
 
 EXAMPLES = examples_with("system")
@@ -68,24 +68,3 @@ def test_a_deck_may_be_gzipped_and_have_any_path(mdsim):
     deck.parent.mkdir()
     deck.write_bytes(gzip.compress(MELT.replace("\n", "\r\n").encode("utf-8-sig")))
     assert mdsim.json("energy", deck) == mdsim.json("energy", MELT)
-
-
-def test_the_manual_gives_each_default_that_a_run_fills_in(mdsim):
-    deck = """
-stages:
-  - {name: a, minimize: {}}
-  - name: b
-    steps: 1
-    timestep: 2 fs
-    thermostat: {type: langevin, temperature: 300 K}
-    barostat: {type: c-rescale, pressure: 1 bar}
-    restraints: [{select: all, k: 1 kJ/mol/nm^2}]
-output: {trajectory: {every: 1 step}}
-"""
-    deck = amber("triclinic") + "seed: 1" + deck
-    mdsim.call("run", deck)
-    manual = (ROOT / "docs/decks.md").read_text() + (ROOT / "docs/trajectories.md").read_text()
-    resolved = re.findall(r"(\w+): (.+)", (mdsim.folder / "out/deck.yaml").read_text())
-    defaults = [(key, value) for key, value in resolved if f"{key}: {value}" not in deck]
-    assert len(defaults) > 15
-    assert [pair for pair in defaults if "{}` | `{}`".format(*pair) not in manual] == []

@@ -61,6 +61,7 @@ def test_the_protein_goes_through_all_three_stages(mdsim, device):
     assert bond_lengths(mdsim).max() < 0.2
     names = {
         "checkpoint.h5",
+        "view.py",
         "checkpoint.previous.h5",
         "deck.yaml",
         "log.csv",

@@ -24,16 +24,20 @@ Key density_key() {
 }
 
 Key lattice_key() {
-  const Key direction = list_of(integer("orientation", "the crystal's directions along x, y and z")
-                                    .at_least(-30)
-                                    .at_most(30))
-                            .of_length(3);
+  const Key direction =
+      list_of(
+          integer("orientation", "the crystal's directions along x, y and z")
+              .about("Such as `[[1, -1, 0], [1, 1, -2], [1, 1, 1]]`. By default the cell's edges.")
+              .at_least(-30)
+              .at_most(30))
+          .of_length(3);
   return record(
       "lattice", "a crystal",
       {choice("type", {"sc", "bcc", "fcc", "hcp", "diamond"}, "the lattice"),
        counts("cells", "the number of cells along each axis"), density_key().or_else("constant"),
        length_key("constant", "the edge of a cell").optional(),
        quantity("c_over_a", Quantity::number, "the ratio of the axes")
+           .about("By default the ideal one.")
            .positive()
            .optional()
            .only_with("type", {"hcp"}),
@@ -41,33 +45,46 @@ Key lattice_key() {
 }
 
 Key chains_key() {
-  return record(
-      "chains", "random walks of beads",
-      {count("count", "the number of chains"), count("length", "the beads in each"),
-       density_key().or_else("box"),
-       list_of(length_key("box", "the edges of the box")).of_length(3).or_single().optional(),
-       length_key("bond_length", "the step of a walk").by_default("", "0.97"),
-       quantity("min_span", Quantity::length, "the least distance across two bonds")
-           .at_least(0)
-           .optional(),
-       list_of(text("sequence", "the types along a chain, repeated")).optional()});
+  return record("chains", "random walks of beads",
+                {count("count", "the number of chains"), count("length", "the beads in each"),
+                 density_key().or_else("box"),
+                 list_of(length_key("box", "the edges of the box"))
+                     .of_length(3)
+                     .or_single()
+                     .optional(),
+                 length_key("bond_length", "the step of a walk").by_default("", "0.97"),
+                 quantity("min_span", Quantity::length, "the least distance across two bonds")
+                     .about("By default 1.05 bond lengths. More gives straighter walks.")
+                     .at_least(0)
+                     .optional(),
+                 list_of(text("sequence", "the types along a chain, repeated")).optional()})
+      .about("They overlap, so push them apart first.");
 }
 
 Key types_key() {
   return table_of(record("types", "the kinds of atom, by name",
-                         {quantity("mass", Quantity::mass, "the atom's mass").positive().optional(),
+                         {quantity("mass", Quantity::mass, "the atom's mass")
+                              .about("An element brings its own, and an EAM file replaces that.")
+                              .positive()
+                              .optional(),
                           quantity("charge", Quantity::charge, "the atom's charge").optional(),
                           quantity("fraction", Quantity::number, "its share of a lattice's sites")
                               .at_least(0)
-                              .optional()}));
+                              .optional()})
+                      .about("For LAMMPS, XYZ and generated systems."));
 }
 
 Key lammps_key() {
   std::vector<Key> keys = {text("atom_style", "the columns of the Atoms section").optional()};
   for (const std::string term : {"bond", "angle", "dihedral", "improper"}) {
-    keys.push_back(text(term + "_style", "the style's name in LAMMPS").optional());
     keys.push_back(
-        table_of(list_of(quantity(term + "_coeff", Quantity::number, "coefficients, by type")))
+        text(term + "_style", "the style's name in LAMMPS")
+            .about("By default what a comment on the file's section of coefficients says.")
+            .optional());
+    keys.push_back(
+        table_of(list_of(quantity(term + "_coeff", Quantity::number, "coefficients, by type")
+                             .about("The numbers of the LAMMPS command, in the file's units. They "
+                                    "replace the file's.")))
             .optional());
   }
   keys.push_back(
@@ -81,7 +98,9 @@ Key groups_key() {
     keys.push_back(
         list_of(quantity(axis, Quantity::length, "the range to lie in")).of_length(2).optional());
   }
-  return table_of(record("groups", "sets of atoms for selections, by name", keys));
+  return table_of(record("groups", "sets of atoms for selections, by name", keys)
+                      .about("They go by the input positions: `{base: {select: type Cu, z: [0 A, 5 "
+                             "A]}}` gives `group base`."));
 }
 
 Key parameter_key(const pair::Parameter& parameter) {
@@ -94,22 +113,29 @@ Key parameter_key(const pair::Parameter& parameter) {
 Key manybody_key() {
   return record("manybody", "a potential from a file in LAMMPS's format",
                 {choice("type", {"eam", "tersoff", "stillinger-weber"}, "the potential"),
-                 list_of(file("file", "its parameters")).or_single()});
+                 list_of(file("file", "its parameters")
+                             .about("For `eam`: a setfl or Finnis-Sinclair file, a funcfl file, or "
+                                    "a list of funcfl files with one for each type."))
+                     .or_single()});
 }
 
 Key bond_key() {
   const auto fene = [](const Key& key) { return key.only_with("type", {"fene"}); };
-  return record("bond", "the bonds of chains",
-                {choice("type", {"fene", "harmonic"}, "the potential"),
-                 quantity("k", Quantity::stiffness, "k in k/2 r^2").positive(),
-                 quantity("length", Quantity::length, "the length at rest")
-                     .at_least(0)
-                     .only_with("type", {"harmonic"}),
-                 fene(length_key("max_length", "the length that it can't reach")),
-                 fene(quantity("epsilon", Quantity::energy, "of the repulsion")
-                          .at_least(0)
-                          .by_default("", "1")),
-                 fene(length_key("sigma", "of the repulsion").by_default("", "1"))});
+  return record(
+      "bond", "the bonds of chains",
+      {choice("type", {"fene", "harmonic"}, "the potential")
+           .about("`fene` is −k/2 R² log(1 − (r/R)²) plus WCA, and `harmonic` k/2 (r − length)²."),
+       quantity("k", Quantity::stiffness, "k in k/2 r^2")
+           .about("The K of LAMMPS's harmonic bond is k/2.")
+           .positive(),
+       quantity("length", Quantity::length, "the length at rest")
+           .at_least(0)
+           .only_with("type", {"harmonic"}),
+       fene(length_key("max_length", "the length that it can't reach")),
+       fene(quantity("epsilon", Quantity::energy, "of the repulsion")
+                .at_least(0)
+                .by_default("", "1")),
+       fene(length_key("sigma", "of the repulsion").by_default("", "1"))});
 }
 
 Key special_bonds_key() {
@@ -121,22 +147,29 @@ Key special_bonds_key() {
         .by_default("[0, 0, 0]");
   };
   return record("special_bonds", "what acts between bonded atoms",
-                {weights("lj"), weights("coulomb")});
+                {weights("lj"), weights("coulomb")})
+      .about(
+          "Without this key a data file has zeros, and chains have `[0, 1, 1]`. Only Lennard-Jones "
+          "terms with one cutoff take factors between 0 and 1.");
 }
 
 Key electrostatics_key() {
-  return record("electrostatics", "Coulomb forces",
-                {choice("method", {"pme", "reaction-field"}, "what stands for distant charges")
-                     .by_default("pme"),
-                 quantity("tolerance", Quantity::number, "RMS force error over 1000 kJ/mol/nm")
-                     .at_least(1e-9)
-                     .at_most(0.1)
-                     .by_default("5.0e-4")
-                     .only_with("method", {"pme"}),
-                 quantity("dielectric", Quantity::number, "the continuum's relative permittivity")
-                     .at_least(1)
-                     .optional()
-                     .only_with("method", {"reaction-field"})});
+  return record(
+      "electrostatics", "Coulomb forces",
+      {choice("method", {"pme", "reaction-field"}, "what stands for distant charges")
+           .by_default("pme"),
+       quantity("tolerance", Quantity::number, "RMS force error over 1000 kJ/mol/nm")
+           .about("Under `lj` it is over 10. The splitting, the grid and the order follow from it.")
+           .at_least(1e-9)
+           .at_most(0.1)
+           .by_default("5.0e-4")
+           .only_with("method", {"pme"}),
+       quantity("dielectric", Quantity::number, "the continuum's relative permittivity")
+           .about("By default it is infinite. It acts on excluded pairs too, as in GROMACS, except "
+                  "for an OpenMM System.")
+           .at_least(1)
+           .optional()
+           .only_with("method", {"reaction-field"})});
 }
 
 }  // namespace
@@ -146,29 +179,39 @@ Key system_key() {
   return record(
       "system", "what to simulate",
       {file("topology", "a prmtop, .top, OpenMM System, LAMMPS data or XYZ file")
+           .about("The contents tell which.")
            .or_else("lattice")
            .or_else("chains"),
-       with_files(file("coordinates", "positions, and the box")),
-       with_files(file("index", "a GROMACS .ndx file")),
+       with_files(file("coordinates", "positions, and the box")
+                      .about("An Amber restart, a `.gro`, an OpenMM State, or a PDB, mmCIF, data "
+                             "or XYZ file. A data or XYZ file as the topology needs none.")),
+       with_files(file("index", "a GROMACS .ndx file")
+                      .about("A selection names its groups as `group NAME`.")),
        with_files(
            list_of(folder("include_dirs", "where a .top's includes are")).or_single().or_empty()),
        with_files(
            list_of(text("defines", "NAME or NAME=VALUE, for a .top")).or_single().or_empty()),
        with_files(lammps_key()), lattice_key().optional(), chains_key().optional(),
-       list_of(text("elements", "the element of each type, in order"))
+       list_of(text("elements", "the element of each type, in order")
+                   .about("For LAMMPS, XYZ and generated systems."))
            .or_single()
            .or_empty()
            .optional(),
        types_key().optional(),
-       list_of(flag("periodic", "whether space repeats along x, y and z"))
+       list_of(
+           flag("periodic", "whether space repeats along x, y and z")
+               .about(
+                   "By default as the coordinates say. `[true, true, false]` makes free surfaces."))
            .of_length(3)
            .or_single()
            .optional(),
        counts("replicate", "copies along each box vector").by_default("[1, 1, 1]"),
        groups_key().optional(),
-       with_files(choice("constraints", {"none", "water", "h-bonds", "from-file"},
-                         "the distances that are held fixed")
-                      .by_default("h-bonds")),
+       with_files(
+           choice("constraints", {"none", "water", "h-bonds", "from-file"},
+                  "the distances that are held fixed")
+               .about("An OpenMM System has `from-file` by default, and LAMMPS files get none.")
+               .by_default("h-bonds")),
        with_files(
            quantity("hydrogen_mass", Quantity::mass, "the mass of each hydrogen outside water")
                .positive())});
@@ -188,43 +231,62 @@ Key pair_key() {
   truncated.emplace_back("table");
   std::vector<Key> keys = {
       choice("type", types, "the potential"),
-      list_of(text("between", "two types of atom, or '*'")).of_length(2).optional(),
+      list_of(text("between", "two types of atom, or '*'")
+                  .about("By name, or by number from 1. Without this key it acts between all."))
+          .of_length(2)
+          .optional(),
       file("file", "a file for LAMMPS's pair_style table").only_with("type", {"table"}),
       text("keyword", "the file's section").optional().only_with("type", {"table"}),
       length_key("cutoff", "takes the place of forces.cutoff")
           .optional()
           .only_with("type", truncated),
-      flag("shift", "end the energy at zero").optional().only_with("type", truncated)};
+      flag("shift", "end the energy at zero")
+          .about("By default it does, but not for a table or under `lj_modifier: none`. LAMMPS "
+                 "doesn't by default.")
+          .optional()
+          .only_with("type", truncated)};
   keys.insert(keys.begin() + 2, parameters.begin(), parameters.end());
   return list_of(record("pair", "potentials between types of atom", keys));
 }
 
 Key forces_key() {
-  return record(
-      "forces", "how forces are computed",
-      {length_key("cutoff", "where direct pair forces end").optional().by_default("0.9 nm", ""),
-       pair_key().optional(),
-       choice("mixing", {"geometric", "arithmetic", "sixth-power"},
-              "how Lennard-Jones parameters between two types follow from their own")
-           .optional(),
-       manybody_key().optional(), bond_key().optional(),
-       record("bending", "the stiffness of chains",
-              {quantity("k", Quantity::energy, "k in k (1 + cos theta)")})
-           .optional(),
-       special_bonds_key().optional(),
-       choice("lj_modifier", {"none", "shift", "switch", "force-switch", "charmm-switch"},
-              "how Lennard-Jones terms reach zero at the cutoff")
-           .by_default("shift"),
-       length_key("switch_from", "where the switch starts")
-           .only_with("lj_modifier", {"switch", "force-switch", "charmm-switch"}),
-       flag("dispersion_correction", "add the Lennard-Jones tail to energy and pressure")
-           .by_default("true"),
-       electrostatics_key().by_default("{}"),
-       quantity("missed_pairs", Quantity::number,
-                "pairs per atom that may be inside the cutoff and not yet listed")
-           .positive()
-           .at_most(1)
-           .by_default(fmt::format("{}", md::ForceSettings().missed_pairs))});
+  return record("forces", "how forces are computed",
+                {length_key("cutoff", "where direct pair forces end")
+                     .optional()
+                     .by_default("0.9 nm", ""),
+                 pair_key().optional(),
+                 choice("mixing", {"geometric", "arithmetic", "sixth-power"},
+                        "how Lennard-Jones parameters between two types follow from their own")
+                     .optional(),
+                 manybody_key().optional(), bond_key().optional(),
+                 record("bending", "the stiffness of chains",
+                        {quantity("k", Quantity::energy, "k in k (1 + cos theta)")})
+                     .optional(),
+                 special_bonds_key().optional(),
+                 choice("lj_modifier", {"none", "shift", "switch", "force-switch", "charmm-switch"},
+                        "how Lennard-Jones terms reach zero at the cutoff")
+                     .about("`none` truncates, and `shift` moves the energy. `switch` and "
+                            "`force-switch` take the energy or the force to zero smoothly, and "
+                            "`charmm-switch` is CHARMM's switch of the energy.")
+                     .by_default("shift"),
+                 length_key("switch_from", "where the switch starts")
+                     .only_with("lj_modifier", {"switch", "force-switch", "charmm-switch"}),
+                 flag("dispersion_correction", "add the Lennard-Jones tail to energy and pressure")
+                     .about("It needs three periodic axes and Lennard-Jones terms with one cutoff, "
+                            "and is otherwise off.")
+                     .by_default("true"),
+                 electrostatics_key().by_default("{}"),
+                 quantity("missed_pairs", Quantity::number,
+                          "pairs per atom that may be inside the cutoff and not yet listed")
+                     .about("The lists' radii and intervals follow from it. Less gives less energy "
+                            "drift and slower steps.")
+                     .positive()
+                     .at_most(1)
+                     .by_default(fmt::format("{}", md::ForceSettings().missed_pairs))})
+      .about(
+          "An OpenMM System states its own cutoff, switch, dispersion correction and "
+          "electrostatics, which take the place of these defaults. A key in the deck overrides the "
+          "file, and `check` notes it.");
 }
 
 }  // namespace roil::mdsim

@@ -23,8 +23,20 @@ Options = argparse.Namespace
 Values = NDArray[Any]
 
 INK = (0.2, 0.22, 0.25)
-RISING = [(0.1, 0.13, 0.45), (0.13, 0.45, 0.75), (0.4, 0.78, 0.72), (0.98, 0.86, 0.35), (0.85, 0.25, 0.1)]
-SIGNED = [(0.1, 0.25, 0.6), (0.45, 0.67, 0.88), (0.96, 0.96, 0.96), (0.96, 0.6, 0.45), (0.68, 0.1, 0.12)]
+RISING = [
+    (0.1, 0.13, 0.45),
+    (0.13, 0.45, 0.75),
+    (0.4, 0.78, 0.72),
+    (0.98, 0.86, 0.35),
+    (0.85, 0.25, 0.1),
+]
+SIGNED = [
+    (0.1, 0.25, 0.6),
+    (0.45, 0.67, 0.88),
+    (0.96, 0.96, 0.96),
+    (0.96, 0.6, 0.45),
+    (0.68, 0.1, 0.12),
+]
 
 
 def find_files(options: Options, *patterns: str) -> list[Path]:
@@ -40,7 +52,9 @@ def open_frames(options: Options, *patterns: str) -> tuple[Any, Any]:
     """A reader for the first such file, and the data of the frame to show."""
     paths = [options.file] if options.file else find_files(options, *patterns)
     if not paths or not paths[0].exists():
-        raise SystemExit(f"{options.folder} has no frames; add '{patterns[0]}' to a deck's 'output'")
+        raise SystemExit(
+            f"{options.folder} has no frames; add '{patterns[0]}' to a deck's 'output'"
+        )
     reader = simple.OpenDataFile(str(paths[0]))
     stored = reader.TimestepValues
     times = [stored] if isinstance(stored, float) else list(stored or [0.0])
