@@ -1,57 +1,14 @@
 #include "roil/fluidsim/detail/keys.hpp"
 
 #include "roil/driver/detail/common_keys.hpp"
-#include "roil/driver/detail/dataset_output.hpp"
 #include "roil/driver/detail/start.hpp"
+#include "roil/fluidsim/detail/key_parts.hpp"
 #include "roil/kernels/detail/lbm/engine.hpp"
 
 namespace roil::fluidsim {
 namespace {
 
 using namespace deck;
-
-Key number_key(const std::string& name, const std::string& help) {
-  return quantity(name, Quantity::number, help);
-}
-
-Key length_key(const std::string& name, const std::string& help) {
-  return quantity(name, Quantity::length, help);
-}
-
-Key point_key(const std::string& name, const std::string& help) {
-  return list_of(length_key(name, help));
-}
-
-Key acceleration_key(const std::string& name, const std::string& help) {
-  return list_of(quantity(name, "m/s^2", help));
-}
-
-Key velocity_key(const std::string& variables, const std::string& help) {
-  return list_of(quantity("velocity", Quantity::velocity, help).or_expression_in(variables));
-}
-
-Key corners_key(const std::string& name, const std::string& help) {
-  return record(name, help,
-                {point_key("min", "the lowest corner"), point_key("max", "the highest corner")});
-}
-
-Key held_temperature_key() {
-  return quantity("temperature", Quantity::temperature, "the temperature that it holds")
-      .about("Without one, a wall or a body is insulated, and an inlet has no gradient.")
-      .optional();
-}
-
-Key gradient_key(std::string_view unit) {
-  return list_of(quantity("gradient", unit, "that of a steady background"))
-      .about(
-          "For the spectral solver. The field is then the periodic deviation from it, as in a "
-          "stratified fluid.")
-      .optional();
-}
-
-Key held_scalars_key() {
-  return table_of(number_key("scalars", "the values that it holds")).optional();
-}
 
 Key solver_key() {
   const std::vector<Key> lattice = {
@@ -199,143 +156,6 @@ Key reference_key() {
       .about("The lattice needs it.");
 }
 
-Key boundaries_key() {
-  const std::vector<Key> keys = {
-      choice("type", {"periodic", "wall", "slip", "inlet", "outlet"}, "the kind of boundary")
-          .about("`periodic` needs the opposite face to be so too. A `wall` has no slip, and "
-                 "`slip` is a plane of symmetry."),
-      velocity_key("xyzt", "the wall's velocity")
-          .about("It may move only along itself.")
-          .optional()
-          .only_with("type", {"wall"}),
-      velocity_key("xyzt", "the velocity of the inflow").only_with("type", {"inlet"}),
-      quantity("pressure", Quantity::pressure, "the pressure on the face")
-          .by_default("0 Pa", "0")
-          .only_with("type", {"outlet"}),
-      length_key("absorbing_layer", "the depth over which viscosity rises")
-          .about("That damps eddies before they reach the face, and the pressure gives way to long "
-                 "sound waves. By default it is a tenth of the domain; zero removes both.")
-          .at_least(0)
-          .optional()
-          .only_with("type", {"outlet"}),
-      held_temperature_key().only_with("type", {"wall", "inlet"}),
-      held_scalars_key().only_with("type", {"wall", "inlet"})};
-  std::vector<Key> faces;
-  faces.reserve(face_names.size());
-  for (const char* name : face_names) {
-    faces.push_back(record(name, "that face", keys).or_single().by_default("periodic"));
-  }
-  return record("boundaries", "the domain's faces", faces)
-      .about("Every boundary lies exactly on its face.")
-      .by_default("{}");
-}
-
-Key bodies_key() {
-  const Key radius = length_key("radius", "its radius").positive();
-  const Key axis =
-      list_of(number_key("axis", "the direction of the axis").about("A flat flow has none."))
-          .optional();
-  const Key body = record(
-      "bodies", "the solids in the flow",
-      {text("name", "the body's name in the log"),
-       record("sphere", "a sphere or a disc", {point_key("center", "its middle"), radius})
-           .or_else("cylinder")
-           .or_else("box")
-           .or_else("mesh"),
-       record("cylinder", "a round cylinder",
-              {point_key("from", "the middle of one end"), point_key("to", "that of the other"),
-               radius})
-           .about("Not in a flat flow.")
-           .optional(),
-       corners_key("box", "a box").optional(),
-       file("mesh", "an STL, OBJ or PLY file").about("A flat flow cuts it at z = 0.").optional(),
-       text("mesh_unit", "the mesh's unit of length, such as mm")
-           .about("Any length serves, such as `25.4 mm`.")
-           .by_default("", "1")
-           .only_with("mesh"),
-       list_of(record("rotate", "turns",
-                      {axis, quantity("angle", "rad", "by the right-hand rule"),
-                       point_key("about", "a point on the axis")
-                           .about("By default the origin.")
-                           .optional()}))
-           .or_single()
-           .optional(),
-       point_key("translate", "a shift, after the turns").optional(),
-       flag("hollow", "the fluid is inside the shape").by_default("false"),
-       velocity_key("xyzt", "the surface's velocity")
-           .about("The body itself stays in place.")
-           .optional(),
-       record("spin", "the turning of the surface",
-              {axis, text("rate", "such as 30 rad/s").about("Or `300 rpm`.")})
-           .optional()
-           .not_with("velocity"),
-       point_key("center", "the point that torques and spin refer to")
-           .about("By default the middle of the body's bounds.")
-           .optional(),
-       text("reference_area", "for the coefficients")
-           .about("By default the frontal area. It is a length in a flat flow.")
-           .optional(),
-       held_temperature_key(), held_scalars_key()});
-  return list_of(body).or_empty().optional();
-}
-
-Key diffusivity_key() {
-  return quantity("diffusivity", Quantity::viscosity, "such as 21 mm^2/s").at_least(0);
-}
-
-Key temperature_key() {
-  return record(
-      "temperature", "a temperature field",
-      {diffusivity_key().positive(),
-       quantity("heat_capacity", "J/kg/K", "per mass, such as 1005 J/kg/K for air")
-           .about("It turns gradients of temperature into heat fluxes.")
-           .positive()
-           .by_default("", "1"),
-       quantity("initial", Quantity::temperature, "the temperature at the start")
-           .or_expression_in("xyz"),
-       quantity("source", "K/s", "the gain per time").or_expression_in("xyz").optional(),
-       gradient_key("K/m"),
-       record("buoyancy", "the force on warm fluid",
-              {acceleration_key("gravity", "the acceleration of gravity"),
-               quantity("expansion", "/K", "the coefficient of thermal expansion"),
-               quantity("reference", Quantity::temperature, "the temperature with no buoyancy")})
-           .about("The fluid is accelerated by −`gravity` × `expansion` × (T − `reference`).")
-           .optional()});
-}
-
-Key scalars_key() {
-  return table_of(
-      record(
-          "scalars", "what the flow carries",
-          {diffusivity_key(),
-           number_key("initial", "the value at the start").or_expression_in("xyz").by_default("0"),
-           gradient_key("/m"),
-           quantity("source", Quantity::rate, "the gain per time")
-               .or_expression_in("xyz")
-               .optional()})
-          .about("They have no unit, and don't act on the flow."));
-}
-
-Key tracers_key() {
-  return table_of(
-      record("tracers", "sets of particles",
-             {integer("count", "their number")
-                  .about("They start at random places in the fluid.")
-                  .positive()
-                  .at_most(1e9)
-                  .or_else("points"),
-              corners_key("region", "where they start").optional().only_with("count"),
-              list_of(point_key("points", "where they start")).optional(),
-              quantity("response_time", Quantity::time, "that of Stokes's drag")
-                  .about("With zero, they follow the fluid.")
-                  .at_least(0)
-                  .by_default("0 s", "0"),
-              acceleration_key("gravity", "their acceleration, less buoyancy")
-                  .about("It needs a `response_time`.")
-                  .optional()})
-          .about("One that leaves through an inlet or an outlet starts again where it began."));
-}
-
 Key steady_key() {
   return record("until_steady", "end the stage once the flow is steady",
                 {number_key("tolerance", "the largest change, over the reference velocity")
@@ -349,51 +169,6 @@ Key steady_key() {
                      .optional()})
       .or_single()
       .optional();
-}
-
-std::vector<Key> output_keys() {
-  const Key every = driver::every_key();
-  const Key format = driver::format_key();
-  const Key write =
-      list_of(text("write", "the quantities")
-                  .about("They add to `velocity` and `pressure`: `vorticity`, `q_criterion`, "
-                         "`mean_velocity`, `mean_pressure`, `solid`, `temperature`, and passive "
-                         "scalars by name. By default all scalars."))
-          .or_single()
-          .or_empty()
-          .optional();
-  std::vector<Key> planes;
-  planes.reserve(axis_names.size());
-  for (const char* axis : axis_names) planes.push_back(length_key(axis, "the plane").optional());
-  const std::vector<Key> view = {
-      every,
-      write,
-      corners_key("region", "the part to write")
-          .about("It takes the cells whose centres lie within.")
-          .optional(),
-      record("slice", "one layer of cells", planes).about("Such as `{z: 0.2 m}`.").optional(),
-      list_of(integer("stride", "write every nth cell").positive().at_most(1e6))
-          .or_single()
-          .by_default("1"),
-      format};
-  const Key line =
-      record("line", "evenly spaced points",
-             {point_key("from", "the first point"), point_key("to", "the last point"),
-              integer("count", "the number of points").at_least(2).at_most(1e6).by_default("101")});
-  return {record("fields", "the flow on the grid", view).optional(),
-          table_of(record("views", "further parts of the flow", view)
-                       .about("Each goes to `views/NAME.vtkhdf`, at its own pace."))
-              .optional(),
-          table_of(record("samples", "the flow at points",
-                          {every, list_of(point_key("points", "the places")).or_else("line"),
-                           line.optional(), write}))
-              .optional(),
-          record("surfaces", "the bodies with their loads", {every, format}).optional(),
-          record("tracers", "the particles", {every, format}).optional(),
-          record("spectra", "the energy and its flux, by wavenumber", {every}).optional(),
-          record("means", "the running means",
-                 {interval("every", "the time between their samples").by_default("20 steps")})
-              .by_default("{}")};
 }
 
 }  // namespace

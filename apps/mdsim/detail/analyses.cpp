@@ -4,7 +4,7 @@
 #include <fmt/core.h>
 
 #include "roil/driver/detail/clock.hpp"
-#include "roil/mdsim/detail/outputs.hpp"
+#include "roil/mdsim/detail/analysis_output.hpp"
 #include "roil/model/detail/analysis/displacement.hpp"
 #include "roil/model/detail/analysis/molecules.hpp"
 #include "roil/model/detail/analysis/structure.hpp"
@@ -13,107 +13,6 @@ namespace roil::mdsim {
 namespace {
 
 using deck::Value;
-using Row = std::vector<double>;
-
-/// Sums over the frames of one stage. Rows are in the units of results.
-class Analysis {
- public:
-  virtual ~Analysis() = default;
-
-  virtual std::vector<Column> columns() const = 0;
-  /// Returns a row for this frame, or an empty one.
-  virtual Row add(double time, const Frame& frame) = 0;
-  /// The rows that sum up the stage so far.
-  virtual std::vector<Row> summary() const = 0;
-  virtual void clear() = 0;
-  virtual void save(Archive& archive, const std::string& group) const = 0;
-  virtual void restore(const Archive& archive, const std::string& group) = 0;
-};
-
-/// Feeds an analysis on the I/O thread, and keeps its CSV file. The summary of the present stage
-/// ends the file, and is replaced whenever that is synced.
-class AnalysisOutput : public driver::Output {
- public:
-  AnalysisOutput(const std::string& name, std::unique_ptr<Analysis> analysis, const Setup& setup,
-                 const Running& run)
-      : name_(name),
-        group_("output/" + name),
-        analysis_(std::move(analysis)),
-        setup_(setup),
-        run_(run) {}
-
-  void open(const std::filesystem::path& folder, std::int64_t /*kept*/) override {
-    path_ = folder / (name_ + ".csv");
-    reopen();
-  }
-
-  std::function<void()> capture(std::int64_t step, double time) override {
-    if (!std::holds_alternative<md::Dynamics>(setup_.stages[run_.stage].method)) return [] {};
-    return [this, step, time, stage = run_.stage, snapshot = run_.engine->capture(false)] {
-      if (has_draft_) reopen();
-      if (stage != stage_) {
-        write(analysis_->summary());
-        analysis_->clear();
-      }
-      stage_ = stage;
-      step_ = step;
-      time_ = time;
-      if (const Row row = analysis_->add(time, snapshot()); !row.empty()) write({row});
-    };
-  }
-
-  void sync() override {
-    if (has_draft_) return;
-    kept_bytes_ = file_->sync();
-    write(analysis_->summary());
-    file_->sync();
-    has_draft_ = true;
-  }
-
-  void finish() override { sync(); }
-
-  void save(Archive& archive) override {
-    sync();
-    archive.put(group_ + "/state", Archive::Integers{kept_bytes_, stage_, step_});
-    archive.put(group_ + "/time", Archive::Reals{time_});
-    analysis_->save(archive, group_ + "/sums");
-  }
-
-  void restore(const Archive& archive) override {
-    const auto& state = archive.get<Archive::Integers>(group_ + "/state", 3);
-    kept_bytes_ = state[0];
-    stage_ = static_cast<int>(state[1]);
-    step_ = state[2];
-    time_ = archive.get<Archive::Reals>(group_ + "/time", 1)[0];
-    analysis_->restore(archive, group_ + "/sums");
-  }
-
- private:
-  void reopen() {
-    file_.emplace(path_, setup_.deck.units.unit(Quantity::time), analysis_->columns(), kept_bytes_);
-    has_draft_ = false;
-  }
-
-  void write(const std::vector<Row>& rows) {
-    const double time = driver::tidy_time(time_ * setup_.deck.units.scale(Quantity::time));
-    const std::string& stage = setup_.deck["stages"].children[stage_]["name"].text;
-    for (const Row& row : rows) file_->append(step_, time, stage, row);
-  }
-
-  std::string name_, group_;
-  std::unique_ptr<Analysis> analysis_;
-  const Setup& setup_;
-  const Running& run_;
-  std::filesystem::path path_;
-  std::optional<CsvLog> file_;
-  /// Whether the file has a summary past `kept_bytes_`, which later samples will change.
-  bool has_draft_ = false;
-  std::int64_t kept_bytes_ = 0;
-  /// Of the last sample.
-  int stage_ = 0;
-  std::int64_t step_ = 0;
-  double time_ = 0;
-};
 
 Column column(const std::string& name, Quantity quantity, const UnitSystem& units) {
   return {name, std::string(units.unit(quantity))};
@@ -313,8 +212,7 @@ template <class Kind>
 OutputRequest request(const Value& keys, const Setup& setup, std::int64_t record_bytes) {
   return {{keys.name, &keys["every"], record_bytes},
           [fresh = Kind(keys, setup), &keys, &setup](const Running& run) {
-            return std::make_unique<AnalysisOutput>(keys.name, std::make_unique<Kind>(fresh), setup,
-                                                    run);
+            return make_analysis_output(keys.name, std::make_unique<Kind>(fresh), setup, run);
           }};
 }
 

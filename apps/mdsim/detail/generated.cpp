@@ -3,11 +3,11 @@
 
 #include <fmt/core.h>
 
-#include "roil/kernels/detail/md/engine.hpp"
 #include "roil/mdsim/detail/sources.hpp"
 #include "roil/model/detail/chains.hpp"
 #include "roil/model/detail/elements.hpp"
 #include "roil/model/detail/lattice.hpp"
+#include "roil/model/detail/limits.hpp"
 
 namespace roil::mdsim {
 namespace {
@@ -111,9 +111,9 @@ Chains read_chains(const Value& keys, const std::vector<Atom>& kinds) {
   Chains chains{.count = static_cast<int>(keys["count"].integer),
                 .length = static_cast<int>(keys["length"].integer),
                 .bond_length = keys["bond_length"].number};
-  if (const auto beads = keys["count"].integer * keys["length"].integer;
-      beads > md::Engine::max_atoms) {
-    keys.fail(fmt::format("gives {} atoms; the most is {}", beads, md::Engine::max_atoms));
+  if (const std::size_t beads = keys["count"].integer * keys["length"].integer;
+      beads > limits::atoms) {
+    keys.fail(fmt::format("gives {} atoms; the most is {}", beads, limits::atoms));
   }
   // This ratio gives the walks the size that bead-spring chains have in a melt.
   const Value* span = keys.find("min_span");

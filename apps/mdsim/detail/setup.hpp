@@ -5,6 +5,7 @@
 
 #include "roil/driver/detail/program.hpp"
 #include "roil/kernels/detail/md/engine.hpp"
+#include "roil/mdsim/detail/positions.hpp"
 #include "roil/mdsim/detail/system.hpp"
 
 namespace roil::mdsim {

@@ -9,6 +9,7 @@
 #include "roil/io/detail/deck/deck.hpp"
 #include "roil/io/detail/system_files.hpp"
 #include "roil/mdsim/detail/pairs.hpp"
+#include "roil/mdsim/detail/values.hpp"
 
 namespace roil::mdsim {
 
@@ -40,14 +41,6 @@ struct System {
   double longest_cutoff() const;
 };
 
-struct LongBonds {
-  std::size_t count = 0;
-  std::string description;  ///< For a message; it names the longest.
-};
-
-/// The bonds that no thermal motion could have stretched so far.
-LongBonds find_long_bonds(const System& system);
-
 /// The deck's system with whole molecules, tiled, and with nothing constrained yet. Defaults that
 /// have no meaning for it leave the deck. Throws InputError.
 System read_system(deck::Deck& deck);
@@ -57,14 +50,5 @@ const deck::Value& source_of_positions(const deck::Deck& deck);
 
 /// Applies the deck's `constraints` and `hydrogen_mass`. Throws InputError.
 void prepare_for_dynamics(const deck::Deck& deck, System& system);
-
-/// The atoms that a selection in the deck picks. Throws InputError if there are none.
-std::vector<int> read_selection(const deck::Value& selection, const Topology& topology);
-
-/// How often a block of `atoms` is repeated along each axis. Throws InputError for too many.
-std::array<int, 3> read_counts(const deck::Value& list, std::size_t atoms);
-
-/// The items of a list of texts, which may be absent.
-std::vector<std::string> read_texts(const deck::Value* list);
 
 }  // namespace roil::mdsim

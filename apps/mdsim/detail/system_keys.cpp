@@ -1,7 +1,8 @@
 #include <fmt/core.h>
 
-#include "roil/kernels/detail/md/engine.hpp"
+#include "roil/kernels/detail/md/settings.hpp"
 #include "roil/mdsim/detail/keys.hpp"
+#include "roil/model/detail/limits.hpp"
 #include "roil/model/detail/pair_potentials/registry.hpp"
 
 namespace roil::mdsim {
@@ -10,7 +11,7 @@ namespace {
 using namespace deck;
 
 Key count(const std::string& name, const std::string& help) {
-  return integer(name, help).at_least(1).at_most(md::Engine::max_atoms);
+  return integer(name, help).at_least(1).at_most(limits::atoms);
 }
 
 Key counts(const std::string& name, const std::string& help) {

@@ -17,7 +17,7 @@ std::string wrapped(const std::string& text) {
   std::string lines, line;
   for (std::string word; words >> word; line += " " + word) {
     if (!line.empty() && line.size() + word.size() >= width)
-      lines += " " + std::exchange(line, "") + "\n";
+      lines.append(" ").append(std::exchange(line, "")).append("\n");
   }
   return lines + " " + line + "\n";
 }

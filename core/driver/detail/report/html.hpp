@@ -29,7 +29,7 @@ class Html {
   /// `opening` is a name with any attributes, as in "div class=plots", and is trusted too.
   static Html tag(std::string_view opening, const Html& inside) {
     const std::string name(opening.substr(0, opening.find(' ')));
-    return markup("<" + std::string(opening) + ">" + inside.markup_ + "</" + name + ">\n");
+    return markup(std::string("<").append(opening) + ">" + inside.markup_ + "</" + name + ">\n");
   }
 
   /// Each item in a tag of its own.

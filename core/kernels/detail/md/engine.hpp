@@ -67,8 +67,6 @@ Plan make_plan(const Topology& topology, const Frame& frame, const ForceSettings
 /// Molecular dynamics of one system on one device.
 class Engine {
  public:
-  static constexpr int max_atoms = 30'000'000;
-
   /// Molecules in `frame` are whole, masses are positive but for virtual sites, and the box is
   /// reduced. With charges, bonded terms or exclusions, the cutoff is at most half of the box's
   /// least periodic height. `device` and `topology` outlive the engine.
