@@ -1,5 +1,7 @@
 """Exact solutions for each term of the spectral solver, and its way through the program."""
 
+import re
+
 import numpy as np
 import pytest
 from numpy import cos, exp, pi, sin
@@ -174,7 +176,8 @@ def test_an_unstable_step_is_told_one_that_works(fluidsim):
     done = fluidsim.call(
         "run", BOX, "--overwrite", sets=[*changes, f"stages.run.timestep={better}"]
     )
-    assert "were not resolved" in done.stderr
+    resolution, more = re.search(r"fell to (.*); take at least (\d+)% more", done.stderr).groups()
+    assert float(resolution) * (1 + int(more) / 100) == pytest.approx(1, abs=0.1)
 
 
 def test_bench_tells_the_stages_of_a_step(fluidsim):

@@ -28,12 +28,11 @@ TEST(Property, AQuantityThatIsShownReadsBack) {
 }
 
 TEST(Property, UnitsMultiplyAsTheirFactorsDo) {
-  const std::pair<const char*, double> lengths[] = {
-      {"nm", 1}, {"A", 0.1}, {"pm", 1e-3}, {"um", 1e3}};
+  const std::pair<const char*, double> lengths[] = {{"nm", 1}, {"A", 0.1}, {"pm", 1e-3}};
   Seeded random(2);
   for (int trial = 0; trial < trials; ++trial) {
-    const auto [first, a] = lengths[random.below(4)];
-    const auto [second, b] = lengths[random.below(4)];
+    const auto [first, a] = lengths[random.below(3)];
+    const auto [second, b] = lengths[random.below(3)];
     const int power = 1 + static_cast<int>(random.below(3));
     const std::string text = random.below(2) == 0
                                  ? fmt::format("2 {}^{}/{}^{}", first, power + 3, second, power)

@@ -72,8 +72,8 @@ class SpectralSolver : public driver::Solver {
     return setup_.deck["domain"]["cells"].located(
         fmt::format("the smallest eddies were not resolved: the highest wavenumber times "
                     "Kolmogorov's length fell to {:.2f}; "
-                    "take {:.2g} times as many cells along each axis, or more",
-                    least_resolution_, 1 / least_resolution_));
+                    "take at least {:.0f}% more cells along each axis",
+                    least_resolution_, std::ceil(100 / least_resolution_ - 100)));
   }
 
   std::vector<double> observe() override {

@@ -55,6 +55,8 @@ def open_frames(options: Options, *patterns: str) -> tuple[Any, Any]:
         raise SystemExit(
             f"{options.folder} has no frames; add '{patterns[0]}' to a deck's 'output'"
         )
+    if paths[0].suffix == ".vtkhdf" and servermanager.vtkSMProxyManager.GetVersionMajor() < 6:
+        raise SystemExit(f"{paths[0]} needs ParaView 6; for this one, write 'format: vtk-xml'")
     reader = simple.OpenDataFile(str(paths[0]))
     stored = reader.TimestepValues
     times = [stored] if isinstance(stored, float) else list(stored or [0.0])

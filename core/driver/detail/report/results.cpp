@@ -33,9 +33,10 @@ Results::Results(const Program& program, const std::filesystem::path& folder, bo
   if (log.find("stage") != stage_column) return;
   const std::vector<double>& indices = log.values[stage_column];
   for (const std::string& name : log.stages) {
-    const auto rows = std::ranges::equal_range(indices, static_cast<double>(stages.size()));
-    const std::size_t first = rows.begin() - indices.begin();
-    Stage stage{name, first, first + rows.size(), takes_no_time(deck, name)};
+    const auto rows =
+        std::equal_range(indices.begin(), indices.end(), static_cast<double>(stages.size()));
+    const std::size_t first = rows.first - indices.begin(), end = rows.second - indices.begin();
+    Stage stage{name, first, end, takes_no_time(deck, name)};
     for (std::size_t i = first_value_column; i < log.columns.size() && !stage.is_timeless; ++i) {
       Average& average = stage.averages[log.columns[i].name];
       for (std::size_t row = stage.first; row < stage.end; ++row) average.add(log.values[i][row]);

@@ -53,7 +53,7 @@ bool varies(const Chart& chart) {
 
 Html plots_of(const std::vector<Results>& runs, const std::string& stage,
               std::span<const Column> columns) {
-  constexpr int in_view = 6;
+  constexpr int in_view = 12;
   Html first, rest;
   int count = 0;
   for (const Column& column : columns) {

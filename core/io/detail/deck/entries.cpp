@@ -18,7 +18,7 @@ using Names = std::vector<std::string>;
 
 /// Such as "`a`, `b` or `c`".
 std::string one_of(const Names& names) {
-  const std::string last = fmt::format("`{}`", names.back());
+  std::string last = fmt::format("`{}`", names.back());
   if (names.size() == 1) return last;
   return fmt::format("`{}` or {}", fmt::join(names.begin(), names.end() - 1, "`, `"), last);
 }
@@ -82,7 +82,7 @@ std::string fallback_of(const Key& key, const Key& schema) {
   const auto units = std::ranges::find(schema.parts, "units", &Key::name);
   const auto reduced = std::ranges::find_if(
       units->choices, [](const std::string& name) { return UnitSystem(name).is_reduced(); });
-  const std::string usual = show(key.fallback), other = show(key.reduced_fallback);
+  std::string usual = show(key.fallback), other = show(key.reduced_fallback);
   if (usual == other || reduced == units->choices.end()) return usual;
   const auto or_none = [](const std::string& text) { return text.empty() ? "none" : text; };
   return fmt::format("{}; under `{}`, {}", or_none(usual), *reduced, or_none(other));

@@ -15,7 +15,7 @@ struct Shells {
     count = of(modes.wave(modes.reach)) + 1;
   }
 
-  ROIL_INLINE int of(Vec3d wave) const { return static_cast<int>(norm(wave) / width + 0.5); }
+  ROIL_INLINE int of(Vec3d wave) const { return static_cast<int>(std::round(norm(wave) / width)); }
 
   double width;
   int count = 0;
