@@ -1,11 +1,15 @@
 """The report's page, and the names that users give."""
 
 import ast
+import builtins
 import csv
 import json
 import subprocess
+import symtable
 import time
 from html.parser import HTMLParser
+
+import pytest
 
 from flows import SMOKE
 from program import MELT
@@ -93,6 +97,24 @@ def test_names_stay_text(fluidsim):
     script = (fluidsim.folder / "out/view.py").read_text()
     assert ast.get_docstring(ast.parse(script)).startswith("Shows the results")
     assert "onerror" not in script
+
+
+def global_names(scope):
+    names = {each.get_name() for each in scope.get_symbols() if each.is_global()}
+    return names.union(*map(global_names, scope.get_children()))
+
+
+@pytest.mark.parametrize(
+    ("program", "deck"), [("mdsim", MELT), ("fluidsim", SMOKE)], ids=["md", "flow"]
+)
+def test_a_view_has_all_that_it_uses(request, program, deck):
+    runner = request.getfixturevalue(program)
+    runner.call("run", deck)
+    script = (runner.folder / "out/view.py").read_text()
+    module = symtable.symtable(script, "view.py", "exec")
+    defined = {each.get_name() for each in module.get_symbols() if each.is_local()}
+    assert global_names(module) - defined - set(dir(builtins)) == {"__file__"}
+    assert "from viewing" not in script
 
 
 def test_a_view_that_was_edited_stays(mdsim):

@@ -1,6 +1,7 @@
 #include "roil/driver/detail/folder.hpp"
 
 #include <cerrno>
+#include <regex>
 #include <string_view>
 
 #include <fcntl.h>
@@ -98,10 +99,10 @@ void Folder::start(const std::string& resolved_deck) const {
 void Folder::add_view() const {
   const fs::path path = path_ / "view.py";
   if (program_.scene.empty() || exists(path)) return;
-  // One file holds both modules, so the scene's imports, which come first, are not needed.
-  const std::string_view scene = program_.scene.substr(
-      program_.scene.find("\n\n", program_.scene.find("from viewing import")));
-  replace_text(path, std::string(embedded::viewing).append(scene));
+  // One file holds both modules, so the scene must not import the other.
+  const std::regex its_import(R"(\nfrom viewing import (\([^)]*\)|.*)\n)");
+  const std::string scene = std::regex_replace(std::string(program_.scene), its_import, "");
+  replace_text(path, fmt::format("{}\n\n{}", embedded::viewing, scene));
 }
 
 }  // namespace roil::driver
