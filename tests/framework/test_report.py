@@ -59,6 +59,10 @@ def test_it_shows_a_flow_and_its_spectra(fluidsim):
     text = report(fluidsim).text
     assert "spectra: energy" in text
     assert fluidsim.summary()["warnings"][0] in text
+    # What is constant but for rounding has an average, and no plot.
+    assert (text.count("injection"), text.count("skewness")) == (1, 2)
+    rows = csv.DictReader((fluidsim.folder / "out/spectra.csv").read_text().splitlines())
+    assert all(row["wavenumber"].isdigit() for row in rows)
 
 
 def test_it_shows_an_ensemble(mdsim):

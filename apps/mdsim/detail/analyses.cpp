@@ -136,7 +136,7 @@ class Msd : public Analysis {
     for (const auto& [time, mean, windows] : displacement_.result()) {
       const auto [x, y, z] = mean * std::pow(units_.scale(Quantity::length), 2);
       rows.push_back(
-          {driver::tidy_time(time * units_.scale(Quantity::time)), x + y + z, x, y, z, windows});
+          {driver::tidied(time * units_.scale(Quantity::time)), x + y + z, x, y, z, windows});
     }
     return rows;
   }

@@ -6,8 +6,8 @@ namespace {
 
 Report describe_stages(const Simulation& simulation, const UnitSystem& units) {
   const auto time = [&](double value) {
-    return Report::measure(tidy_time(value * units.scale(Quantity::time)),
-                           units.unit(Quantity::time), 12);
+    return Report::measure(tidied(value * units.scale(Quantity::time)), units.unit(Quantity::time),
+                           12);
   };
   Report stages = Report::object();
   for (const StagePlan& plan : simulation.stages()) {

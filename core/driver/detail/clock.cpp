@@ -24,9 +24,9 @@ void Clock::tick(const StagePlan& plan, const Solver::Progress& progress) {
   if (plan.is_timeless) {
     timeless_steps += progress.taken.steps;
   } else if (plan.timestep > 0) {
-    time = tidy_time(stage_start_time + static_cast<double>(stage_steps) * plan.timestep);
+    time = tidied(stage_start_time + static_cast<double>(stage_steps) * plan.timestep);
   } else {
-    time = tidy_time(time + progress.taken.time);
+    time = tidied(time + progress.taken.time);
   }
 }
 
@@ -59,7 +59,7 @@ Clock Clock::restore(const Archive& archive) {
           .settled = read_integer(archive, "clock/settled") != 0};
 }
 
-double tidy_time(double time) { return std::stod(fmt::format("{:.15g}", time)); }
+double tidied(double value) { return std::stod(fmt::format("{:.15g}", value)); }
 
 Span shorter(Span a, Span b) { return {std::min(a.steps, b.steps), std::min(a.time, b.time)}; }
 

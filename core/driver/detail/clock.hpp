@@ -30,7 +30,7 @@ struct Clock {
 };
 
 /// Makes 350 steps of 0.002 give 0.7, and not 0.7000000000000001, which no search of a log finds.
-double tidy_time(double time);
+double tidied(double value);
 
 Span shorter(Span a, Span b);
 

@@ -73,7 +73,7 @@ void Recorder::record(const Clock& clock) {
     const std::vector<double>& values = observe(clock);
     const double time = clock.time * parts_.deck.units.scale(Quantity::time);
     io_.submit([this, clock, time, values] {
-      log_.append(clock.step, tidy_time(time), plan(clock).name, values);
+      log_.append(clock.step, tidied(time), plan(clock).name, values);
     });
     parts_.history.add_row(clock.stage, values);
     last_row_step_ = clock.step;

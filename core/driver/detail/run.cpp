@@ -184,7 +184,7 @@ Report Run::summarize(const Outcome& outcome, const Device& device, const Solver
   summary["seed"] = deck_["seed"].integer;
   summary["inputs"] = identity_.describe_inputs();
   summary["step"] = clock_.step;
-  summary["time"] = tidy_time(clock_.time * deck_.units.scale(Quantity::time));
+  summary["time"] = tidied(clock_.time * deck_.units.scale(Quantity::time));
   summary["units"]["time"] = deck_.units.unit(Quantity::time);
   for (const Column& column : simulation_->columns()) summary["units"][column.name] = column.unit;
   summary["derived"] = solver.describe();

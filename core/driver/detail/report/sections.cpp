@@ -44,20 +44,22 @@ Chart chart_of(const std::vector<Results>& runs, const std::string& name, const 
   return chart;
 }
 
+/// By more than the rounding of single precision.
 bool varies(const Chart& chart) {
   return std::ranges::any_of(chart.curves, [&](const Chart::Curve& curve) {
     const auto [least, most] = std::ranges::minmax(curve.y);
-    return least != most || least != chart.curves[0].y[0];
+    const double first = chart.curves[0].y[0];
+    return std::max(most - first, first - least) > 2.5e-7 * std::abs(first);
   });
 }
 
-Html plots_of(const std::vector<Results>& runs, const std::string& stage,
+Html plots_of(const std::vector<Results>& runs, const Results::Stage& stage,
               std::span<const Column> columns) {
-  constexpr int in_view = 12;
+  const int in_view = stage.is_timeless ? 2 : 12;
   Html first, rest;
   int count = 0;
   for (const Column& column : columns) {
-    const Chart chart = chart_of(runs, stage, column);
+    const Chart chart = chart_of(runs, stage.name, column);
     if (varies(chart)) (count++ < in_view ? first : rest) += draw(chart);
   }
   Html plots = Html::tag("div class=plots", first);
@@ -149,7 +151,7 @@ Html stage_sections(const std::vector<Results>& runs) {
     const auto columns = std::span(furthest.log.columns).subspan(first_value_column);
     sections += Html::tag("h2", "Stage: " + stage.name) +
                 (runs.size() == 1 ? effort_of(furthest, stage.name) : Html()) +
-                plots_of(runs, stage.name, columns) + averages_of(runs, stage.name, columns);
+                plots_of(runs, stage, columns) + averages_of(runs, stage.name, columns);
   }
   return sections;
 }
