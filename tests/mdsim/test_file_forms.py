@@ -33,11 +33,12 @@ def rows_of(text, heading):
         "amber/chamber",
     ],
 )
-def test_files_from_windows(mdsim, name):
+@pytest.mark.parametrize("end", ["\r\n", "\r"], ids=["windows", "mac"])
+def test_files_from_other_systems(mdsim, name, end):
     sample = Sample(mdsim, name)
     for path in mdsim.folder.rglob("*"):
         if path.is_file() and path.suffix != ".gz":
-            sample.write(path, "\ufeff" + path.read_text().rstrip("\n").replace("\n", "\r\n"))
+            sample.write(path, "\ufeff" + path.read_text().rstrip("\n").replace("\n", end))
     assert_unchanged(sample)
 
 

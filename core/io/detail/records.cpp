@@ -73,12 +73,11 @@ std::string Record::joined(std::size_t first) const {
 }
 
 TextFile::TextFile(const std::filesystem::path& path)
-    : name_(path.string()), text_(read_text(path)), lines_(text_) {
+    : name_(path.string()), text_(with_newlines(read_text(path))), lines_(text_) {
   const Place start{name_, 1};
   if (text_.starts_with("\xFF\xFE") || text_.starts_with("\xFE\xFF")) {
     start.fail("the file is in UTF-16; save it as UTF-8");
   }
-  if (text_.find('\n') == std::string::npos) std::replace(text_.begin(), text_.end(), '\r', '\n');
 }
 
 std::string_view TextFile::line(std::string_view what) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <optional>
+#include <string>
 #include <string_view>
 
 namespace roil {
@@ -16,6 +17,12 @@ constexpr std::string_view trim_end(std::string_view text) {
 
 constexpr std::string_view trim(std::string_view text) {
   return trim_end(text.substr(std::min(text.find_first_not_of(blanks), text.size())));
+}
+
+/// Gives newlines to a text whose lines end in a carriage return alone.
+inline std::string with_newlines(std::string text) {
+  if (text.find('\n') == std::string::npos) std::ranges::replace(text, '\r', '\n');
+  return text;
 }
 
 struct Line {

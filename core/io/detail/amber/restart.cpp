@@ -10,6 +10,7 @@
 #include "roil/io/detail/amber/units.hpp"
 #include "roil/io/detail/formats.hpp"
 #include "roil/io/detail/text_file.hpp"
+#include "roil/io/detail/text_lines.hpp"
 #include "roil/model/errors.hpp"
 
 namespace roil::amber {
@@ -65,8 +66,9 @@ void check_atom_count(std::string_view place, std::size_t found, std::size_t exp
 
 Frame read_coordinates(const std::filesystem::path& path, std::size_t atom_count) {
   std::string bytes = read_text(path);
-  const Restart restart = is_netcdf(bytes) ? parse_netcdf_restart(path.string(), bytes, atom_count)
-                                           : parse_text_restart(path.string(), bytes, atom_count);
+  const Restart restart = is_netcdf(bytes)
+                              ? parse_netcdf_restart(path.string(), bytes, atom_count)
+                              : parse_text_restart(path.string(), with_newlines(bytes), atom_count);
   return {vectors_from(restart.positions), vectors_from(restart.velocities), box_from(restart)};
 }
 

@@ -133,7 +133,7 @@ void Section::fail_on_line(std::size_t number, std::string_view cause) const {
 }
 
 PrmtopFile::PrmtopFile(const std::filesystem::path& path)
-    : path_(path.string()), text_(read_text(path)) {
+    : path_(path.string()), text_(with_newlines(read_text(path))) {
   TextLines lines(text_);
   while (const auto line = lines.next()) {
     if (line->text.starts_with(flag_mark)) {

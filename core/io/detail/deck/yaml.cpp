@@ -14,6 +14,7 @@
 #include <yaml-cpp/parser.h>
 
 #include "roil/io/detail/deck/node.hpp"
+#include "roil/io/detail/text_lines.hpp"
 #include "roil/model/detail/limits.hpp"
 #include "roil/model/errors.hpp"
 
@@ -206,7 +207,7 @@ void refuse_false_blanks(const std::string& text, const PlaceOf& place_of) {
 
 Node parse(std::string text, const PlaceOf& place_of) {
   // YAML lets a carriage return end a line, but the parser doesn't.
-  if (text.find('\n') == std::string::npos) std::replace(text.begin(), text.end(), '\r', '\n');
+  text = with_newlines(std::move(text));
   refuse_false_blanks(text, place_of);
   std::istringstream stream(text);
   NodeBuilder builder(place_of);
