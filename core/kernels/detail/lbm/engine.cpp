@@ -29,7 +29,7 @@ std::vector<double> load_values(const Archive& archive, std::int64_t all, std::i
   std::vector<Stored> stored(count);
   archive.get_share("lbm/field", {all * bytes, first * bytes, count * bytes}, stored.data());
   std::vector<double> values(count);
-  std::transform(stored.begin(), stored.end(), values.begin(), decode<Stored>);
+  std::ranges::transform(stored, values.begin(), [](Stored value) { return decode(value); });
   return values;
 }
 
