@@ -116,7 +116,8 @@ struct PlaceArriving {
   }
 };
 
-/// After the sweep, does a cell with links again.
+/// After the sweep, does the cells with links again. The first few workers share the lone cells,
+/// and each of the others takes one cell.
 template <class Field, class Real>
 struct RedoEdge {
   Field field;
@@ -124,11 +125,15 @@ struct RedoEdge {
   const EdgeCell* edges;
   const Real* arrivals;
   Relief relief;
-  int count, workers;
+  int lone, lone_workers;
 
   ROIL_HD void operator()(int worker) const {
     if (worker == 0) relief.follow();
-    for (int index = worker; index < count; index += workers) redo(edges[index]);
+    int index = worker < lone_workers ? worker : worker - lone_workers + lone;
+    do {
+      redo(edges[index]);
+      index += lone_workers;
+    } while (index < lone);
   }
 
   ROIL_INLINE void redo(const EdgeCell edge) const {

@@ -62,11 +62,12 @@ double loss_ceiling(const Grid& grid) {
                     std::ilogb(layer + std::int64_t{!grid.flat} * grid.cells.x * grid.cells.y) + 1);
 }
 
-/// The first of the edge cells that lie in a layer or above it.
-int first_edge(const std::vector<EdgeCell>& edges, int axis, int layer) {
-  const auto is_below = [&](const EdgeCell& edge) { return edge.cell[axis] < layer; };
-  return static_cast<int>(std::partition_point(edges.begin(), edges.end(), is_below) -
-                          edges.begin());
+/// All layers, or for a part of the grid the lowest, the highest and those between.
+std::vector<Stack> stacks_of(const fluid::Slab& slab, Links& table) {
+  const int first = slab.first, end = slab.end;
+  if (slab.is_whole()) return {table.stack(first, end)};
+  return {table.stack(first, first + 1), table.stack(end - 1, end),
+          table.stack(first + 1, end - 1)};
 }
 
 struct Follow {
@@ -94,8 +95,7 @@ class FlowOf final : public Flow {
         arrivals_(stream, table_.links.size()),
         surge_(stream, 2),
         relief_(relief_for(settings, table_.links, surge_.data(), halo.ranks())),
-        inner_edges_{first_edge(table_.edge_cells, slab_.axis(), slab_.first + 1),
-                     first_edge(table_.edge_cells, slab_.axis(), slab_.end - 1)},
+        stacks_(stacks_of(slab_, table_)),
         parcels_(stream, slab_.is_whole() ? 0 : 4 * parcel_size(fluid::Slab::depth)),
         links_(stream, std::exchange(table_.links, {})),
         edges_(stream, std::exchange(table_.edge_cells, {})),
@@ -123,13 +123,11 @@ class FlowOf final : public Flow {
                    PlaceArriving<Field, Real>{field(now), conditions(now), links_.data(),
                                               arrivals_.data(), relief_within_step()});
     }
-    const int first = slab_.first, end = slab_.end, edges = static_cast<int>(edges_.size());
-    if (slab_.is_whole()) return update(now, first, end, 0, edges);
+    update(now, stacks_[0]);
+    if (slab_.is_whole()) return;
     // The outer layers come first, and travel while the inner ones are updated.
-    update(now, first, first + 1, 0, inner_edges_[0]);
-    update(now, end - 1, end, inner_edges_[1], edges);
-    renew_ghosts(Field::before(now.offset + 1, rows_), 1,
-                 [&] { update(now, first + 1, end - 1, inner_edges_[0], inner_edges_[1]); });
+    update(now, stacks_[1]);
+    renew_ghosts(Field::before(now.offset + 1, rows_), 1, [&] { update(now, stacks_[2]); });
     if (relief_.pressure_per_loss == 0) return;
     Surge surge = surge_.download(stream_).front();
     surge.loss = halo_.ranks().sum(std::vector{surge.loss}).front();
@@ -169,8 +167,8 @@ class FlowOf final : public Flow {
   /// Ranks must add up their losses first.
   Relief relief_within_step() const { return slab_.is_whole() ? relief_ : Relief{}; }
 
-  /// Some layers, and the edge cells in them.
-  void update(Instant now, int first, int end, int first_edge, int end_edge) {
+  void update(Instant now, const Stack& stack) {
+    const int first = stack.first, end = stack.end;
     if (first == end) return;
     const Window window =
         slab_.grid.flat ? Window{first, end, 0, 1} : Window{0, slab_.grid.cells.y, first, end};
@@ -182,15 +180,16 @@ class FlowOf final : public Flow {
     }
     launch.finish();
     if constexpr (Field::buffers == 2) {
-      // Cells on the faces across x use a part of each line that they load. With more of them in
-      // flight, the lines leave the GPU's cache before a neighbour has used the rest.
-      const int threads_per_processor = 256, count = end_edge - first_edge;
+      // Lone cells use a part of each line that they load. With more of them in flight, the lines
+      // leave the GPU's cache before a neighbour has used the rest.
+      const int threads_per_processor = 128, lone = stack.lone_edges;
       const int workers =
-          stream_.on_gpu() ? std::min(count, threads_per_processor * stream_.device().processors())
-                           : count;
-      parallel_for(stream_, "redo edges", workers,
-                   RedoEdge<Field, Real>{field(now), conditions(now), edges_.data() + first_edge,
-                                         arrivals_.data(), relief_within_step(), count, workers});
+          stream_.on_gpu() ? std::min(lone, threads_per_processor * stream_.device().processors())
+                           : lone;
+      parallel_for(
+          stream_, "redo edges", workers + stack.edges - lone,
+          RedoEdge<Field, Real>{field(now), conditions(now), edges_.data() + stack.first_edge,
+                                arrivals_.data(), relief_within_step(), lone, workers});
     }
   }
 
@@ -266,8 +265,7 @@ class FlowOf final : public Flow {
   /// The second takes the sums of `exchange`, which nobody reads.
   Buffer<Surge> surge_;
   Relief relief_;
-  /// The first edge cell after the lowest layer, and the first in the highest.
-  int inner_edges_[2];
+  std::vector<Stack> stacks_;
   /// Two to send and two to receive.
   Buffer<Stored> parcels_;
   Buffer<Link> links_;

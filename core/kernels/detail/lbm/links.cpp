@@ -170,6 +170,29 @@ void Links::sort() {
   }
 }
 
+Stack Links::stack(int first, int end) {
+  const auto first_from = [&](int layer) {
+    return std::partition_point(edge_cells.begin(), edge_cells.end(), [&](const EdgeCell& edge) {
+      return edge.cell[slab_.axis()] < layer;
+    });
+  };
+  const auto is_lone = [&](const EdgeCell& edge) {
+    const std::int64_t index = slab_.grid.index(edge.cell.as<int>());
+    return (edge.cell.x == 0 || kinds[index - 1] != Kinds::edge) &&
+           (edge.cell.x == slab_.grid.cells.x - 1 || kinds[index + 1] != Kinds::edge);
+  };
+  // Cells in a patch across x have most of their neighbours in common.
+  const auto in_patches = [](const EdgeCell& edge) {
+    return std::tuple(edge.cell.z / 8, edge.cell.x, edge.cell.y, edge.cell.z);
+  };
+  const auto lowest = first_from(first), above = first_from(end);
+  const auto joined = std::stable_partition(lowest, above, is_lone);
+  std::sort(lowest, joined,
+            [&](const EdgeCell& a, const EdgeCell& b) { return in_patches(a) < in_patches(b); });
+  return {first, end, static_cast<int>(lowest - edge_cells.begin()),
+          static_cast<int>(above - lowest), static_cast<int>(joined - lowest)};
+}
+
 void Links::find_kinds() {
   const fluid::SolidCells& solid = settings_.placement.solid;
   if (links.empty() && solid.empty()) return;

@@ -34,6 +34,13 @@ struct EdgeCell {
   int first;
 };
 
+/// Some layers of a slab, and the places of their edge cells. The lone ones come first, which have
+/// no other beside them along x.
+struct Stack {
+  int first, end;
+  int first_edge, edges, lone_edges;
+};
+
 /// What sound adds to the pressure on the outlets, and the mass that the present step loses.
 struct Surge {
   double pressure, loss;
@@ -50,6 +57,9 @@ class Links {
   /// What they would add if they moved with the initial flow.
   std::vector<double> first_drives() const;
   bool drives_change() const;
+
+  /// Puts the edge cells of these layers in the order that suits memory. Stacks may not overlap.
+  Stack stack(int first, int end);
 
   /// Ordered by cell, and then by step.
   std::vector<Link> links;
