@@ -97,11 +97,15 @@ def compare(kills: int, device: str, solver: str) -> list[Check]:
         starting, whole = seconds_for("short", 1), seconds_for("whole", steps)
         done = in_writes = 0
         while done < kills:
+            # The waits follow the work that is left, so that it lasts for all kills. A run that
+            # goes faster than the unbroken one did is stopped by its progress instead.
+            before = progress(work)
+            share = 2 * (1 - before) / (kills - done + 3)
+            deadline = time.perf_counter() + random.uniform(0, starting + whole * share)
+            furthest = before + random.uniform(0, share)
             with subprocess.Popen(command("broken", steps), stderr=subprocess.DEVNULL) as process:
-                # The waits follow the work that is left, so that it lasts for all kills.
-                log = work / "broken/log.csv"
-                left = 1 - (log.stat().st_size if log.exists() else 0) / size_of_log(work)
-                time.sleep(random.uniform(0, starting + 2 * whole * left / (kills - done + 3)))
+                while time.perf_counter() < deadline and progress(work) < furthest:
+                    time.sleep(0.001)
                 process.kill()
             if process.returncode >= 0:
                 break
@@ -117,8 +121,12 @@ def compare(kills: int, device: str, solver: str) -> list[Check]:
     ]
 
 
-def size_of_log(work: Path) -> int:
-    return (work / "whole/log.csv").stat().st_size
+def progress(work: Path) -> float:
+    """The share of its log that the broken run has written."""
+    try:
+        return (work / "broken/log.csv").stat().st_size / (work / "whole/log.csv").stat().st_size
+    except FileNotFoundError:
+        return 0
 
 
 if __name__ == "__main__":
@@ -126,5 +134,6 @@ if __name__ == "__main__":
     parser.add_argument("solvers", nargs="*", default=list(CASES), help=", ".join(CASES))
     parser.add_argument("--kills", type=int, default=200)
     parser.add_argument("--device", default="cpu")
+    parser.add_argument("--jobs", type=int, default=1, help="solvers at once")
     options = parser.parse_args()
-    sys.exit(judge(partial(compare, options.kills, options.device), options.solvers))
+    sys.exit(judge(partial(compare, options.kills, options.device), options.solvers, options.jobs))

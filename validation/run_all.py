@@ -48,7 +48,7 @@ CASES = {
         for topic in (name.split("/")[0] for name in cases(coarse=False))
     },
     "ranks": Case(["ranks.py"], ["trt", "spectral"], needs="mpirun"),
-    "kills": Case(["kills.py"], ["--kills=10"], ("device",)),
+    "kills": Case(["kills.py"], ["--kills=10"]),
     "slurm": Case(["slurm.py"], [], (), needs="slurmctld"),
 }
 
