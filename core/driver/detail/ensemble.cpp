@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "roil/driver/detail/crew.hpp"
 #include "roil/driver/detail/ensemble_table.hpp"
