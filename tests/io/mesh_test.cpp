@@ -43,11 +43,12 @@ std::string text_stl() {
   return text + "endsolid pyramid\n";
 }
 
+/// Its normals are NaN.
 std::string binary_stl(std::string title, int count = 6, const fluid::Mesh& mesh = pyramid) {
   title.resize(80, ' ');
   std::string bytes = title + bytes_of(count);
   for (const fluid::Corners& c : fluid::triangulate(mesh, 0, 0)) {
-    bytes.append(12, '\0');
+    bytes.append(12, '\xFF');
     for (const Vec3d p : c) bytes += bytes_of(p.as<float>());
     bytes.append(2, '\0');
   }
@@ -203,7 +204,8 @@ TEST_F(MeshFiles, RefusalsNameTheCause) {
       {"a.stl", "solid a\nendsolid a\n", "no triangle"},
       {"a.stl", with_all(text_stl(), "3.0", "3,0"), "line 20: the coordinate '3,000000e+00'"},
       {"a.stl", with_all(text_stl(), ".*3.0.*\n", ""), "line 20: a facet has 2 corners"},
-      {"a.stl", binary_stl("", 6, lost), "not finite"},
+      // Roil says "not finite", unless VTK comes first with "non-finite".
+      {"a.stl", binary_stl("", 6, lost), "finite"},
       {"a.obj", text_stl(), "it is no OBJ file"},
       {"a.obj", "\xFF\xFEv", "UTF-16"},
       {"a.obj", "v 0 0 0\nv 1 0 0\nv 0 1 0\n", "no triangle"},

@@ -166,6 +166,9 @@ std::string plain_stl(std::string bytes) {
   // Programs that write as they go leave the count at zero.
   bytes.resize(header + (count > 0 ? count : held) * record);
   std::fill_n(bytes.begin(), title, '\0');
+  // A triangle with no area often has NaN for its normal, which VTK 9.6 refuses. Roil needs none.
+  for (std::size_t normal = header; normal < bytes.size(); normal += record)
+    std::fill_n(&bytes[normal], 3 * sizeof(float), '\0');
   return bytes;
 }
 
