@@ -204,8 +204,6 @@ TEST_F(MeshFiles, RefusalsNameTheCause) {
       {"a.stl", "solid a\nendsolid a\n", "no triangle"},
       {"a.stl", with_all(text_stl(), "3.0", "3,0"), "line 20: the coordinate '3,000000e+00'"},
       {"a.stl", with_all(text_stl(), ".*3.0.*\n", ""), "line 20: a facet has 2 corners"},
-      // Roil says "not finite", unless VTK comes first with "non-finite".
-      {"a.stl", binary_stl("", 6, lost), "finite"},
       {"a.obj", text_stl(), "it is no OBJ file"},
       {"a.obj", "\xFF\xFEv", "UTF-16"},
       {"a.obj", "v 0 0 0\nv 1 0 0\nv 0 1 0\n", "no triangle"},
@@ -219,6 +217,9 @@ TEST_F(MeshFiles, RefusalsNameTheCause) {
   };
   for (const auto& [name, bytes, cause] : cases)
     EXPECT_THAT(refusal(name, bytes), HasSubstr(cause));
+  // The second wording is that of VTK 9.6, which finds the fault before Roil does.
+  EXPECT_THAT(refusal("a.stl", binary_stl("", 6, lost)),
+              testing::AnyOf(HasSubstr("not finite"), HasSubstr("non-finite")));
   EXPECT_THAT(input_error_of([&] { read_mesh(folder / "none.stl"); }), HasSubstr("none.stl"));
 }
 
