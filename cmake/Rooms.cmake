@@ -28,14 +28,14 @@ function(roil_room name)
   target_compile_features(roil_${name} PUBLIC cxx_std_20)
   target_include_directories(roil_${name} PUBLIC $<BUILD_INTERFACE:${root}>)
   roil_sources(roil_${name} ${CMAKE_CURRENT_SOURCE_DIR})
-  if(PROJECT_IS_TOP_LEVEL AND NOT name STREQUAL fluidsim)
+  if(PROJECT_IS_TOP_LEVEL AND NOT name MATCHES "^(flow|fluidsim)$")
     install(TARGETS roil_${name} EXPORT Roil ARCHIVE DESTINATION lib INCLUDES DESTINATION include)
     # The public headers include a few of the others.
     install(DIRECTORY ./ DESTINATION include/roil/${name} FILES_MATCHING PATTERN "*.hpp")
   endif()
 endfunction()
 
-# Makes the text of `file`, such as detail/style.css, the constant roil::embedded::style in
+# Makes the text of `file`, such as report/style.css, the constant roil::embedded::style in
 # "embedded/style.hpp". So a program needs no file beside it.
 function(roil_embed room file)
   cmake_path(GET file STEM name)

@@ -2,11 +2,7 @@ find_package(GTest REQUIRED)
 include(GoogleTest)
 
 # One program for each room, from the sources in the folder of that name.
-foreach(room device model kernels io driver)
-  file(GLOB sources CONFIGURE_DEPENDS ${room}/*.cpp)
-  if(NOT sources)
-    continue()
-  endif()
+foreach(room device model md flow io driver)
   add_executable(${room}_tests)
   roil_sources(${room}_tests ${CMAKE_CURRENT_SOURCE_DIR}/${room})
   target_include_directories(${room}_tests PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})

@@ -1,4 +1,4 @@
-#include "roil/fluidsim/detail/program.hpp"
+#include "roil/fluidsim/program.hpp"
 
 int main(int argc, char** argv) {
   return roil::driver::run_program(roil::fluidsim::program(), argc, argv);

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "roil/model/detail/pair_potentials/registry.hpp"
+#include "roil/model/molecules/pair_potentials/registry.hpp"
 #include "roil/model/pair_potential.hpp"
 
 namespace roil::mdsim {

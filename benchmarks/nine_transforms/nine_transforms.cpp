@@ -7,7 +7,7 @@
 #include <string>
 
 #include "roil/device/buffer.hpp"
-#include "roil/device/detail/fft.hpp"
+#include "roil/device/fft/fft.hpp"
 
 int main(int count, char** words) try {
   if (count != 3) throw std::invalid_argument("usage: nine_transforms cpu|gpu CELLS");

@@ -2,7 +2,7 @@
 
 #include <stdexcept>
 
-#include "roil/device/detail/launch.hpp"
+#include "roil/device/launch.hpp"
 #include "roil/device/portable.hpp"
 #include "roil/device/stream.hpp"
 

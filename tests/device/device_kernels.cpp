@@ -9,14 +9,14 @@
 #include <gmock/gmock.h>
 
 #include "roil/device/buffer.hpp"
-#include "roil/device/detail/algorithms.hpp"
-#include "roil/device/detail/atomics.hpp"
-#include "roil/device/detail/fft.hpp"
-#include "roil/device/detail/parallel_sum.hpp"
-#include "roil/device/detail/random.hpp"
-#include "roil/device/detail/snapshot_ring.hpp"
-#include "roil/device/detail/teams.hpp"
+#include "roil/device/fft/fft.hpp"
+#include "roil/device/loops/algorithms.hpp"
+#include "roil/device/loops/atomics.hpp"
+#include "roil/device/loops/parallel_sum.hpp"
+#include "roil/device/loops/random.hpp"
+#include "roil/device/loops/teams.hpp"
 #include "roil/device/parallel_for.hpp"
+#include "roil/device/transfers/snapshot_ring.hpp"
 #include "support/backends.hpp"
 
 namespace roil::detail {

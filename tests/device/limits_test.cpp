@@ -3,10 +3,10 @@
 
 #include <gmock/gmock.h>
 
+#include "roil/device/backend.hpp"
 #include "roil/device/buffer.hpp"
-#include "roil/device/detail/backend.hpp"
-#include "roil/device/detail/gpu_identity.hpp"
-#include "roil/device/detail/launcher.hpp"
+#include "roil/device/gpu_identity.hpp"
+#include "roil/device/ranks/launcher.hpp"
 
 namespace roil::detail {
 namespace {

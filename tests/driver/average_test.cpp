@@ -1,4 +1,4 @@
-#include "roil/driver/detail/average.hpp"
+#include "roil/driver/loop/average.hpp"
 
 #include <cmath>
 #include <random>

@@ -1,9 +1,9 @@
-#include "roil/driver/detail/clock.hpp"
+#include "roil/driver/time/clock.hpp"
 
 #include <gtest/gtest.h>
 
-#include "roil/driver/detail/progress.hpp"
-#include "roil/driver/detail/schedule.hpp"
+#include "roil/driver/loop/progress.hpp"
+#include "roil/driver/time/schedule.hpp"
 
 namespace roil::driver {
 namespace {

@@ -5,9 +5,9 @@
 
 #include <fmt/core.h>
 
-#include "roil/driver/detail/archive_scalars.hpp"
-#include "roil/driver/detail/common_keys.hpp"
-#include "roil/io/detail/output_file.hpp"
+#include "roil/driver/archive_scalars.hpp"
+#include "roil/driver/deck/common_keys.hpp"
+#include "roil/io/output/files/output_file.hpp"
 
 namespace roil::decay {
 namespace {

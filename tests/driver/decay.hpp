@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <functional>
 
-#include "roil/driver/detail/program.hpp"
+#include "roil/driver/program.hpp"
 
 namespace roil::decay {
 

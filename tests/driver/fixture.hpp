@@ -10,8 +10,8 @@
 
 #include "driver/decay.hpp"
 #include "io/disk.hpp"
-#include "roil/io/detail/durable_file.hpp"
-#include "roil/io/detail/text_file.hpp"
+#include "roil/io/output/files/durable_file.hpp"
+#include "roil/io/text/text_file.hpp"
 
 namespace roil::decay {
 

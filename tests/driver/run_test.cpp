@@ -4,8 +4,8 @@
 #include <thread>
 
 #include "driver/fixture.hpp"
-#include "roil/driver/detail/io_thread.hpp"
-#include "roil/io/detail/checkpoint.hpp"
+#include "roil/driver/loop/io_thread.hpp"
+#include "roil/io/output/checkpoint.hpp"
 
 namespace roil::decay {
 namespace {

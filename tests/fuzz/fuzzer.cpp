@@ -11,13 +11,13 @@
 #include <unistd.h>
 
 #include "model/sketch.hpp"
-#include "roil/io/detail/amber/amber.hpp"
-#include "roil/io/detail/csv_reader.hpp"
-#include "roil/io/detail/deck/deck.hpp"
-#include "roil/io/detail/formats.hpp"
-#include "roil/io/detail/lammps/potentials.hpp"
-#include "roil/io/detail/mesh/plain_forms.hpp"
-#include "roil/model/detail/selection.hpp"
+#include "roil/io/deck/deck.hpp"
+#include "roil/io/formats/amber/amber.hpp"
+#include "roil/io/formats/formats.hpp"
+#include "roil/io/formats/lammps/potentials.hpp"
+#include "roil/io/formats/mesh/plain_forms.hpp"
+#include "roil/io/output/csv_reader.hpp"
+#include "roil/model/molecules/selection/selection.hpp"
 #include "support/every_kind_of_key.hpp"
 #include "support/input_error.hpp"
 

@@ -1,13 +1,13 @@
-#include "roil/io/detail/checkpoint.hpp"
+#include "roil/io/output/checkpoint.hpp"
 
 #include <limits>
 
 #include <gmock/gmock.h>
 
 #include "io/disk.hpp"
-#include "roil/io/detail/durable_file.hpp"
-#include "roil/io/detail/hdf5/file.hpp"
-#include "roil/io/detail/text_file.hpp"
+#include "roil/io/output/files/durable_file.hpp"
+#include "roil/io/output/hdf5/file.hpp"
+#include "roil/io/text/text_file.hpp"
 
 namespace roil {
 namespace {

@@ -1,4 +1,4 @@
-#include "roil/io/detail/deck/deck.hpp"
+#include "roil/io/deck/deck.hpp"
 
 #include <fmt/core.h>
 #include <gmock/gmock.h>

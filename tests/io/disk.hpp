@@ -9,7 +9,7 @@
 #include <gtest/gtest.h>
 #include <sys/resource.h>
 
-#include "roil/io/detail/written_files.hpp"
+#include "roil/io/output/files/written_files.hpp"
 
 namespace roil {
 

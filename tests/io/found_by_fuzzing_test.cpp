@@ -5,7 +5,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "roil/io/detail/formats.hpp"
+#include "roil/io/formats/formats.hpp"
 #include "support/input_error.hpp"
 
 namespace roil {

@@ -6,8 +6,8 @@
 #include <gmock/gmock.h>
 
 #include "io/disk.hpp"
-#include "roil/io/detail/durable_file.hpp"
-#include "roil/io/detail/mesh/mesh_file.hpp"
+#include "roil/io/formats/mesh/mesh_file.hpp"
+#include "roil/io/output/files/durable_file.hpp"
 #include "support/input_error.hpp"
 #include "support/meshes.hpp"
 

@@ -8,11 +8,11 @@
 #include <gmock/gmock.h>
 
 #include "io/amber_files.hpp"
-#include "roil/io/detail/amber/amber.hpp"
-#include "roil/io/detail/text_file.hpp"
-#include "roil/model/detail/adjacency.hpp"
-#include "roil/model/detail/constraints.hpp"
-#include "roil/model/detail/selection.hpp"
+#include "roil/io/formats/amber/amber.hpp"
+#include "roil/io/text/text_file.hpp"
+#include "roil/model/molecules/adjacency.hpp"
+#include "roil/model/molecules/prepare/constraints.hpp"
+#include "roil/model/molecules/selection/selection.hpp"
 #include "support/input_error.hpp"
 
 namespace roil {

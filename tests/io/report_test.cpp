@@ -1,11 +1,11 @@
-#include "roil/io/detail/report.hpp"
+#include "roil/io/output/report.hpp"
 
 #include <gmock/gmock.h>
 #include <nlohmann/json.hpp>
 
 #include "io/disk.hpp"
-#include "roil/io/detail/csv_log.hpp"
-#include "roil/io/detail/text_file.hpp"
+#include "roil/io/output/csv_log.hpp"
+#include "roil/io/text/text_file.hpp"
 
 namespace roil {
 namespace {

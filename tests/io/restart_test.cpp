@@ -3,8 +3,8 @@
 #include <gmock/gmock.h>
 
 #include "io/amber_files.hpp"
-#include "roil/io/detail/amber/amber.hpp"
-#include "roil/io/detail/text_file.hpp"
+#include "roil/io/formats/amber/amber.hpp"
+#include "roil/io/text/text_file.hpp"
 #include "support/input_error.hpp"
 
 namespace roil {

@@ -4,9 +4,9 @@
 
 #include "io/disk.hpp"
 #include "model/sketch.hpp"
-#include "roil/io/detail/deck/node.hpp"
-#include "roil/io/detail/system_files.hpp"
-#include "roil/model/detail/seeded.hpp"
+#include "roil/io/deck/node.hpp"
+#include "roil/io/formats/system_files.hpp"
+#include "roil/model/molecules/builders/seeded.hpp"
 
 namespace roil {
 namespace {

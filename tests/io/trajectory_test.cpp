@@ -7,9 +7,9 @@
 #include <unistd.h>
 
 #include "io/disk.hpp"
-#include "roil/io/detail/hdf5/file.hpp"
-#include "roil/io/detail/text_file.hpp"
-#include "roil/io/detail/trajectory/writer.hpp"
+#include "roil/io/output/hdf5/file.hpp"
+#include "roil/io/output/trajectory/writer.hpp"
+#include "roil/io/text/text_file.hpp"
 #include "roil/model/errors.hpp"
 
 namespace roil {

@@ -2,9 +2,9 @@
 
 #include <gtest/gtest.h>
 
-#include "roil/model/detail/analysis/displacement.hpp"
-#include "roil/model/detail/analysis/structure.hpp"
-#include "roil/model/detail/lattice.hpp"
+#include "roil/model/molecules/analysis/displacement.hpp"
+#include "roil/model/molecules/analysis/structure.hpp"
+#include "roil/model/molecules/builders/lattice.hpp"
 
 namespace roil::analysis {
 namespace {

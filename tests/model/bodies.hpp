@@ -8,7 +8,7 @@
 
 #include <gtest/gtest.h>
 
-#include "roil/model/detail/fluid/place.hpp"
+#include "roil/model/geometry/voxelize/place.hpp"
 #include "support/meshes.hpp"
 
 namespace roil::fluid {

@@ -3,10 +3,10 @@
 #include <gmock/gmock.h>
 
 #include "model/sketch.hpp"
-#include "roil/model/detail/constraints.hpp"
-#include "roil/model/detail/describe.hpp"
-#include "roil/model/detail/hydrogen_mass.hpp"
-#include "roil/model/detail/subset.hpp"
+#include "roil/model/molecules/describe.hpp"
+#include "roil/model/molecules/prepare/constraints.hpp"
+#include "roil/model/molecules/prepare/hydrogen_mass.hpp"
+#include "roil/model/molecules/selection/subset.hpp"
 #include "support/input_error.hpp"
 
 namespace roil {

@@ -5,10 +5,10 @@
 #include <gmock/gmock.h>
 
 #include "model/sketch.hpp"
-#include "roil/model/detail/contacts.hpp"
-#include "roil/model/detail/lattice.hpp"
-#include "roil/model/detail/molecules.hpp"
-#include "roil/model/detail/replicate.hpp"
+#include "roil/model/molecules/builders/lattice.hpp"
+#include "roil/model/molecules/builders/replicate.hpp"
+#include "roil/model/molecules/molecules.hpp"
+#include "roil/model/molecules/prepare/contacts.hpp"
 #include "support/input_error.hpp"
 
 namespace roil {

@@ -3,7 +3,7 @@
 #include <gtest/gtest.h>
 
 #include "model/bodies.hpp"
-#include "roil/model/detail/fluid/mend.hpp"
+#include "roil/model/geometry/repair/mend.hpp"
 
 namespace roil::fluid {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <gtest/gtest.h>
 
-#include "roil/model/detail/pair_potentials/registry.hpp"
+#include "roil/model/molecules/pair_potentials/registry.hpp"
 
 namespace roil::pair {
 namespace {

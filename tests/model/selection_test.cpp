@@ -1,9 +1,9 @@
-#include "roil/model/detail/selection.hpp"
+#include "roil/model/molecules/selection/selection.hpp"
 
 #include <gmock/gmock.h>
 
 #include "model/sketch.hpp"
-#include "roil/model/detail/spelling.hpp"
+#include "roil/model/spelling.hpp"
 #include "support/input_error.hpp"
 
 namespace roil {

@@ -3,9 +3,9 @@
 #include <string>
 #include <vector>
 
-#include "roil/model/detail/adjacency.hpp"
-#include "roil/model/detail/elements.hpp"
-#include "roil/model/detail/topology.hpp"
+#include "roil/model/molecules/adjacency.hpp"
+#include "roil/model/molecules/elements.hpp"
+#include "roil/model/molecules/topology.hpp"
 
 namespace roil {
 

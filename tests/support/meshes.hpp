@@ -1,6 +1,6 @@
 #pragma once
 
-#include "roil/model/detail/fluid/triangulate.hpp"
+#include "roil/model/geometry/repair/triangulate.hpp"
 
 namespace roil::fluid {
 

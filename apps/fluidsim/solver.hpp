@@ -1,0 +1,13 @@
+#pragma once
+
+#include "roil/fluidsim/columns.hpp"
+#include "roil/fluidsim/outputs.hpp"
+
+namespace roil::fluidsim {
+
+/// All arguments outlive the solver.
+std::unique_ptr<driver::Solver> make_solver(const Setup& setup, const LogLayout& log,
+                                            const std::vector<OutputRequest>& outputs,
+                                            Device& device);
+
+}  // namespace roil::fluidsim

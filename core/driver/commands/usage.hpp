@@ -1,0 +1,30 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "roil/driver/program.hpp"
+
+namespace roil::driver {
+
+/// A program's or a command's share of the command line, as --help has it.
+struct Usage {
+  struct Option {
+    /// An argument's name has no dashes, and a flag has no `value`.
+    std::string name, value, help;
+
+    bool is_argument() const { return !name.starts_with('-'); }
+  };
+
+  std::string name, help;
+  std::vector<Option> options;
+  std::vector<Usage> commands;
+};
+
+inline const std::vector<std::string> generated_kinds = {"schema", "reference", "man",
+                                                         "completion"};
+
+/// The text of one of `generated_kinds`.
+std::string generate(const std::string& kind, const Program& program, const Usage& usage);
+
+}  // namespace roil::driver

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <functional>
+#include <memory>
+
+#include "roil/driver/simulation.hpp"
+#include "roil/io/output/frames/dataset.hpp"
+
+namespace roil::driver {
+
+/// `format`, for an output of datasets. The second throws InputError for one that this build lacks.
+deck::Key format_key();
+frames::Format read_format(const deck::Value& format);
+
+/// Writes files for ParaView at `stem`, below the output folder. `read` gives the values of some
+/// items from number `first` on: at least one, and as many as it likes. `contents` outlives it.
+std::unique_ptr<Output> make_dataset_output(std::string stem, const frames::Contents& contents,
+                                            std::function<frames::Values(std::int64_t first)> read);
+
+/// Throws InstabilityError. `values[i]` are those of `arrays[i]`.
+template <class Real, class Array>
+void require_finite(const std::vector<std::vector<Real>>& values, const std::vector<Array>& arrays,
+                    std::int64_t step) {
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    if (std::all_of(values[i].begin(), values[i].end(), [](Real x) { return std::isfinite(x); }))
+      continue;
+    throw InstabilityError("step " + std::to_string(step) + ": " + arrays[i].name +
+                           " is not finite; check the keys that set it");
+  }
+}
+
+}  // namespace roil::driver

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <vector>
+
+#include "roil/driver/cluster/signals.hpp"
+#include "roil/driver/ensemble/members.hpp"
+#include "roil/driver/folder/folder.hpp"
+
+namespace roil::driver {
+
+/// Many runs of one deck, each in a folder of its own. Making it validates each point of the
+/// sweeps and each member that has a folder, and writes nothing.
+class Ensemble {
+ public:
+  /// The arguments outlive it. Throws InputError.
+  Ensemble(const Program& program, const Options& options, Console& console);
+
+  ExitStatus execute(const StopSignals& signals);
+
+ private:
+  /// What ensemble.json says of the one that the folder holds.
+  struct Saved {
+    std::int64_t seed = 0;
+    int members = 0;
+    std::vector<std::string> sweeps;
+  };
+
+  Saved read_saved() const;
+  bool resumes() const { return saved_.members > 0 && !options_.overwrite; }
+  std::int64_t find_seed() const;
+  void require_continuation() const;
+  void check_members();
+  void check_old_members(const std::vector<Input>& inputs) const;
+  void prepare_folder();
+  ExitStatus conclude(const std::vector<ExitStatus>& outcomes) const;
+
+  const Program& program_;
+  const Options& options_;
+  Console& console_;
+  Folder folder_;
+  Saved saved_;
+  Members members_;
+  /// By number: the members that have a checkpoint, with and without work left.
+  std::vector<int> resuming_, finished_;
+};
+
+/// What the ranks after the first do meanwhile.
+void help_ensemble(const Program& program, const Options& options, Console& console,
+                   const StopSignals& signals);
+
+}  // namespace roil::driver

@@ -1,0 +1,106 @@
+#include "roil/driver/ensemble/member_runs.hpp"
+
+#include <algorithm>
+#include <atomic>
+#include <thread>
+
+#include <fmt/core.h>
+
+#include "roil/device/launch.hpp"
+#include "roil/driver/loop/run.hpp"
+#include "roil/io/output/hdf5/file.hpp"
+
+namespace roil::driver {
+namespace {
+
+constexpr int most_on_one_gpu = 16;
+
+int count_at_once(const Options& options, const Device& device, int members) {
+  const int room = options.at_once > 0 ? options.at_once
+                   : device.is_gpu()   ? most_on_one_gpu
+                                       : cpu_threads();
+  const int own = detail::ceil_div(members, options.ranks.count());
+  return hdf5::is_thread_safe() ? std::min(room, own) : 1;
+}
+
+}  // namespace
+
+const char* word_for(ExitStatus status) {
+  return status == finished ? "finished" : status == stopped ? "stopped" : "failed";
+}
+
+MemberRuns::MemberRuns(const Program& program, const Options& options, const Members& members,
+                       Console& console)
+    : program_(program),
+      options_(options),
+      members_(members),
+      console_(console),
+      device_(open_device(options, console)),
+      at_once_(count_at_once(options, device_, members.size())),
+      shared_{.device = device_.is_gpu() ? choose_device(options, console) : "cpu",
+              .threads = std::max(cpu_threads() / at_once_, 1)} {
+  if (!hdf5::is_thread_safe())
+    console.warn("this HDF5 library is not thread-safe, so the runs take turns");
+}
+
+std::vector<ExitStatus> MemberRuns::execute(const StopSignals& signals) {
+  const detail::Ranks& ranks = options_.ranks;
+  // None begins until the folder is ready, and each has its device.
+  ranks.gather_one(0);
+  console_.note(fmt::format("{} {} on {}: {} runs, {} at once, seed {}", program_.name,
+                            ROIL_VERSION, describe_devices(device_), members_.size(),
+                            std::min(at_once_ * ranks.count(), members_.size()), members_.seed()));
+  console_.mute(false);
+
+  std::vector<ExitStatus> own(detail::ceil_div(members_.size(), ranks.count()), stopped);
+  std::atomic<int> next = 0;
+  const auto work = [&] {
+    // However short the time, each thread gets on with one run.
+    while (!StopSignals::received()) {
+      const int turn = next++, index = turn * ranks.count() + ranks.own();
+      if (index >= members_.size() || (own[turn] = run_member(index, signals)) == stopped) break;
+    }
+  };
+  {
+    std::vector<std::jthread> threads(at_once_);
+    for (std::jthread& thread : threads) thread = std::jthread(work);
+  }
+  const std::vector<ExitStatus> by_rank = ranks.gather_evenly<ExitStatus>(own);
+  std::vector<ExitStatus> outcomes(members_.size());
+  for (int index = 0; index < members_.size(); ++index)
+    outcomes[index] = by_rank[index % ranks.count() * own.size() + index / ranks.count()];
+  return outcomes;
+}
+
+Options MemberRuns::options_of(int index) const {
+  Options options = members_.options_of(index);
+  options.overwrite = false;
+  options.device = shared_.device;
+  options.threads = shared_.threads;
+  return options;
+}
+
+void MemberRuns::rehearse_resume(int index) {
+  const Options options = options_of(index);
+  Console console(console_, options.out.string());
+  Run(program_, options, console).rehearse_resume();
+}
+
+ExitStatus MemberRuns::run_member(int index, const StopSignals& signals) {
+  const Options options = options_of(index);
+  Console console(console_, options.out.string());
+  try {
+    std::unique_lock lock(reading_);
+    Run run(program_, options, console);
+    lock.unlock();
+    const ExitStatus status = run.execute(signals);
+    console_.note(fmt::format("{}: {}", options.out.string(), word_for(status)));
+    return status;
+  } catch (const std::exception& error) {
+    const Outcome outcome = diagnose(error);
+    console.error(outcome.message);
+    return outcome.status;
+  }
+}
+
+}  // namespace roil::driver

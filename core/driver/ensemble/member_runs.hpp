@@ -1,0 +1,43 @@
+#pragma once
+
+#include <mutex>
+#include <vector>
+
+#include "roil/driver/cluster/signals.hpp"
+#include "roil/driver/ensemble/members.hpp"
+
+namespace roil::driver {
+
+const char* word_for(ExitStatus status);
+
+/// Runs an ensemble's members, which are dealt to the ranks in turn. Several of a rank's go on at
+/// once, each on a thread with its own streams.
+class MemberRuns {
+ public:
+  /// The arguments outlive it. Throws DeviceError.
+  MemberRuns(const Program& program, const Options& options, const Members& members,
+             Console& console);
+
+  /// Throws the InputError that the member would meet when it resumes. Writes nothing.
+  void rehearse_resume(int index);
+
+  /// All ranks call it together, and get the outcomes of all members.
+  std::vector<ExitStatus> execute(const StopSignals& signals);
+
+ private:
+  Options options_of(int index) const;
+  ExitStatus run_member(int index, const StopSignals& signals);
+
+  const Program& program_;
+  const Options& options_;
+  const Members& members_;
+  Console& console_;
+  Device device_;
+  int at_once_;
+  /// What each member gets of the device.
+  Options shared_;
+  /// Not all the libraries that read inputs may be used by two threads.
+  std::mutex reading_;
+};
+
+}  // namespace roil::driver

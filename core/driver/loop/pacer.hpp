@@ -1,0 +1,40 @@
+#pragma once
+
+#include <cstdint>
+
+#include "roil/device/ranks/launcher.hpp"
+#include "roil/driver/simulation.hpp"
+#include "roil/driver/stopwatch.hpp"
+#include "roil/driver/time/clock.hpp"
+
+namespace roil::driver {
+
+/// Keeps each call to a solver short, so that signals and progress are served. Each call costs a
+/// GPU a wait, and each new length may cost it a graph, so lengths are powers of two.
+class Pacer {
+ public:
+  explicit Pacer(const Device& device)
+      : is_hurried_(detail::Launcher::find().is_open_mpi),
+        steps_(is_hurried_       ? 1
+               : device.is_gpu() ? 512
+                                 : 8) {}
+
+  /// Advances as far towards `limit` as one call should.
+  void advance(Solver& solver, const StagePlan& plan, Clock& clock, Span limit) {
+    const Stopwatch stopwatch;
+    const Solver::Progress progress = solver.advance(shorter(limit, {steps_}));
+    clock.tick(plan, progress);
+    const double share = stopwatch.seconds() / (is_hurried_ ? 0.1 : 1.0);
+    if (share > 1 && steps_ > 1) steps_ /= 2;
+    if (share < 0.15 && progress.taken.steps == steps_ && steps_ < longest) steps_ *= 2;
+  }
+
+ private:
+  static constexpr std::int64_t longest = std::int64_t{1} << 40;
+
+  /// A call may take a second, but a tenth where the launcher leaves little time for a checkpoint.
+  bool is_hurried_;
+  std::int64_t steps_;
+};
+
+}  // namespace roil::driver

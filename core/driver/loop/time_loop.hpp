@@ -1,0 +1,35 @@
+#pragma once
+
+#include "roil/driver/cluster/signals.hpp"
+#include "roil/driver/console.hpp"
+#include "roil/driver/loop/history.hpp"
+#include "roil/driver/loop/pacer.hpp"
+#include "roil/driver/loop/recorder.hpp"
+
+namespace roil::driver {
+
+/// The one time loop. Its solver has begun the clock's stage, or has been restored in it.
+struct TimeLoop {
+  const Simulation& simulation;
+  Solver& solver;
+  Recorder& recorder;
+  History& history;
+  Clock& clock;
+  const StopSignals& signals;
+  Console& console;
+  Pacer pacer;
+  std::filesystem::path progress_file;
+  std::int64_t first_step = clock.step;
+  /// Whether the checkpoint for a stop was written ahead of it, on a forewarning.
+  bool has_last_checkpoint = false;
+
+  /// Runs every stage that is left, and returns false if a signal stopped it first. Either way, the
+  /// last checkpoint is of the state that it ends in.
+  bool run();
+
+ private:
+  bool must_stop() const;
+  bool run_stage(const StagePlan& plan);
+};
+
+}  // namespace roil::driver

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "roil/driver/report/html.hpp"
+
+namespace roil::driver {
+
+struct Chart {
+  struct Curve {
+    std::string label;
+    std::vector<double> x, y;
+  };
+
+  /// As many as have colours that can be told apart.
+  static constexpr std::size_t most_curves = 8;
+
+  std::string title, x_title;
+  std::vector<Curve> curves;
+  /// Both axes. Points that aren't positive are left out.
+  bool is_logarithmic = false;
+};
+
+/// A figure in SVG. A curve of any length takes a few kilobytes, and keeps its extremes.
+Html draw(Chart chart);
+
+}  // namespace roil::driver

@@ -1,0 +1,82 @@
+#include "roil/driver/time/schedule.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace roil::driver {
+namespace {
+
+/// What an interval of time stands for in a stage where no time passes.
+constexpr std::int64_t timeless_interval = 100;
+
+std::int64_t counted_steps(const Clock& clock, const StagePlan& plan) {
+  return plan.is_timeless ? clock.stage_steps : clock.step - clock.timeless_steps;
+}
+
+}  // namespace
+
+Schedule::Schedule(const deck::Value* every, int per_decade) : per_decade_(per_decade) {
+  if (every && every->interval_type == deck::IntervalType::steps) steps_ = every->integer;
+  if (every && every->interval_type == deck::IntervalType::time) time_ = every->number;
+}
+
+std::int64_t Schedule::step_interval(const StagePlan& plan) const {
+  if (time_ == 0) return steps_;
+  if (plan.is_timeless) return timeless_interval;
+  return time_ <= plan.timestep ? 1 : 0;
+}
+
+std::int64_t Schedule::step_of(double index, const Clock& clock, const StagePlan& plan) const {
+  return nearest_steps(index * time_ - clock.stage_start_time, plan.timestep);
+}
+
+std::int64_t Schedule::next_logarithmic(std::int64_t after, const StagePlan& plan) const {
+  const double first = time_ > 0 ? time_ / plan.timestep : static_cast<double>(steps_);
+  for (double index = 0;; ++index) {
+    const std::int64_t step = nearest_steps(first * std::pow(10, index / per_decade_), 1);
+    if (step > after) return step;
+  }
+}
+
+bool Schedule::falls_on(const Clock& clock, const StagePlan& plan) const {
+  if (per_decade_ > 0) {
+    const std::int64_t step = clock.stage_steps;
+    return step == 0 || step == plan.length.steps || next_logarithmic(step - 1, plan) == step;
+  }
+  if (const auto steps = step_interval(plan)) return counted_steps(clock, plan) % steps == 0;
+  if (time_ == 0) return false;
+  const double nearest = std::round(clock.time / time_);
+  return plan.timestep > 0 ? step_of(nearest, clock, plan) == clock.stage_steps
+                           : same_time(nearest * time_, clock.time);
+}
+
+Span Schedule::until_next(const Clock& clock, const StagePlan& plan) const {
+  if (per_decade_ > 0) return {next_logarithmic(clock.stage_steps, plan) - clock.stage_steps};
+  if (const auto steps = step_interval(plan)) return {steps - counted_steps(clock, plan) % steps};
+  if (time_ == 0) return {};
+  double next = std::round(clock.time / time_);
+  if (next * time_ < clock.time || falls_on(clock, plan)) ++next;
+  if (plan.timestep == 0) return {.time = next * time_ - clock.time};
+  return {std::max<std::int64_t>(1, step_of(next, clock, plan) - clock.stage_steps)};
+}
+
+double Schedule::count(const std::vector<StagePlan>& stages) const {
+  double instants = 0;
+  for (const StagePlan& plan : stages) {
+    if (plan.is_timeless) continue;
+    const auto steps = static_cast<double>(plan.length.steps);
+    const double time = plan.timestep > 0 ? steps * plan.timestep : plan.length.time;
+    if (per_decade_ > 0) {
+      for (std::int64_t step = 0; step < plan.length.steps; step = next_logarithmic(step, plan)) {
+        ++instants;
+      }
+    } else if (const auto interval = step_interval(plan)) {
+      if (plan.length.steps != Span::endless) instants += steps / static_cast<double>(interval);
+    } else if (time_ > 0 && std::isfinite(time)) {
+      instants += time / time_;
+    }
+  }
+  return std::floor(instants + 1e-6);
+}
+
+}  // namespace roil::driver

@@ -1,0 +1,228 @@
+#include "roil/io/deck/deck.hpp"
+
+#include <algorithm>
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include "roil/io/deck/scalars.hpp"
+#include "roil/io/text/text_file.hpp"
+#include "roil/model/spelling.hpp"
+
+namespace roil::deck {
+namespace {
+
+using Form = Node::Form;
+
+std::string path_below(const Value& parent, const std::string& name) {
+  return parent.path.empty() ? name : parent.path + "." + name;
+}
+
+[[noreturn]] void refuse_key(const Value& parent, const Node& entry, const std::string& cause) {
+  throw InputError(
+      fmt::format("{}: {}: {}", entry.name_place, path_below(parent, entry.name), cause));
+}
+
+void refuse_unknown_keys(const Value& record, const Node& node) {
+  std::vector<std::string> known;
+  for (const Key& key : record.key->parts) {
+    if (std::count(known.begin(), known.end(), key.name) == 0) known.push_back(key.name);
+  }
+  for (const Node& entry : node.children) {
+    if (std::find(known.begin(), known.end(), entry.name) != known.end()) continue;
+    std::string hint = suggestion(entry.name, known);
+    if (entry.name.find(':') != std::string::npos) hint = "; a colon needs a space after it";
+    if (hint.empty()) hint = fmt::format("; the keys here are {}", fmt::join(known, ", "));
+    refuse_key(record, entry, "unknown key" + hint);
+  }
+}
+
+/// Where --set gives one of two alternatives, the deck's other one gives way.
+void settle_between(const std::string& first, const std::string& second, const Value& record,
+                    Node& node) {
+  const Node *own = node.find(first), *other = node.find(second);
+  if (!own || !other) return;
+  if (own->is_override == other->is_override) {
+    refuse_key(record, *other, fmt::format("give either this or '{}', not both", first));
+  }
+  const Node* displaced = own->is_override ? other : own;
+  node.children.erase(node.children.begin() + (displaced - node.children.data()));
+}
+
+void settle_alternatives(const Value& record, Node& node) {
+  for (const Key& key : record.key->parts) {
+    for (auto other = key.alternatives.begin(); other != key.alternatives.end(); ++other) {
+      settle_between(key.name, *other, record, node);
+      for (auto third = key.alternatives.begin(); third != other; ++third) {
+        settle_between(*third, *other, record, node);
+      }
+    }
+  }
+}
+
+/// Why `key` has no meaning in a record, or nothing if it has one.
+std::optional<std::string> find_obstacle(const Key& key, const Value& record, const Node& node) {
+  for (const auto& [sibling, choices, negated] : key.conditions) {
+    if (!choices.empty()) {
+      const Value* chosen = record.find(sibling);
+      if (chosen && std::count(choices.begin(), choices.end(), chosen->text) > 0) continue;
+      return fmt::format("applies only where '{}' is {}", sibling, fmt::join(choices, " or "));
+    }
+    if ((node.find(sibling) != nullptr) == negated) {
+      return fmt::format("{} with '{}'", negated ? "does not go" : "applies only", sibling);
+    }
+  }
+  return std::nullopt;
+}
+
+/// Why the key called `name` is refused in a record, or nothing if a key of that name applies.
+std::optional<std::string> find_refusal(const std::string& name, const Value& record,
+                                        const Node& node) {
+  Key merged;
+  for (const Key& key : record.key->parts) {
+    if (key.name != name) continue;
+    if (!find_obstacle(key, record, node)) return std::nullopt;
+    if (merged.conditions.empty()) {
+      merged.conditions = key.conditions;
+    } else {
+      const std::vector<std::string>& more = key.conditions[0].choices;
+      std::vector<std::string>& choices = merged.conditions[0].choices;
+      choices.insert(choices.end(), more.begin(), more.end());
+    }
+  }
+  return find_obstacle(merged, record, node);
+}
+
+/// Whether a key says nothing, as `defines: []` does in a deck that a script has written.
+bool is_empty_list(const Key& key, const Node& node) {
+  return key.allows_empty && node.form == Form::list && node.children.empty();
+}
+
+class Resolver {
+ public:
+  Resolver(UnitSystem units, const std::filesystem::path& folder)
+      : units_(units), folder_(std::filesystem::weakly_canonical(absolute(folder / "."))) {}
+
+  /// Completes `value`, which has its key, name and path.
+  Value resolve(Value value, const Node& node) const {
+    value.place = node.place;
+    switch (value.key->kind) {
+      case Kind::record:
+        read_record(value, node);
+        break;
+      case Kind::list:
+        read_list(value, node);
+        break;
+      case Kind::table:
+        read_table(value, node);
+        break;
+      default:
+        if (node.form == Form::list || node.form == Form::map) value.fail("expected one value");
+        if (node.text.empty()) value.fail("has no value");
+        value.text = node.text;
+        value.blame([&] { read_scalar(value, units_, folder_); });
+    }
+    return value;
+  }
+
+  /// Adds `key` to `record`, if it is given or has a default.
+  void read_key(Value& record, const Key& key, const Node& node) const {
+    const Node* given = node.find(key.name);
+    if (given && is_empty_list(key, *given)) return;
+    if (find_obstacle(key, record, node)) {
+      const auto refusal = given ? find_refusal(key.name, record, node) : std::nullopt;
+      if (refusal) refuse_key(record, *given, *refusal);
+      return;
+    }
+    const std::string& fallback = units_.is_reduced() ? key.reduced_fallback : key.fallback;
+    const Value value{&key, key.name, path_below(record, key.name), record.place, !given};
+    if (given) {
+      record.children.push_back(resolve(value, *given));
+    } else if (!fallback.empty()) {
+      record.children.push_back(resolve(value, parse_yaml_value(fallback, record.place)));
+    } else if (key.is_required && key.alternatives.empty()) {
+      value.fail(fmt::format("missing ({})", key.help));
+    } else if (key.is_required &&
+               std::none_of(key.alternatives.begin(), key.alternatives.end(),
+                            [&](const std::string& other) { return node.find(other); })) {
+      record.fail(
+          fmt::format("needs '{}' or '{}'", key.name, fmt::join(key.alternatives, "' or '")));
+    }
+  }
+
+ private:
+  void read_record(Value& record, Node node) const {
+    if (record.key->allows_single && node.form == Form::scalar) {
+      node.name = record.key->parts[0].name;
+      node = Node{.form = Form::map, .children = {node}, .place = node.place};
+    }
+    if (node.form == Form::scalar || node.form == Form::list) {
+      record.fail(fmt::format("expected keys, as in '{{{}: ...}}'", record.key->parts[0].name));
+    }
+    refuse_unknown_keys(record, node);
+    settle_alternatives(record, node);
+    for (const Key& key : record.key->parts) read_key(record, key, node);
+  }
+
+  void read_list(Value& list, const Node& node) const {
+    if (list.key->allows_single && node.form != Form::list) {
+      list.children.push_back(resolve({&list.key->parts[0], "0", list.path}, node));
+      return;
+    }
+    if (list.key->allows_single && node.children.empty()) list.fail("has no value");
+    if (node.form != Form::list) list.fail("expected a list: '[a, b]', or lines that start with -");
+    if (list.key->length != 0 && node.children.size() != list.key->length) {
+      list.fail(fmt::format("expected {} values, not {}", list.key->length, node.children.size()));
+    }
+    for (const Node& item : node.children) {
+      const std::string index = std::to_string(list.children.size());
+      const std::string path = fmt::format("{}[{}]", list.path, index);
+      list.children.push_back(resolve({&list.key->parts[0], index, path}, item));
+    }
+  }
+
+  void read_table(Value& table, const Node& node) const {
+    if (node.form != Form::map) table.fail("expected named entries, as in '{NAME: ...}'");
+    for (const Node& entry : node.children) {
+      table.children.push_back(
+          resolve({&table.key->parts[0], entry.name, path_below(table, entry.name)}, entry));
+    }
+  }
+
+  UnitSystem units_;
+  std::filesystem::path folder_;
+};
+
+/// The units come first, since they decide how all else is read.
+UnitSystem read_units(const Node& document, const Key& schema) {
+  Value root{.key = &schema, .place = document.place};
+  for (const Key& key : schema.parts) {
+    if (key.name == "units") Resolver(UnitSystem("none"), {}).read_key(root, key, document);
+  }
+  return UnitSystem(root["units"].text);
+}
+
+void withdraw_below(Value& record, std::string_view path) {
+  std::erase_if(record.children,
+                [&](const Value& value) { return value.path == path && value.is_default; });
+  for (Value& child : record.children) {
+    if (path.starts_with(child.path)) withdraw_below(child, path);
+  }
+}
+
+}  // namespace
+
+void Deck::withdraw_default(std::string_view path) { withdraw_below(root, path); }
+
+Node read_document(const std::filesystem::path& path, const std::vector<std::string>& overrides) {
+  Node document = parse_yaml(read_text(path, limits::deck_bytes), path.string());
+  for (const std::string& assignment : overrides) apply_override(document, assignment);
+  return document;
+}
+
+Deck resolve(const Node& document, const Key& schema, const std::filesystem::path& folder) {
+  const UnitSystem units = read_units(document, schema);
+  return {Resolver(units, folder).resolve({&schema}, document), units};
+}
+
+}  // namespace roil::deck

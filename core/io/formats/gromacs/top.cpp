@@ -1,0 +1,217 @@
+#include <algorithm>
+#include <numeric>
+
+#include <fmt/core.h>
+
+#include "roil/io/formats/families.hpp"
+#include "roil/io/formats/gromacs/molecule.hpp"
+#include "roil/model/molecules/builders/assembly.hpp"
+#include "roil/model/molecules/elements.hpp"
+#include "roil/model/spelling.hpp"
+
+namespace roil::gromacs {
+namespace {
+
+CmapGrid read_grid(const Record& line) {
+  const std::size_t size = line.count(6);
+  CmapGrid grid{static_cast<int>(size), line.reals(8)};
+  if (size < 4 || line.count(7) != size || grid.energy.size() != size * size) {
+    line.fail(fmt::format("expected a square map of {} values, but found {}", size * size,
+                          grid.energy.size()));
+  }
+  return grid;
+}
+
+class TopReader {
+ public:
+  TopReader(const std::filesystem::path& path, const ReadOptions& options)
+      : text_(path, options), blocks_(split_blocks(text_)) {}
+
+  TopologyFile read() && {
+    for (std::size_t k = 0; k < blocks_.size(); ++k) {
+      const Block& block = blocks_[k];
+      if (parameters_.read(block) || block.name == "system") {
+        current_ = nullptr;
+      } else if (block.name == "moleculetype") {
+        start_molecule(k);
+      } else if (block.name == "molecules") {
+        current_ = nullptr;
+        listed_.insert(listed_.end(), block.lines.begin(), block.lines.end());
+      } else if (block.name == "intermolecular_interactions") {
+        const auto is_empty = [](const Block& later) { return later.lines.empty(); };
+        if (std::ranges::all_of(std::span(blocks_).subspan(k), is_empty)) break;
+        block.place.fail(
+            "Roil can't compute [ intermolecular_interactions ]; see 'collective_restraints'");
+      } else if (current_) {
+        current_->blocks = {current_->blocks.data(), &block + 1};
+      } else {
+        block.place.fail(
+            fmt::format("[ {} ] is unknown here, outside a [ moleculetype ]; is this only a part "
+                        "of a topology?",
+                        printable(block.name)));
+      }
+    }
+    orders_ = find_leap_orders(blocks_, parameters_);
+    add_molecules();
+    Topology& topology = result_.topology;
+    if (topology.atoms.empty()) {
+      text_.end().fail("[ molecules ] is missing or empty; is this an .itp file, or cut short?");
+    }
+    const std::vector<const AtomType*>& types = used_.types.items;
+    topology.type_count = static_cast<int>(types.size());
+    for (const AtomType* type : types) topology.type_names.emplace_back(type->name);
+    topology.lennard_jones = parameters_.table(types);
+    for (const Record* line : used_.cmaps.items) topology.cmap_grids.push_back(read_grid(*line));
+    result_.forces.family = find_family();
+    if (result_.forces.family == ForceFieldFamily::martini) {
+      // A bead of 45 amu is no scandium.
+      for (Atom& atom : topology.atoms) atom.element = types[atom.type]->element;
+    }
+    result_.included = text_.included;
+    return std::move(result_);
+  }
+
+ private:
+  /// Force fields define molecules that a system may never use, so each is read on demand.
+  struct Definition {
+    std::span<const Block> blocks;
+    std::optional<Molecule> molecule;
+  };
+
+  void start_molecule(std::size_t k) {
+    const Block& block = blocks_[k];
+    if (block.lines.size() != 1) block.place.fail("expected one line, with a name and 'nrexcl'");
+    const auto [place, is_new] = definitions_.try_emplace(std::string(block.lines[0][0]));
+    if (!is_new) block.lines[0].fail(fmt::format("'{}' is defined a second time", place->first));
+    current_ = &place->second;
+    current_->blocks = {&block, 1};
+  }
+
+  Definition& find_definition(const Record& line) {
+    if (const auto exact = definitions_.find(std::string(line[0])); exact != definitions_.end()) {
+      return exact->second;
+    }
+    std::vector<std::string> names;
+    for (auto& [name, definition] : definitions_) {
+      if (lower_case(name) == lower_case(line[0])) return definition;
+      names.push_back(name);
+    }
+    line.fail(
+        fmt::format("no [ moleculetype ] is named '{}'{}", line[0], suggestion(line[0], names)));
+  }
+
+  const Molecule& molecule_of(const Record& line) {
+    Definition& definition = find_definition(line);
+    if (!definition.molecule) {
+      definition.molecule = read_molecule(definition.blocks, parameters_, orders_, used_);
+      if (const auto place = definition.molecule->second_state) {
+        result_.notes.push_back(place->text() +
+                                ": atoms have a state B, but Roil runs state A alone");
+      }
+    }
+    return *definition.molecule;
+  }
+
+  void add_molecules() {
+    std::size_t atoms = 0;
+    for (const Record& line : listed_) {
+      find_definition(line);
+      if (line.count(1) > 0) atoms += line.count(1) * molecule_of(line).topology.atoms.size();
+      line.require_at_most(atoms, limits::atoms, "atoms");
+    }
+    std::erase_if(listed_, [](const Record& line) { return line.count(1) == 0; });
+    for (const Record& line : listed_) add_copies(molecule_of(line), line.count(1));
+    if (listed_.size() > 1 || (listed_.size() == 1 && listed_[0].count(1) > 1)) number_solvent();
+  }
+
+  /// As in GROMACS, molecules of one residue count on from the highest number in the others.
+  void number_solvent() {
+    int highest = 0;
+    for (const Record& line : listed_) {
+      const std::vector<int>& own = molecule_of(line).topology.residue_numbers;
+      if (own.size() > 1) highest = std::max(highest, std::ranges::max(own));
+    }
+    auto number = result_.topology.residue_numbers.begin();
+    for (const Record& line : listed_) {
+      const std::size_t residues = molecule_of(line).topology.residue_numbers.size();
+      const auto end = number + static_cast<std::ptrdiff_t>(residues * line.count(1));
+      if (residues == 1) std::iota(number, end, highest + 1);
+      if (residues == 1) highest += line.integer(1);
+      number = end;
+    }
+  }
+
+  /// ParmEd and `grompp -pp` drop the macros that name a force field, so its parameters count too.
+  ForceFieldFamily find_family() const {
+    const Topology& topology = result_.topology;
+    if (is_martini()) return ForceFieldFamily::martini;
+    const int rule = parameters_.combination_rule;
+    const auto scales_14_by = [&](double factor) {
+      return parameters_.lennard_jones_14_scale == factor && parameters_.coulomb_14_scale == factor;
+    };
+    if (text_.defines("_FF_CHARMM") ||
+        (rule == 2 && scales_14_by(1) &&
+         (parameters_.has_urey_bradley_types || !topology.urey_bradley.empty() ||
+          has_charmm_hydrogen(topology)))) {
+      return ForceFieldFamily::charmm;
+    }
+    // Models of water and ions are not OPLS's or GROMOS's own, whichever folder they come from.
+    if (topology.rb_torsions.empty() && topology.torsions.empty()) return ForceFieldFamily::other;
+    const auto has_type = [&](std::string_view name) { return parameters_.has_atom_type(name); };
+    if (text_.defines("_FF_GROMOS96") ||
+        (rule == 1 && !parameters_.generates_pairs && has_type("CH2") && has_type("OA"))) {
+      return ForceFieldFamily::gromos;
+    }
+    return rule == 3 && scales_14_by(0.5) ? ForceFieldFamily::opls : ForceFieldFamily::other;
+  }
+
+  /// Most atoms are beads of Martini's masses. Other models may have the smaller of those, but
+  /// don't leave all Lennard-Jones terms to [ nonbond_params ].
+  bool is_martini() const {
+    const auto is_named = [](const std::filesystem::path& path) {
+      return lower_case(path.filename().string()).starts_with("martini");
+    };
+    const std::vector<Atom>& atoms = result_.topology.atoms;
+    const auto beads = std::ranges::count_if(atoms, [&](const Atom& atom) {
+      const AtomType& type = *used_.types.items[atom.type];
+      const double mass = is_martini_mass(type.mass) ? type.mass : atom.mass;
+      return type.element == element::none && is_martini_mass(mass) &&
+             (mass == 72 || type.lennard_jones[1] == 0);
+    });
+    return 2 * beads > std::ssize(atoms) || std::ranges::any_of(text_.included, is_named);
+  }
+
+  void add_copies(const Molecule& molecule, std::size_t copies) {
+    const std::size_t first = result_.topology.atoms.size(), size = molecule.topology.atoms.size();
+    append_copies(result_.topology, molecule.topology, static_cast<int>(copies));
+    for (std::size_t copy = 0; copy < copies; ++copy) {
+      for (const auto& [atom, k] : molecule.restraints) restrain(first + copy * size + atom, k);
+    }
+  }
+
+  void restrain(int atom, Vec3d k) {
+    if (k == Vec3d{}) return;
+    for (PositionRestraint& restraint : result_.restraints) {
+      if (restraint.k == k) return restraint.atoms.push_back(atom);
+    }
+    result_.restraints.push_back({{atom}, k});
+  }
+
+  Preprocessor text_;
+  std::vector<Block> blocks_;
+  Parameters parameters_;
+  std::vector<Record> listed_;  ///< The lines of [ molecules ].
+  AtomOrders orders_;
+  Used used_;
+  std::map<std::string, Definition> definitions_;
+  Definition* current_ = nullptr;
+  TopologyFile result_{FileFormat::gromacs};
+};
+
+}  // namespace
+
+TopologyFile read_top(const std::filesystem::path& path, const ReadOptions& options) {
+  return TopReader(path, options).read();
+}
+
+}  // namespace roil::gromacs

@@ -1,0 +1,60 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "roil/model/molecules/exclusions.hpp"
+#include "roil/model/molecules/mixing.hpp"
+#include "roil/model/molecules/topology.hpp"
+
+namespace roil {
+
+namespace lammps {
+struct DataSource;
+}
+
+/// What a LAMMPS input script says about its data file.
+struct LammpsOptions {
+  struct Term {
+    /// As LAMMPS names it. If empty, it is what the comment on the section of coefficients says.
+    std::string style;
+    /// By type, counted from 1: the numbers of a `bond_coeff` command or its like, in the file's
+    /// units. They take the place of the file's.
+    std::map<int, std::vector<double>> coefficients;
+  };
+
+  /// If empty, it is what the comment on `Atoms` says, or else what the columns allow.
+  std::string atom_style;
+  /// If empty, it is what the comment on the pair coefficients says.
+  std::string pair_style;
+  /// Bonds: harmonic, fene. Angles: harmonic, charmm, cosine. Dihedrals: charmm, charmmfsw,
+  /// harmonic, opls, fourier, multi/harmonic. Impropers: harmonic, cvff. Any of them: zero, hybrid.
+  Term bond, angle, dihedral, improper;
+  /// By default, arithmetic for CHARMM's four coefficients of a type, and else geometric.
+  std::optional<Mixing> mixing;
+  SpecialBonds special_bonds;
+  /// Whether CHARMM dihedrals add their 1-4 pairs, by the weights among their coefficients.
+  bool dihedral_weights = true;
+  /// Parameters between types, counted from 0, in the model's units. They take the place of the
+  /// file's, and are mixed like them.
+  std::map<AtomPair, SigmaEpsilon> lennard_jones;
+  /// Whether other potentials take the place of the file's pair coefficients, whatever their style.
+  /// Pairs that `special_bonds` weakens then have only what `lennard_jones` gives them.
+  bool replaces_pairs = false;
+  bool has_manybody = false;
+  bool has_pair_list = false;  ///< Whether the deck has `forces.pair`.
+  /// The deck's, for the types whose coefficients have no cutoff of their own. Zero if it has none.
+  double cutoff = 0;
+  std::string lj_modifier;  ///< The deck's, or empty.
+  /// What the deck says of Coulomb forces: nothing, that there are some, or also by which method.
+  enum class Electrostatics { unstated, wanted, method_chosen };
+  Electrostatics electrostatics = Electrostatics::unstated;
+
+  /// For writing: what a data file repeats of the one that the system was read from, if any.
+  std::shared_ptr<const lammps::DataSource> source;
+};
+
+}  // namespace roil

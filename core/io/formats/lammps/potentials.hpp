@@ -1,0 +1,56 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "roil/model/molecules/manybody.hpp"
+#include "roil/model/units.hpp"
+
+// Potential files as LAMMPS reads them. `elements` has the element of each atom type, in any order
+// and with any repeats. Readers throw InputError with file and line, and yield the model's units.
+namespace roil::lammps {
+
+/// What decides the units of a many-body file that has no "UNITS:" tag on its first line.
+struct PotentialUnits {
+  /// The file is in reduced units if these are, and else in eV and Å. Under "real" it is refused.
+  UnitSystem system{"metal"};
+  std::string stated;  ///< By the deck: "metal", "real" or nothing.
+};
+
+struct EamFile {
+  Eam potential;
+  std::vector<double> masses;  ///< Of each type. LAMMPS lets them replace a data file's.
+};
+
+/// Reads one setfl or Finnis-Sinclair file, or funcfl files: one for all types, or one for each.
+/// The contents tell which. A funcfl file needs no element, so the names may be empty.
+EamFile read_eam(const std::vector<std::filesystem::path>& paths,
+                 const std::vector<std::string>& elements, const PotentialUnits& units = {});
+
+Tersoff read_tersoff(const std::filesystem::path& path, const std::vector<std::string>& elements,
+                     const PotentialUnits& units);
+StillingerWeber read_stillinger_weber(const std::filesystem::path& path,
+                                      const std::vector<std::string>& elements,
+                                      const PotentialUnits& units);
+
+/// One section of a file for `pair_style table`, with a cubic spline through each column.
+class PairTable {
+ public:
+  /// The file is in `units`, unless its "UNITS:" tag says otherwise. An empty `keyword` serves for
+  /// a file with just one section.
+  PairTable(const std::filesystem::path& path, const std::string& keyword, const UnitSystem& units);
+
+  double first_distance() const { return distances_.front(); }
+  double last_distance() const { return distances_.back(); }
+
+  /// Below the first distance the force stays as it is there. Past the last, both are zero.
+  double energy(double distance) const;
+  double force(double distance) const;
+
+ private:
+  std::vector<double> distances_, energies_, forces_;
+  std::vector<double> energy_curvatures_, force_curvatures_;
+};
+
+}  // namespace roil::lammps

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <filesystem>
+
+#include "roil/model/geometry/repair/mend.hpp"
+
+namespace roil {
+
+struct MeshFile {
+  /// Mended, in the file's own unit, and with at least one triangle.
+  fluid::Mesh mesh;
+  fluid::Repairs repairs;
+};
+
+/// Reads an STL, OBJ or PLY file, gzipped or not. Throws InputError with the file's name and the
+/// cause, which may be that this build has no VTK.
+MeshFile read_mesh(const std::filesystem::path& path);
+
+}  // namespace roil

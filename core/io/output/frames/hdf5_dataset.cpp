@@ -1,0 +1,105 @@
+#include "roil/io/output/frames/dataset.hpp"
+#include "roil/io/output/frames/hdf5_store.hpp"
+#include "roil/io/output/frames/vtkhdf.hpp"
+
+namespace roil::frames {
+namespace {
+
+constexpr const char* dataset_time_path = "/time";
+
+Series series_of(const Contents& contents, const Contents::Array& array) {
+  hdf5::Shape axes = {static_cast<std::uint64_t>(contents.items())};
+  if (const auto* image = std::get_if<Image>(&contents.geometry)) {
+    const auto [x, y, z] = image->cells.as<std::uint64_t>();
+    axes = {z, y, x};
+  }
+  return {"/frames/" + array.name + "/value", with_components(axes, array.components)};
+}
+
+void describe_image(const hdf5::Group& vtk, const Contents& contents,
+                    const std::vector<Stretch>& stretches) {
+  const auto& [cells, corner, spacing] = std::get<Image>(contents.geometry);
+  vtk.set_integers("WholeExtent", {0, cells.x, 0, cells.y, 0, cells.z});
+  vtk.set_reals("Origin", {corner.x, corner.y, corner.z});
+  vtk.set_reals("Spacing", {spacing.x, spacing.y, spacing.z});
+  vtk.set_reals("Direction", {1, 0, 0, 0, 1, 0, 0, 0, 1});
+  for (const Contents::Array& array : contents.arrays) {
+    const Series series = series_of(contents, array);
+    if (total_frames(stretches) > 1) {
+      vtk.link("CellData/" + array.name, series.path);
+    } else {
+      // The reader finds the arrays of a single frame only if they have no axis of time.
+      vtk.concatenate("CellData/" + array.name, series.frame_shape, series.sources(stretches));
+    }
+  }
+}
+
+void describe_poly_data(const hdf5::Group& vtk, const Contents& contents,
+                        const std::vector<Stretch>& stretches) {
+  const auto& poly = std::get<PolyData>(contents.geometry);
+  const std::uint64_t frames = total_frames(stretches), points = poly.count;
+  describe_poly_cells(vtk, frames, points, {}, poly.triangles);
+  if (!poly.moves()) {
+    vtk.write("Points", poly.points, {points, 3});
+    vtk.constant("Steps/PointOffsets", {frames}, 0);
+  }
+  for (const auto& [name, values] : poly.labels) {
+    vtk.write("PointData/" + name, values);
+    vtk.constant("Steps/PointDataOffsets/" + name, {frames}, 0);
+  }
+  for (const Contents::Array& array : contents.arrays) {
+    const bool is_position = poly.moves() && &array == &contents.arrays.front();
+    vtk.concatenate(is_position ? "Points" : "PointData/" + array.name,
+                    with_components({frames * points}, array.components),
+                    series_of(contents, array).sources(stretches));
+    vtk.write(is_position ? "Steps/PointOffsets" : "Steps/PointDataOffsets/" + array.name,
+              multiples<std::int64_t>(frames, points));
+  }
+}
+
+Hdf5Layout layout_of(const Contents& contents) {
+  Hdf5Layout layout{"/step", dataset_time_path};
+  for (const Contents::Array& array : contents.arrays) {
+    layout.series.push_back(series_of(contents, array));
+  }
+  layout.describe = [&contents](const hdf5::File& file, const std::vector<Stretch>& stretches) {
+    file.set_integer("roil_dataset_version", 1);
+    const std::vector<double> times = file.dataset(dataset_time_path).read<double>();
+    if (std::holds_alternative<Image>(contents.geometry)) {
+      describe_image(start_vtkhdf(file, "ImageData", times), contents, stretches);
+    } else {
+      describe_poly_data(start_vtkhdf(file, "PolyData", times), contents, stretches);
+    }
+  };
+  return layout;
+}
+
+class Hdf5Dataset final : public DatasetWriter {
+ public:
+  Hdf5Dataset(const std::filesystem::path& stem, const Contents& contents, std::int64_t kept_frames)
+      : contents_(contents), store_(stem, {hdf5_ending}, layout_of(contents), kept_frames) {}
+
+  void write(std::int64_t first, const Values& values) override {
+    for (std::size_t i = 0; i < values.size(); ++i) {
+      store_.write(i, first * contents_.arrays[i].components, values[i]);
+    }
+  }
+
+  void commit(std::int64_t step, double time) override { store_.commit(step, time); }
+  void sync() override { store_.sync(); }
+  void finish() override { store_.finish(); }
+
+ private:
+  const Contents& contents_;
+  Hdf5Store store_;
+};
+
+}  // namespace
+
+std::unique_ptr<DatasetWriter> open_hdf5_dataset(const std::filesystem::path& stem,
+                                                 const Contents& contents,
+                                                 std::int64_t kept_frames) {
+  return std::make_unique<Hdf5Dataset>(stem, contents, kept_frames);
+}
+
+}  // namespace roil::frames

@@ -1,0 +1,22 @@
+#pragma once
+
+#include "roil/io/output/frames/store.hpp"
+#include "roil/io/output/trajectory/writer.hpp"
+
+namespace roil::trajectory {
+
+inline constexpr const char* trajectory_stem = "trajectory";
+/// The HDF5 file has a second name, which MDAnalysis knows.
+inline constexpr const char* h5md_ending = ".h5md";
+inline constexpr const char* dcd_name = "trajectory.dcd";
+inline constexpr const char* xtc_name = "trajectory.xtc";
+inline constexpr const char* xyz_name = "trajectory.xyz";
+
+/// As `open_trajectory`, for one format. `open_vtk_xml` is defined only in builds with VTK.
+using Opener = std::unique_ptr<TrajectoryWriter>(const std::filesystem::path& folder,
+                                                 const Topology& topology,
+                                                 const TrajectorySettings& settings,
+                                                 std::int64_t kept_frames);
+Opener open_hdf5, open_vtk_xml, open_dcd, open_xtc, open_xyz;
+
+}  // namespace roil::trajectory

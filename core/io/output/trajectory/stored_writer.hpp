@@ -1,0 +1,34 @@
+#pragma once
+
+#include "roil/io/output/trajectory/contents.hpp"
+#include "roil/io/output/trajectory/writer.hpp"
+
+namespace roil::trajectory {
+
+/// A trajectory in a `frames::Store`, as HDF5 and VTK XML are.
+template <class Store>
+class StoredWriter : public TrajectoryWriter {
+ public:
+  void append(std::int64_t step, double time, const Frame& frame, const AtomValues& values) final {
+    frame_.assign(step, time, frame, values, settings_);
+    store(frame_);
+  }
+
+  void sync() final { store_.sync(); }
+  void finish() final { store_.finish(); }
+  std::int64_t frames() const final { return store_.frames(); }
+
+ protected:
+  StoredWriter(TrajectorySettings settings, Store store)
+      : settings_(std::move(settings)), store_(std::move(store)) {}
+
+  virtual void store(const StoredFrame& frame) = 0;
+
+  const TrajectorySettings settings_;
+  Store store_;
+
+ private:
+  StoredFrame frame_;
+};
+
+}  // namespace roil::trajectory

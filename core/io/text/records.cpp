@@ -1,0 +1,114 @@
+#include "roil/io/text/records.hpp"
+
+#include <algorithm>
+
+#include <fmt/core.h>
+
+#include "roil/io/text/text_file.hpp"
+#include "roil/model/errors.hpp"
+
+namespace roil {
+
+std::string Place::text() const { return fmt::format("{}:{}", file, line); }
+
+void Place::fail(std::string_view cause) const {
+  throw InputError(fmt::format("{}: {}", text(), cause));
+}
+
+void Place::require_at_most(std::size_t count, std::size_t limit, std::string_view what) const {
+  if (count > limit) fail(fmt::format("{} {} are more than the limit of {}", count, what, limit));
+}
+
+double Place::real(std::string_view word) const {
+  try {
+    return parse_real(word);
+  } catch (const FieldError& error) {
+    fail(error.what());
+  }
+}
+
+int Place::integer(std::string_view word) const {
+  try {
+    return parse_integer(word);
+  } catch (const FieldError& error) {
+    fail(error.what());
+  }
+}
+
+std::string_view Record::operator[](std::size_t column) const {
+  if (column >= size()) {
+    fail(fmt::format("expected at least {} values, but found {}: '{}'", column + 1, size(),
+                     printable(joined())));
+  }
+  return words[column];
+}
+
+int Record::index(std::size_t column, std::size_t count, std::string_view what) const {
+  const int value = integer(column);
+  if (value < 1 || static_cast<std::size_t>(value) > count) {
+    fail(fmt::format("{} {} is out of range: there are {}", what, value, count));
+  }
+  return value - 1;
+}
+
+std::size_t Record::count(std::size_t column) const {
+  const int value = integer(column);
+  if (value < 0) fail(fmt::format("a count can't be {}", value));
+  return value;
+}
+
+std::vector<double> Record::reals(std::size_t first) const {
+  std::vector<double> values;
+  for (std::size_t column = first; column < size(); ++column) values.push_back(real(column));
+  return values;
+}
+
+std::string Record::joined(std::size_t first) const {
+  std::string text;
+  for (std::size_t column = first; column < size(); ++column) {
+    if (column > first) text += ' ';
+    text += words[column];
+  }
+  return text;
+}
+
+TextFile::TextFile(const std::filesystem::path& path)
+    : name_(path.string()), text_(with_newlines(read_text(path))), lines_(text_) {
+  const Place start{name_, 1};
+  if (text_.starts_with("\xFF\xFE") || text_.starts_with("\xFE\xFF")) {
+    start.fail("the file is in UTF-16; save it as UTF-8");
+  }
+}
+
+std::string_view TextFile::line(std::string_view what) {
+  const auto found = lines_.next();
+  if (!found) fail_for_end(what);
+  return found->text;
+}
+
+std::optional<Record> TextFile::next_record(char comment_mark) {
+  while (const auto found = lines_.next()) {
+    Record record = split(found->text, comment_mark);
+    if (record.size() > 0) return record;
+  }
+  return std::nullopt;
+}
+
+Record TextFile::record(std::string_view what) {
+  auto found = next_record();
+  if (!found) fail_for_end(what);
+  return std::move(*found);
+}
+
+Record TextFile::split(std::string_view line, char comment_mark) const {
+  const std::size_t mark = line.find(comment_mark);
+  return {place(), split_words(line.substr(0, mark)),
+          mark < line.size() ? trim(line.substr(mark + 1)) : ""};
+}
+
+void TextFile::fail_for_end(std::string_view what) const {
+  if (text_.empty()) Place{name_, 1}.fail("the file is empty");
+  place().fail(fmt::format("the file ends before {}; is it cut short?", what));
+}
+
+}  // namespace roil

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <array>
+
+#include "roil/device/transfers/buffer_exchange.hpp"
+#include "roil/model/geometry/slab.hpp"
+
+namespace roil::flow {
+
+/// This rank's slab of a grid, and the trade that keeps its ghosts up to date.
+class Halo {
+ public:
+  Halo(Stream& stream, const fluid::Grid& whole)
+      : ranks_(stream.device().ranks()),
+        slab_(whole, ranks_.own(), ranks_.count()),
+        courier_(stream) {}
+
+  const fluid::Slab& slab() const { return slab_; }
+  const detail::Ranks& ranks() const { return ranks_; }
+
+  /// As the Courier's. Both are by side, the lower first.
+  void mark() { courier_.mark(); }
+  void trade(std::array<void*, 2> sent, std::array<void*, 2> received, std::size_t bytes) {
+    detail::Courier::Messages out, in;
+    // In a ring of two, the other's first message is from its lower side.
+    for (const int side : {0, 1}) {
+      const int to = slab_.neighbours[side], from = slab_.neighbours[1 - side];
+      if (to != fluid::Slab::nobody) out.push_back({to, sent[side], bytes});
+      if (from != fluid::Slab::nobody) in.push_back({from, received[1 - side], bytes});
+    }
+    courier_.trade(out, in);
+  }
+
+  /// For an array by the cells of the slab's grid, or an empty one.
+  template <class T>
+  void refresh(const Buffer<T>& values) {
+    if (slab_.is_whole() || values.size() == 0) return;
+    const std::int64_t count = fluid::Slab::depth * slab_.layer_cells();
+    T *first = values.data() + slab_.first_cell(), *end = first + slab_.own_cells();
+    mark();
+    trade({first, end - count}, {values.data(), end}, count * sizeof(T));
+  }
+
+ private:
+  const detail::Ranks& ranks_;
+  fluid::Slab slab_;
+  detail::Courier courier_;
+};
+
+}  // namespace roil::flow

@@ -1,0 +1,1 @@
+roil_room(md)

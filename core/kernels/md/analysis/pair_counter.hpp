@@ -1,0 +1,12 @@
+#pragma once
+
+#include "roil/device/device.hpp"
+#include "roil/model/molecules/analysis/structure.hpp"
+
+namespace roil::analysis {
+
+/// Counts the pairs of a radial distribution on `device`. Any one thread may call the result, while
+/// another steps: on a GPU it has a stream of its own, and on the CPU it takes no further threads.
+PairCounter make_pair_counter(Device& device);
+
+}  // namespace roil::analysis

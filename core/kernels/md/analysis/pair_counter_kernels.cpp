@@ -1,0 +1,55 @@
+#include <algorithm>
+#include <memory>
+
+#include "roil/device/backend.hpp"
+#include "roil/device/buffer.hpp"
+#include "roil/device/loops/atomics.hpp"
+#include "roil/device/parallel_for.hpp"
+#include "roil/md/analysis/pair_counter.hpp"
+
+namespace roil::analysis {
+namespace {
+
+struct CountInHistogram {
+  unsigned long long* histogram;
+
+  ROIL_HD void operator()(int bin) const { detail::atomic_add(histogram + bin, 1ULL); }
+};
+
+/// Threads add to many copies of the histogram, so that few wait for the same address.
+struct CountPairs {
+  CellList cells;
+  const Neighbor* centres;
+  int bins, copies;
+  unsigned long long* histograms;
+
+  ROIL_HD void operator()(int centre) const {
+    bin_distances(cells, centres[centre], bins,
+                  CountInHistogram{histograms + centre % copies * bins});
+  }
+};
+
+}  // namespace
+
+PairCounter make_pair_counter(Device& device) {
+  if (!device.is_gpu()) return count_pairs_on_host;
+  return [stream = std::make_shared<Stream>(device)](const NeighborGrid& grid,
+                                                     const std::vector<Neighbor>& centres,
+                                                     Archive::Integers& counts) {
+    stream->device().backend().serve_this_thread();
+    constexpr int most_counters = 1 << 15;
+    const int bins = static_cast<int>(counts.size()), copies = std::max(1, most_counters / bins);
+    const Buffer<int> starts(*stream, grid.starts());
+    const Buffer<Neighbor> members(*stream, grid.members()), own(*stream, centres);
+    const Buffer<unsigned long long> histograms(*stream, copies * counts.size());
+    CellList cells = grid.cells();
+    cells.starts = starts.data();
+    cells.members = members.data();
+    parallel_for(*stream, "count pairs", static_cast<int>(centres.size()),
+                 CountPairs{cells, own.data(), bins, copies, histograms.data()});
+    const std::vector<unsigned long long> found = histograms.download(*stream);
+    for (std::size_t i = 0; i < found.size(); ++i) counts[i % bins] += found[i];
+  };
+}
+
+}  // namespace roil::analysis

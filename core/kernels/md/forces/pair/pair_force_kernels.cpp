@@ -1,0 +1,84 @@
+#include <algorithm>
+
+#include "roil/device/loops/parallel_sum.hpp"
+#include "roil/md/forces/pair/pair_force.hpp"
+
+namespace roil::md {
+namespace {
+
+template <class Real>
+AnyShortRange<Real> choose_potential(const ForceSettings& settings, double splitting, double core) {
+  const Real cutoff_squared = square(std::min<double>(settings.cutoff, far_away / 10));
+  const Real core_squared = square(core);
+  const auto general = SwitchedLennardJones<Real>::from(settings);
+  const auto field = FieldCoulomb<Real>::from(settings);
+  const auto with = [&]<template <class> class Coulomb, template <class> class LjForm>(
+                        const Coulomb<Real>& coulomb, const LjForm<Real>& lennard_jones) {
+    return ShortRange<Real, Coulomb, LjForm>{cutoff_squared, core_squared, lennard_jones, coulomb};
+  };
+  if constexpr (std::is_same_v<Real, float>) {
+    const bool is_plain = core == 0 && !is_switched(settings.lj_modifier);
+    if (splitting == 0 && is_plain) return with(field, general.force_switched.plain);
+    if (splitting == 0) return with(field, general);
+    if (const auto fit = fit_ewald(splitting, settings.cutoff)) {
+      if (is_plain) return with(*fit, general.force_switched.plain);
+      if (core == 0 && settings.lj_modifier == LjModifier::force_switch) {
+        return with(*fit, general.force_switched);
+      }
+      return with(*fit, general);
+    }
+  }
+  return with(ExactEwald<Real>{static_cast<Real>(splitting), field}, general);
+}
+
+int parts_per_row(const Stream& stream, int clusters) {
+  constexpr int warps_per_processor = 48;  // On an H100, more parts gained nothing.
+  if (!stream.on_gpu()) return 1;
+  return std::clamp(warps_per_processor * stream.device().processors() / clusters, 1, 8);
+}
+
+template <class Real>
+struct AddUpRows {
+  const PairSums<Real>* rows;
+
+  ROIL_HD void operator()(int row, PotentialSums& sums) const {
+    sums.energy[term::lj] += rows[row].lj;
+    sums.energy[term::coulomb] += rows[row].coulomb;
+    sums.virial += rows[row].virial;
+  }
+};
+
+}  // namespace
+
+template <class Real>
+PairForce<Real>::PairForce(Stream& stream, const Species& species, const ForceSettings& settings,
+                           double splitting, double core, int clusters)
+    : potential_(choose_potential<Real>(settings, splitting, core)),
+      type_count_(species.type_count),
+      parts_(parts_per_row(stream, clusters)),
+      sums_(stream, clusters * parts_) {
+  std::vector<LjCoefficients<Real>> table(species.lennard_jones.size());
+  std::transform(species.lennard_jones.begin(), species.lennard_jones.end(), table.begin(),
+                 LjCoefficients<Real>::from);
+  lj_table_ = {stream, table};
+}
+
+template <class Real>
+void PairForce<Real>::add_forces(Stream& stream, const ForceTask<Real>& task, PairListView list) {
+  const PairTask<Real> rows{task.atoms, list, lj_table_.data(), type_count_, parts_, sums_.data()};
+  detail::Launch launch(stream, task.tally == Tally::nothing ? "pairs" : "pairs with sums");
+  if (!stream.on_gpu()) {
+    traverse_on_cpu(rows, potential_, task.tally);
+  } else if constexpr (ROIL_HAS_CUDA) {
+    traverse_on_gpu(stream.native(), rows, potential_, task.tally);
+  }
+  launch.finish();
+  if (task.tally == Tally::nothing) return;
+  detail::parallel_sum(stream, "add up pairs", static_cast<int>(sums_.size()),
+                       &task.control->potential[pair_branch], AddUpRows<Real>{sums_.data()});
+}
+
+template class PairForce<float>;
+template class PairForce<double>;
+
+}  // namespace roil::md

@@ -1,0 +1,175 @@
+// One warp takes a part of one row. The cluster's eight atoms sit in shared memory, and each lane
+// takes one partner at a time, so no lane is wasted on a tile's far corner.
+
+#include "roil/device/gpu_limits.hpp"
+#include "roil/md/forces/pair/pair_force.hpp"
+
+namespace roil::md {
+namespace {
+
+constexpr int warp_size = 32;
+constexpr unsigned all_lanes = ~0U;
+
+template <class Real>
+struct Cluster {
+  Particle<Real> atom[cluster_size];
+  const LjCoefficients<Real>* lj_row[cluster_size];
+};
+
+template <class Potential, Tally tally>
+struct Traversal {
+  using Real = typename Potential::Scalar;
+
+  const Potential& potential;
+  const Cluster<Real>& own;
+  Vec3<Real> own_force[cluster_size] = {};
+  PairSums<Real> sums = {};
+
+  /// Gives the force on the partner. Only the first `LjAtoms` get Lennard-Jones terms.
+  template <int LjAtoms, bool Masked>
+  __device__ __forceinline__ Vec3<Real> meet(Particle<Real> partner, int type, unsigned mask) {
+    Vec3<Real> partner_force{};
+    ROIL_UNROLL
+    for (int k = 0; k < cluster_size; ++k) {
+      const Particle<Real> atom = own.atom[k];
+      const Vec3<Real> d = atom.r - partner.r;
+      const bool counted = !Masked || (mask >> k & 1) != 0;
+      const Real charges = atom.charge * partner.charge;
+      const Interaction<Real> pair =
+          k < LjAtoms
+              ? potential.template evaluate<true>(norm_squared(d), counted, charges, lj(k, type))
+              : potential.template evaluate<false>(norm_squared(d), counted, charges, {});
+      own_force[k] += d * pair.force_over_r;
+      partner_force -= d * pair.force_over_r;
+      if constexpr (tally != Tally::nothing) sums.virial.add_outer(d, d * pair.force_over_r);
+      if constexpr (tally == Tally::everything) {
+        sums.lj += pair.lj_energy;
+        sums.coulomb += pair.coulomb_energy;
+      }
+    }
+    return partner_force;
+  }
+
+  __device__ __forceinline__ LjCoefficients<Real> lj(int k, int type) const {
+    using Pair = std::conditional_t<std::is_same_v<Real, float>, float2, double2>;
+    const Pair pair = __ldg(reinterpret_cast<const Pair*>(own.lj_row[k] + type));
+    return {pair.x, pair.y};
+  }
+};
+
+template <class Real>
+__device__ __forceinline__ Vec3<Real> from_lane(Vec3<Real> v, int flip) {
+  return {__shfl_xor_sync(all_lanes, v.x, flip), __shfl_xor_sync(all_lanes, v.y, flip),
+          __shfl_xor_sync(all_lanes, v.z, flip)};
+}
+
+/// Sums each atom's force over the warp, and gives a lane that of atom `lane % 8`. In each round,
+/// two lanes swap halves of their atoms, which takes 27 shuffles where plain sums take 120.
+template <class Real>
+__device__ __forceinline__ Vec3<Real> sum_by_atom(Vec3<Real> (&force)[cluster_size]) {
+  ROIL_UNROLL
+  for (int half = cluster_size / 2; half > 0; half /= 2) {
+    const bool upper = (threadIdx.x & half) != 0;
+    ROIL_UNROLL
+    for (int k = 0; k < half; ++k) {
+      const Vec3<Real> low = force[k], high = force[k + half];
+      force[k] = (upper ? high : low) + from_lane(upper ? low : high, half);
+    }
+  }
+  ROIL_UNROLL
+  for (int flip = cluster_size; flip < warp_size; flip *= 2) force[0] += from_lane(force[0], flip);
+  return force[0];
+}
+
+template <class Real>
+__device__ __forceinline__ void store_sums(PairSums<Real> sums, PairSums<Real>* target) {
+  Real* values = reinterpret_cast<Real*>(&sums);
+  ROIL_UNROLL
+  for (int k = 0; k < static_cast<int>(sizeof sums / sizeof(Real)); ++k) {
+    ROIL_UNROLL
+    for (int flip = 1; flip < warp_size; flip *= 2) {
+      values[k] += __shfl_xor_sync(all_lanes, values[k], flip);
+    }
+  }
+  if (threadIdx.x == 0) *target = sums;
+}
+
+/// Tuned on an H100: it allows 72 registers in single precision, and twice that in double. A card
+/// that holds fewer blocks leaves each of them more.
+template <class Real>
+constexpr int resident_warps =
+    detail::bounded_blocks<warp_size, sizeof(Real) == sizeof(float) ? 28 : 14>;
+
+template <class Potential, Tally tally, class Real = typename Potential::Scalar>
+__global__ void __launch_bounds__(warp_size, resident_warps<Real>)
+    pair_kernel(const __grid_constant__ PairTask<Real> task,
+                const __grid_constant__ Potential potential) {
+  const int cluster = blockIdx.x, lane = threadIdx.x;
+  const int stride = gridDim.y * warp_size;
+  const Partner* partners = task.list.partners(cluster) + lane;
+  int first = blockIdx.y * warp_size;
+  // Read before the row's length and place are known, so that the two loads overlap.
+  Partner next = partners[lesser(first, task.list.capacity.inner - warp_size)];
+  const Row row = task.list.rows[cluster];
+  if (row.place != cluster || first >= task.list.capacity.inner) {
+    partners = task.list.partners(row.place) + lane;
+    if (first < row.total) next = partners[first];
+  }
+
+  __shared__ Cluster<Real> own;
+  if (lane < cluster_size) {
+    const int slot = cluster * cluster_size + lane;
+    own.atom[lane] = task.atoms.particle[slot];
+    own.lj_row[lane] = task.lj_table + task.atoms.type[slot] * task.type_count;
+  }
+  __syncwarp();
+  if (tally == Tally::nothing && first >= row.total) return;
+
+  Traversal<Potential, tally> traversal{potential, own};
+  for (; first < row.total; first += stride) {
+    const bool active = first + lane < row.total;
+    const Partner current = active ? next : Partner{};
+    if (first + stride < row.total) next = partners[first + stride];
+    const int slot = task.atoms.images.slot(current);
+    Particle<Real> partner = task.atoms.shifted(current);
+    if (!active) partner.r.x = -far_away;
+
+    Vec3<Real> force;
+    if (first >= row.with_lj) {
+      force = traversal.template meet<0, false>(partner, no_lennard_jones, all_interact);
+    } else {
+      const int type = task.atoms.type[slot];
+      if (first >= row.masked && row.lj_atoms <= cluster_size / 2) {
+        force = traversal.template meet<cluster_size / 2, false>(partner, type, all_interact);
+      } else {
+        const int k = first + lane;
+        const unsigned mask = k < row.masked ? task.list.masks(cluster)[k] : all_interact;
+        force = traversal.template meet<cluster_size, true>(partner, type, mask);
+      }
+    }
+    if (active) task.atoms.force.add(slot, force);
+  }
+
+  const Vec3<Real> force = sum_by_atom(traversal.own_force);
+  if (lane < cluster_size) task.atoms.force.add(cluster * cluster_size + lane, force);
+  if constexpr (tally != Tally::nothing) {
+    store_sums(traversal.sums, task.sums + blockIdx.y * gridDim.x + cluster);
+  }
+}
+
+}  // namespace
+
+template <class Real>
+void traverse_on_gpu(void* stream, const PairTask<Real>& task, const AnyShortRange<Real>& potential,
+                     Tally tally) {
+  specialise(potential, tally, [&]<class Potential, class Level>(const Potential& chosen, Level) {
+    const dim3 blocks(task.list.clusters, task.parts);
+    pair_kernel<Potential, Level::value>
+        <<<blocks, warp_size, 0, static_cast<cudaStream_t>(stream)>>>(task, chosen);
+  });
+}
+
+template void traverse_on_gpu(void*, const PairTask<float>&, const AnyShortRange<float>&, Tally);
+template void traverse_on_gpu(void*, const PairTask<double>&, const AnyShortRange<double>&, Tally);
+
+}  // namespace roil::md

@@ -1,0 +1,169 @@
+#include "roil/md/forces/pme/parameters.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <numbers>
+
+#include "roil/md/state/math.hpp"
+#include "roil/model/errors.hpp"
+
+namespace roil::md {
+namespace {
+
+using std::numbers::pi;
+
+struct Charges {
+  double pair_strength;  ///< density <q^2>^2.
+  double mean_fourth;
+  /// The form factor at even steps of the wave number.
+  double per_wave_number;
+  std::array<double, 64> form_factors;
+};
+
+/// Along one axis, the aliases of a wave number k, relative to the wave itself.
+struct Aliases {
+  double k, power = 0, gradient_power = 0, neighbours = 0;
+
+  Aliases(double wave_number, double spacing, int order) : k(wave_number) {
+    for (const int m : {-2, -1, 1, 2}) {
+      const double alias = k + 2 * pi * m / spacing;
+      const double amplitude = std::pow(k / alias, order);
+      power += square(amplitude);
+      gradient_power += square(amplitude * alias);
+      if (std::abs(m) == 1) neighbours += amplitude;
+    }
+  }
+};
+
+/// The mesh's squared force error, to leading order in the aliases of the splines. It has three
+/// parts: aliases between pairs, waves that the mesh can't hold, and each charge's force on itself.
+double mesh_error_squared(const Charges& charges, double splitting, double spacing, int order) {
+  constexpr int points = 12;
+  const double step = std::min(pi / spacing, 9 * splitting) / points;
+  std::vector<Aliases> axis;
+  axis.reserve(points);
+  for (int i = 0; i < points; ++i) axis.emplace_back((i + 0.5) * step, spacing, order);
+
+  double aliased = 0, ripple = 0;
+  const double measure = std::pow(step / pi, 3);
+  for (const Aliases& x : axis) {
+    for (const Aliases& y : axis) {
+      for (const Aliases& z : axis) {
+        const double k2 = square(x.k) + square(y.k) + square(z.k);
+        const double green = 4 * pi * std::exp(-k2 / square(2 * splitting)) / k2;
+        // The three axes contribute alike.
+        const double source =
+            charges.form_factors[static_cast<int>(std::sqrt(k2) * charges.per_wave_number)];
+        aliased += 3 * measure * square(green) *
+                   (x.power * k2 + source * (x.power * (k2 - x.k * x.k) + x.gradient_power));
+        ripple += measure * green * x.neighbours;
+      }
+    }
+  }
+  const double lost = 8 * splitting * std::sqrt(pi / 2) *
+                      std::erfc(pi / (spacing * std::numbers::sqrt2 * splitting));
+  return charges.pair_strength * (aliased + lost) +
+         1.5 * charges.mean_fourth * square(2 * pi / spacing * ripple);
+}
+
+double widest_spacing(const Charges& charges, double splitting, int order, double error) {
+  double fine = 0, coarse = 0.7 / splitting;
+  for (int round = 0; round < 14; ++round) {
+    const double spacing = (fine + coarse) / 2;
+    const bool enough = mesh_error_squared(charges, splitting, spacing, order) < square(error);
+    (enough ? fine : coarse) = spacing;
+  }
+  return fine;
+}
+
+/// The next multiple with no prime factor above 7, which FFTs are fast for.
+int fast_size(double least, int multiple) {
+  for (int size = round_up(static_cast<int>(std::ceil(least)), multiple);; size += multiple) {
+    int rest = size;
+    for (const int prime : {2, 3, 5, 7}) {
+      while (rest % prime == 0) rest /= prime;
+    }
+    if (rest == 1) return size;
+  }
+}
+
+}  // namespace
+
+ChargeStatistics::ChargeStatistics(const std::vector<double>& charges,
+                                   const std::vector<AtomPair>& exclusions, const Frame& frame)
+    : atoms(static_cast<double>(charges.size())) {
+  for (const double charge : charges) {
+    mean_square += square(charge) / atoms;
+    mean_fourth += square(square(charge)) / atoms;
+  }
+  const auto distance = [&](AtomPair pair) {
+    return norm(frame.box->minimum_image(frame.positions[pair[0]] - frame.positions[pair[1]]));
+  };
+  const double last = static_cast<double>(products_.size()) - 1;
+  for (const AtomPair& pair : exclusions) bin_width_ = std::max(bin_width_, distance(pair) / last);
+  if (bin_width_ == 0) return;
+  for (const AtomPair& pair : exclusions) {
+    products_[std::lround(distance(pair) / bin_width_)] += charges[pair[0]] * charges[pair[1]];
+  }
+}
+
+double ChargeStatistics::form_factor(double wave_number) const {
+  double sum = products_[0], phase = 0;
+  for (std::size_t bin = 1; bin < products_.size() && bin_width_ > 0; ++bin) {
+    phase += wave_number * bin_width_;
+    sum += products_[bin] * std::sin(phase) / phase;
+  }
+  return std::max(0.02, 1 + 2 * sum / (atoms * mean_square));
+}
+
+PmeParameters choose_pme_parameters(const ChargeStatistics& charges, const Box& box, double density,
+                                    double cutoff, double force_error) {
+  const double atoms = charges.atoms;
+  Charges moments{density * square(charges.mean_square), charges.mean_fourth};
+  // A tight tolerance is asked for to compare energies, whose error is systematic, so it gets a
+  // margin.
+  force_error *= std::min(1.0, std::pow(force_error / 0.05, 0.45));
+
+  // The real-space error is 2 sqrt(pair_strength / cutoff) exp(-(splitting cutoff)^2), after Kolafa
+  // and Perram, Mol. Simul. 9, 351. It falls so steeply that it gets the smaller share.
+  const double real_error = force_error / 2, mesh_error = force_error * std::sqrt(0.75);
+  const double exponent = std::log(2 * std::sqrt(moments.pair_strength / cutoff) / real_error);
+  const double splitting = std::sqrt(std::max(exponent, 5.0)) / cutoff;
+
+  moments.per_wave_number = static_cast<double>(moments.form_factors.size()) / (16 * splitting);
+  for (std::size_t k = 0; k < moments.form_factors.size(); ++k) {
+    moments.form_factors[k] =
+        charges.form_factor(static_cast<double>(k + 1) / moments.per_wave_number);
+  }
+
+  PmeParameters best{};
+  double least_cost = std::numeric_limits<double>::infinity();
+  for (const int order : pme_orders) {
+    const double spacing = widest_spacing(moments, splitting, order, mesh_error);
+    const Vec3d sizes = Vec3d{norm(box.a), norm(box.b), norm(box.c)} / spacing;
+    if (!(sizes.x * sizes.y * sizes.z < std::numeric_limits<int>::max() / 2.0)) continue;
+    PmeParameters candidate{splitting, {}, order};
+    double cells = 1;
+    for (int axis = 0; axis < 3; ++axis) {
+      // The GPU moves four points of a row at once.
+      candidate.grid[axis] = fast_size(std::max<double>(sizes[axis], 2 * order), axis == 2 ? 4 : 2);
+      cells *= candidate.grid[axis];
+    }
+    // On an H100, a cell of the transforms takes as long as this many points of the stencils.
+    constexpr double cell_cost = 12;
+    const double cost = atoms * std::pow(order, 3) + cell_cost * cells;
+    if (cost < least_cost) {
+      least_cost = cost;
+      best = candidate;
+    }
+  }
+  if (best.order == 0) {
+    throw InputError(
+        "the PME grid would have over a billion points; use a larger tolerance, a longer cutoff "
+        "or a smaller box");
+  }
+  return best;
+}
+
+}  // namespace roil::md

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <array>
+#include <vector>
+
+#include "roil/model/molecules/frame.hpp"
+#include "roil/model/molecules/topology.hpp"
+
+namespace roil::md {
+
+constexpr std::array<int, 4> pme_orders = {4, 5, 6, 8};
+
+struct PmeParameters {
+  double splitting;  ///< Beta in erfc(beta r) / r.
+  std::array<int, 3> grid;
+  int order;
+};
+
+/// What the errors of the Ewald sums scale with.
+class ChargeStatistics {
+ public:
+  /// Excluded pairs stand for the neighbours in a molecule, at their distances in `frame`.
+  ChargeStatistics(const std::vector<double>& charges, const std::vector<AtomPair>& exclusions,
+                   const Frame& frame);
+
+  /// The power of the charge density at a wave number, over that of unconnected charges, for
+  /// molecules in random places and orientations. Neutral molecules have little at long waves.
+  double form_factor(double wave_number) const;
+
+  double atoms, mean_square = 0, mean_fourth = 0;
+
+ private:
+  /// The pairs' products of charges, by distance.
+  double bin_width_ = 0;
+  std::array<double, 64> products_{};
+};
+
+/// The cheapest parameters whose RMS force error stays under `force_error`, at the given number
+/// density. The order between a liquid's molecules makes it smaller still.
+PmeParameters choose_pme_parameters(const ChargeStatistics& charges, const Box& box, double density,
+                                    double cutoff, double force_error);
+
+}  // namespace roil::md

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <vector>
+
+#include "roil/model/molecules/frame.hpp"
+#include "roil/model/molecules/settings.hpp"
+
+namespace roil::md {
+
+/// Chooses the periodic images that a collective restraint acts on, once, when its stage starts.
+/// Positions are never wrapped, so from then on the groups stay whole and the value is continuous.
+class GroupImages {
+ public:
+  /// The frame's molecules are whole. `topology` and `frame` outlive this.
+  GroupImages(const Topology& topology, const Frame& frame, Periodic periodic);
+
+  /// For each group, the fractional shift of its centre of mass that makes the group whole, and
+  /// puts it nearest to the group before. Groups that all lie in one molecule need none. Throws
+  /// InputError if a group has no centre, or if an image would be nearer than the target.
+  std::vector<Vec3d> find(const CollectiveRestraint& restraint) const;
+
+  /// The second of those checks, which depends on the box alone.
+  void require_near_target(const CollectiveRestraint& restraint) const;
+
+  /// False for one that only logs the value between molecules, which are free to diffuse apart. It
+  /// takes the nearest images at each step.
+  bool is_unwrapped(const CollectiveRestraint& restraint) const {
+    return restraint.k > 0 || is_in_one_piece(restraint);
+  }
+
+ private:
+  bool is_in_one_piece(const CollectiveRestraint& restraint) const;
+  /// The periodic edges whose images would change the restraint's value.
+  Periodic edges_that_count(const CollectiveRestraint& restraint) const;
+  Vec3d make_whole(const CollectiveRestraint& restraint, std::size_t group) const;
+
+  const Topology& topology_;
+  const Frame& frame_;
+  Periodic periodic_;
+  /// For each atom, the piece that is shifted as one: its molecule, or the atom alone if that
+  /// molecule is bonded to its own image.
+  std::vector<int> pieces_;
+};
+
+}  // namespace roil::md

@@ -1,0 +1,169 @@
+#pragma once
+
+#include "roil/md/constraints/virtual_sites.hpp"
+#include "roil/md/integrate/task.hpp"
+
+namespace roil::md {
+
+/// One group's atoms, in registers while a kernel works on them.
+template <class Shape, class Real>
+struct MovingGroup {
+  static constexpr int size = Shape::size;
+  static constexpr bool may_carry = std::is_same_v<Shape, Water>;
+
+  const StepTask<Real>& task;
+  const Group group;
+  Vec3d origin{};
+  /// Position from the first atom, velocity, and acceleration.
+  Vec3d r[size] = {}, v[size] = {}, a[size] = {};
+  double inverse_mass[size] = {};
+
+  ROIL_INLINE MovingGroup(Shape /*shape*/, const StepTask<Real>& task, Group group)
+      : task(task), group(group) {
+    each([&](int k) {
+      const int slot = group.atoms[k];
+      const Position position = task.atoms.position[slot];
+      const Velocity velocity = task.atoms.velocity[slot];
+      if (k == 0) origin = position.r;
+      r[k] = k == 0 ? Vec3d{} : position.r - origin;
+      v[k] = velocity.v;
+      inverse_mass[k] = velocity.inverse_mass;
+      a[k] = task.atoms.force.total(slot) * velocity.inverse_mass;
+    });
+    if (frozen()) v[0] = a[0] = {};
+    if constexpr (may_carry) {
+      if (rider() == no_atom) return;
+      Vec3d shares[size];
+      share_site_force(site(), r[1], r[2], task.atoms.force.total(rider()), shares);
+      each([&](int k) { a[k] += shares[k] * inverse_mass[k]; });
+    }
+  }
+
+  template <class Work>
+  ROIL_INLINE static void each(Work work) {
+    ROIL_UNROLL
+    for (int k = 0; k < size; ++k) work(k);
+  }
+
+  ROIL_INLINE bool frozen() const { return size == 1 && group.geometry == Group::frozen; }
+  ROIL_INLINE int id(int k) const { return task.atoms.id[group.atoms[k]]; }
+  ROIL_INLINE Projection<Shape> projection() const { return {r, inverse_mass}; }
+
+  ROIL_INLINE double total_mass() const {
+    double sum = 0;
+    each([&](int k) { sum += 1 / inverse_mass[k]; });
+    return sum;
+  }
+
+  /// The mean of the atoms' values, weighted by mass.
+  ROIL_INLINE Vec3d mean(const Vec3d* values) const {
+    if constexpr (size == 1) return values[0];
+    Vec3d sum{};
+    each([&](int k) { sum += values[k] / inverse_mass[k]; });
+    return sum / total_mass();
+  }
+
+  /// Corrects a move over the time 1 / `rate`, and the velocities with it.
+  ROIL_INLINE void constrain(Vec3d* move, double rate) {
+    if (frozen()) v[0] = move[0] = {};
+    if constexpr (size > 1) {
+      each([&](int k) { v[k] -= move[k] * rate; });
+      Shape::constrain(task.groups.geometries[group.geometry], r, inverse_mass, move);
+      each([&](int k) { v[k] += move[k] * rate; });
+    }
+  }
+
+  ROIL_INLINE void limit_speed(double limit) {
+    double fastest = 0;
+    each([&](int k) { fastest = greater(fastest, norm_squared(v[k])); });
+    if (fastest > square(limit)) each([&](int k) { v[k] *= limit * inverse_sqrt(fastest); });
+  }
+
+  /// Applies the box's change to the velocity of the centre of mass, and gives that centre's shift.
+  ROIL_INLINE Vec3d follow_box(const Vec3d* move) {
+    constexpr Vec3d same{1, 1, 1};
+    const Coupling& coupling = task.control->coupling;
+    if (coupling.stretch == same) return {};
+    const Vec3d gain = times(mean(v), coupling.slowing - same);
+    each([&](int k) { v[k] += gain; });
+    return times(origin + mean(r) + mean(move), coupling.stretch - same);
+  }
+
+  /// Moves each atom, and all of them by `shift`, and clears the forces. A move longer than
+  /// `longest` halts the clock instead.
+  ROIL_INLINE void commit(const Vec3d* move, Vec3d shift, double longest) const {
+    Control<Real>& control = *task.control;
+    bool sound = true;
+    each([&](int k) { sound &= norm_squared(move[k]) < square(longest); });
+    if (!sound) return give_up();
+
+    // All loads come before the stores, which the compiler could not move them past.
+    Position position[size];
+    Particle<Real> pruned[size];
+    each([&](int k) {
+      position[k] = task.atoms.position[group.atoms[k]];
+      pruned[k] = task.atoms.pruned[group.atoms[k]];
+    });
+    const Box box = control.cell.box;
+    if constexpr (may_carry) {
+      if (rider() != no_atom) {
+        const Vec3d offset =
+            site_offset(site(), r[1] + move[1] - move[0], r[2] + move[2] - move[0]);
+        place_site(task.atoms, box, rider(), origin + move[0] + shift + offset);
+      }
+    }
+    const Vec3<Real> scale = control.cell.since_pruned;
+    const Real limit = square(Real(control.limits.inner_displacement));
+    bool left = false;
+    each([&](int k) {
+      const int slot = group.atoms[k];
+      position[k].r += move[k] + shift;
+      const Particle<Real> particle{position[k].wrapped(box).template as<Real>(), pruned[k].charge};
+      left |= displacement_squared(particle, pruned[k], scale) > limit;
+      task.atoms.position[slot] = position[k];
+      task.atoms.velocity[slot] = {v[k], inverse_mass[k]};
+      task.atoms.particle[slot] = particle;
+      task.atoms.force.clear(slot);
+    });
+    if (left) control.clock.halt(task.offset + 1, Clock::left_inner_list);
+  }
+
+ private:
+  ROIL_INLINE int rider() const { return group.atoms[Group::rider]; }
+  ROIL_INLINE VirtualSite site() const {
+    const double* weights = task.groups.geometries[group.geometry].site;
+    return {.a = weights[0], .b = weights[1]};
+  }
+
+  ROIL_INLINE void give_up() const {
+    Clock& clock = task.control->clock;
+    clock.halt(task.offset + 1, Clock::unstable);
+    each([&](int k) {
+      clock.culprit.offer(static_cast<float>(norm(task.atoms.force.total(group.atoms[k]))), id(k));
+    });
+  }
+};
+
+/// Calls `body.apply(group, more...)` with the MovingGroup at an index. Where all are `Single`
+/// atoms, the kernel needs a quarter of the registers.
+template <class Real, class Body, bool Single = false>
+struct ForGroup {
+  StepTask<Real> task;
+  Body body;
+
+  template <class... More>
+  ROIL_INLINE void operator()(int index, More&... more) const {
+    if (task.control->clock.halted(task.offset)) return;
+    const auto work = [&](auto shape, Group group) {
+      MovingGroup<decltype(shape), Real> moving(shape, task, group);
+      body.apply(moving, more...);
+    };
+    if constexpr (Single) {
+      work(Star<1>{}, task.groups.groups[index]);
+    } else {
+      task.groups.visit(index, work);
+    }
+  }
+};
+
+}  // namespace roil::md

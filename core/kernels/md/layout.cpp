@@ -1,0 +1,149 @@
+#include "roil/md/layout.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <limits>
+#include <numeric>
+
+#include "roil/md/forces/bonded/listed_forces.hpp"
+#include "roil/md/forces/pair/atom_pairs.hpp"
+#include "roil/md/forces/pme/pme.hpp"
+#include "roil/md/reach.hpp"
+
+namespace roil::md {
+
+namespace {
+
+/// No height of the box changes by more than this factor under one layout.
+constexpr double most_growth = 1.15;
+
+std::optional<PmeParameters> choose_mesh(const System& system, const Basis& basis) {
+  if (!basis.box || !system.charged || system.forces.reaction_field) return std::nullopt;
+  return choose_pme_parameters(
+      ChargeStatistics(system.species.charge, system.topology.exclusions, system.input), *basis.box,
+      basis.density, system.forces.cutoff, system.forces.pme_force_error);
+}
+
+ListPlanner::EdgeForces edge_forces(const System& system, double splitting) {
+  ListPlanner::EdgeForces squares{};
+  if (system.vacuum()) return squares;
+  if (system.topology.manybody) {
+    // A crystal's shells of neighbours follow no statistics, so no pair is worth missing.
+    squares.fill(std::numeric_limits<double>::max());
+    return squares;
+  }
+  const std::vector<PairTerm> terms = system.pair_terms();
+  const ExactEwald<double> coulomb{splitting, FieldCoulomb<double>::from(system.forces)};
+  const auto& charges = system.species.charge;
+  const double charge =
+      std::inner_product(charges.begin(), charges.end(), charges.begin(), 0.0) / system.atoms();
+  const Dynamics* dynamics = system.dynamics();
+  const double scale = dynamics ? std::ranges::max(dynamics->pair_scale) : 1;
+  for (std::size_t k = 0; k < squares.size(); ++k) {
+    const double r = system.range * (1 - ListPlanner::edge_depth * k / (squares.size() - 1));
+    if (r <= system.forces.cutoff) {
+      squares[k] = square(charge * r * coulomb(Distance<double>::from_squared(r * r)).force_over_r);
+    }
+    for (const PairTerm& term : terms) {
+      const auto [a, b] = term.types;
+      const double pairs =
+          (a == b ? 1 : 2) * system.species.population[a] * system.species.population[b];
+      if (r <= term.cutoff)
+        squares[k] += pairs * square(scale * evaluate_term(term, r).force / system.atoms());
+    }
+    if (k > 0) squares[k] = std::max(squares[k], squares[k - 1]);
+  }
+  return squares;
+}
+
+Vec3<int> images_within(double radius, const std::optional<Box>& box,
+                        std::array<bool, 3> periodic) {
+  if (!box) return {};
+  const auto count = [&](int axis, double offset) {
+    return periodic[axis] ? static_cast<int>(std::ceil((radius + offset) / heights_of(*box)[axis]))
+                          : 0;
+  };
+  const int z = count(2, 0), y = count(1, z * std::abs(box->c.y));
+  return {count(0, z * std::abs(box->c.x) + y * std::abs(box->b.x)), y, z};
+}
+
+}  // namespace
+
+Basis basis_of(const System& system, const Frame& frame) {
+  if (!frame.box) return {};
+  const Box& box = *frame.box;
+  const auto [x, y, z] = system.forces.periodic;
+  Basis basis{.box = box, .region = Region::around(frame.positions, box, {x, y, z}, system.range)};
+  const Region& region = basis.region;
+  if (!region.is_fitted) {
+    basis.density = local_density(frame.positions, box, system.range);
+    return basis;
+  }
+  const Box closed = region.closed_up(box);
+  std::vector<Vec3d> inside = particle_positions(system, basis, frame);
+  std::erase_if(inside, [&](Vec3d r) { return !region.holds(r, box); });
+  for (Vec3d& r : inside) {
+    for (int axis = 0; axis < 3; ++axis) {
+      r[axis] =
+          region.windows[axis].place(r[axis] / heights_of(box)[axis]) * heights_of(closed)[axis];
+    }
+  }
+  basis.density = inside.empty() ? system.atoms() / closed.volume()
+                                 : local_density(inside, closed, system.range);
+  return basis;
+}
+
+Layout::Layout(const System& system, const Basis& basis)
+    : basis(basis),
+      columns(Columns::for_density(basis.box, basis.region, system.atoms(), basis.density)),
+      slots(columns.slots(system.atoms())),
+      pme(choose_mesh(system, basis)),
+      planner({system.range, basis.density, system.forces.missed_pairs, system.atoms(),
+               system.by_atom, system.topology.manybody ? 3.0 : 1.0,
+               edge_forces(system, splitting())}),
+      image_reach(
+          images_within(1.1 * most_growth * planner.widest(), basis.box, system.forces.periodic)) {
+  const ListLimits usual = planner.exact_plan().limits;
+  capacity = expected_lengths(system.atoms(), basis.density,
+                              system.vacuum() ? system.range : usual.inner_radius,
+                              system.vacuum() ? system.range : usual.outer_radius,
+                              !system.topology.exclusions.empty(), system.by_atom);
+  const unsigned images = Images<float>{image_reach}.count();
+  if (std::bit_width<unsigned>(slots) + std::bit_width(images - 1) > 32) {
+    throw InputError("the box is too thin for so many atoms; replicate it along its short axes");
+  }
+}
+
+bool Layout::outgrown_by(const Box& box) const {
+  if (!basis.box) return false;
+  for (int axis = 0; axis < 3; ++axis) {
+    const double growth = heights_of(box)[axis] / heights_of(*basis.box)[axis];
+    if (growth > (pme ? 1.02 : most_growth) || growth < 1 / most_growth) return true;
+  }
+  const double growth = box.volume() / basis.box->volume();
+  return growth < 0.85 || growth > 1.3;
+}
+
+template <class Real>
+Plan Layout::describe(const System& system, const ListPlan& lists) const {
+  constexpr double all = std::numeric_limits<double>::infinity();
+  Plan plan{{},
+            lists.prune_interval,
+            lists.rebuild_interval,
+            system.vacuum() ? all : lists.limits.inner_radius,
+            system.vacuum() ? all : lists.limits.outer_radius};
+  plan.device_bytes = Atoms<Real>::bytes_per_slot * slots +
+                      SpatialOrder<Real>::bytes_per_atom * system.atoms() +
+                      Groups::bytes_per_group * system.groups.groups.size() +
+                      pair_list_bytes(slots, capacity) + ListedForces<Real>::bytes(system.topology);
+  if (pme) {
+    plan.pme = {pme->splitting, pme->grid, pme->order};
+    plan.device_bytes += Pme<Real>::bytes(*pme);
+  }
+  return plan;
+}
+
+template Plan Layout::describe<float>(const System&, const ListPlan&) const;
+template Plan Layout::describe<double>(const System&, const ListPlan&) const;
+
+}  // namespace roil::md

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <optional>
+
+#include "roil/md/engine.hpp"
+#include "roil/md/forces/pme/parameters.hpp"
+#include "roil/md/neighbors/columns.hpp"
+#include "roil/md/state.hpp"
+#include "roil/md/system/system.hpp"
+
+namespace roil::md {
+
+Basis basis_of(const System& system, const Frame& frame);
+
+/// The sizes of the grids and lists, which follow from the settings and the basis.
+struct Layout {
+  Layout(const System& system, const Basis& basis);
+
+  double splitting() const { return pme ? pme->splitting : 0; }
+
+  /// Whether a box has changed so much that the mesh or the images no longer suit it.
+  bool outgrown_by(const Box& box) const;
+
+  template <class Real>
+  Plan describe(const System& system, const ListPlan& lists) const;
+
+  Basis basis;
+  Columns columns;
+  int slots;
+  std::optional<PmeParameters> pme;
+  ListPlanner planner;
+  Vec3<int> image_reach;
+  ListLengths capacity;
+};
+
+}  // namespace roil::md

@@ -1,0 +1,154 @@
+#include "roil/md/stage_start.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "roil/md/forces/restraints/group_images.hpp"
+#include "roil/md/system/instability.hpp"
+#include "roil/model/molecules/prepare/contacts.hpp"
+#include "roil/model/molecules/virtual_sites.hpp"
+
+namespace roil::md {
+namespace {
+
+/// Calls `work(shape, group, r, inverse_mass)` for each group, with `r` from its first atom.
+template <class Work>
+void for_each_group(const System& system, const Frame& frame, Work work) {
+  const GroupsView groups = system.groups.view();
+  for (int index = 0; index < groups.kinds.total; ++index) {
+    groups.visit(index, [&]<class Shape>(Shape shape, Group group) {
+      Vec3d r[Shape::size];
+      double inverse_mass[Shape::size];
+      for (int k = 0; k < Shape::size; ++k) {
+        r[k] = frame.positions[group.atoms[k]] - frame.positions[group.atoms[0]];
+        inverse_mass[k] = system.species.inverse_mass[group.atoms[k]];
+      }
+      work(shape, group, r, inverse_mass);
+    });
+  }
+}
+
+double kinetic_energy(const System& system, const std::vector<Vec3d>& velocities) {
+  double sum = 0;
+  for (std::size_t id = 0; id < velocities.size(); ++id) {
+    sum += system.topology.atoms[id].mass * norm_squared(velocities[id]) / 2;
+  }
+  return sum;
+}
+
+}  // namespace
+
+void part_coinciding_atoms(const System& system, Frame& frame) {
+  const double little = 1e-3 * system.scales.length;
+  if (find_contacts(system.topology, frame, little, system.forces.periodic).count == 0) return;
+  const detail::Random random{system.seed, random_stream(system.stage_index, Draw::start)};
+  for (const Group& group : system.groups.groups) {
+    for (const int id : group.atoms) {
+      if (id == no_atom || group.geometry == Group::frozen) continue;
+      const auto normal = random.normals(0, id);
+      frame.positions[id] += Vec3d{normal[0], normal[1], normal[2]} * little;
+    }
+  }
+}
+
+void apply_constraints(const System& system, Frame& frame) {
+  for_each_group(system, frame, [&]<class Shape>(Shape, Group group, auto* r, auto* inverse_mass) {
+    if (group.geometry == Group::frozen) {
+      frame.velocities[group.atoms[0]] = {};
+      return;
+    }
+    Vec3d move[Shape::size] = {};
+    Shape::constrain(system.groups.geometries[group.geometry], r, inverse_mass, move);
+    for (int k = 0; k < Shape::size; ++k) {
+      if (!std::isfinite(norm_squared(move[k]))) {
+        throw blame_atom(system, frame, 0, group.atoms[0],
+                         "and its hydrogens are too distorted to be constrained");
+      }
+      frame.positions[group.atoms[k]] += move[k];
+    }
+  });
+}
+
+std::vector<Vec3d> draw_velocities(const System& system, const Frame& frame, double temperature,
+                                   const Thermodynamics& thermodynamics) {
+  const detail::Random random{system.seed, random_stream(system.stage_index, Draw::start)};
+  std::vector<Vec3d> velocities(system.atoms());
+  KineticSums sums{};
+  for_each_group(system, frame, [&]<class Shape>(Shape, Group group, auto* r, auto* inverse_mass) {
+    if (group.geometry == Group::frozen) return;
+    Vec3d v[Shape::size];
+    for (int k = 0; k < Shape::size; ++k) {
+      const auto normal = random.normals(0, group.atoms[k]);
+      v[k] = Vec3d{normal[0], normal[1], normal[2]} * std::sqrt(inverse_mass[k]);
+      sums.momentum += v[k] / inverse_mass[k];
+    }
+    Projection<Shape>(r, inverse_mass)(v);
+    for (int k = 0; k < Shape::size; ++k) velocities[group.atoms[k]] = v[k];
+  });
+  for (Vec3d& v : velocities) {
+    if (v != Vec3d{}) v -= thermodynamics.drift(sums);
+  }
+
+  const double wanted =
+      thermodynamics.degrees_of_freedom * system.topology.boltzmann * temperature / 2;
+  const double scale = wanted > 0 ? std::sqrt(wanted / kinetic_energy(system, velocities)) : 0;
+  for (Vec3d& v : velocities) v *= scale;
+  return velocities;
+}
+
+void stretch_frame(const System& system, Vec3d stretch, Frame& frame) {
+  for_each_group(system, frame, [&]<class Shape>(Shape, Group group, auto* r, auto* inverse_mass) {
+    Vec3d moment{};
+    double mass = 0;
+    for (int k = 0; k < Shape::size; ++k) {
+      moment += r[k] / inverse_mass[k];
+      mass += 1 / inverse_mass[k];
+    }
+    const Vec3d centre = frame.positions[group.atoms[0]] + moment / mass;
+    for (int k = 0; k < Shape::size; ++k)
+      frame.positions[group.atoms[k]] += times(centre, stretch) - centre;
+  });
+  Box& box = *frame.box;
+  box = {times(box.a, stretch), times(box.b, stretch), times(box.c, stretch)};
+  place_virtual_sites(system.topology, frame);
+}
+
+Anchors find_anchors(const System& system, const Frame& frame) {
+  Anchors anchors;
+  for (const Restraint& restraint : system.stage->restraints) {
+    const Frame& source = restraint.reference == Restraint::Reference::input ? system.input : frame;
+    const Box box = source.box.value_or(Box{});
+    for (const int atom : restraint.atoms)
+      anchors.of_atoms.push_back(box.fractional(source.positions[atom]));
+  }
+  if (system.stage->collective_restraints.empty()) return anchors;
+  const GroupImages images(system.topology, frame, system.forces.periodic);
+  for (const CollectiveRestraint& restraint : system.stage->collective_restraints) {
+    for (const Vec3d image : images.find(restraint)) anchors.images.push_back(image);
+    anchors.is_unwrapped.push_back(images.is_unwrapped(restraint));
+    const std::vector<int>& atoms = restraint.groups.front();
+    const std::vector<double> weights = mass_shares(system.topology, atoms);
+    Vec3d centre{};
+    for (std::size_t k = 0; k < atoms.size(); ++k) centre += frame.positions[atoms[k]] * weights[k];
+    anchors.of_groups.push_back(frame.box.value_or(Box{}).fractional(centre));
+  }
+  return anchors;
+}
+
+ListPlanner::Motion expected_motion(const System& system, const Frame& frame, double timestep) {
+  const Dynamics* dynamics = system.dynamics();
+  if (!dynamics) return {};
+  const double thermal_energy =
+      std::max({system.topology.boltzmann * dynamics->initial_temperature.value_or(0),
+                system.thermal_energy().start,
+                2 * kinetic_energy(system, frame.velocities) /
+                    std::max(system.groups.degrees_of_freedom, 1)});
+  double first = 0, second = 0;
+  for (const double inverse_mass : system.species.inverse_mass) {
+    first += inverse_mass;
+    second += square(inverse_mass);
+  }
+  return {timestep * std::sqrt(thermal_energy * second / first)};
+}
+
+}  // namespace roil::md

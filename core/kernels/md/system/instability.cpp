@@ -1,0 +1,71 @@
+#include "roil/md/system/instability.hpp"
+
+#include <limits>
+
+#include <fmt/format.h>
+
+#include "roil/model/molecules/describe.hpp"
+
+namespace roil::md {
+
+std::string describe_length(const Topology& topology, double length) {
+  const bool reduced_units = topology.boltzmann == 1;
+  return fmt::format("{:.4g}{}", length, reduced_units ? "" : " nm");
+}
+
+InstabilityError blame_atom(const System& system, const Frame& frame, std::int64_t step, int atom,
+                            std::string_view did) {
+  const Topology& topology = system.topology;
+  std::vector<bool> passed_over(system.atoms());
+  passed_over[atom] = true;
+  for (const auto& [a, b] : topology.exclusions) {
+    if (a == atom || b == atom) passed_over[a + b - atom] = true;
+  }
+  int nearest = no_atom;
+  double least = std::numeric_limits<double>::infinity();
+  for (int other = 0; other < system.atoms(); ++other) {
+    const Vec3d d = frame.positions[other] - frame.positions[atom];
+    const double distance = norm(frame.box ? frame.box->minimum_image(d) : d);
+    if (!passed_over[other] && distance < least) least = distance, nearest = other;
+  }
+  const std::string neighbour =
+      nearest == no_atom ? ""
+                         : fmt::format("; {} is {} from it", describe_atom(topology, nearest),
+                                       describe_length(topology, least));
+  return InstabilityError{
+      fmt::format("at step {} of the stage, {} {}{}. Minimise first, or take a shorter time step",
+                  step, describe_atom(topology, atom), did, neighbour)};
+}
+
+InstabilityError blame_bond(const System& system, std::int64_t step, int bond, double stretch) {
+  const Topology& topology = system.topology;
+  const FeneBond& broken = topology.fene_bonds[bond];
+  return InstabilityError{fmt::format(
+      "at step {} of the stage, the FENE bond between {} and {} is overstretched: its length is "
+      "{}, and its limit {}. Remove overlaps first, or take a shorter time step",
+      step, describe_atom(topology, broken.atoms[0]), describe_atom(topology, broken.atoms[1]),
+      describe_length(topology, stretch * broken.max_length),
+      describe_length(topology, broken.max_length))};
+}
+
+InstabilityError blame_reach(std::int64_t step, std::string_view cause) {
+  return InstabilityError{fmt::format("at step {} of the stage, {}", step, cause)};
+}
+
+InstabilityError blame_mesh(std::int64_t step) {
+  return InstabilityError{fmt::format(
+      "at step {} of the stage, so many charges lie on one point of the PME grid that its "
+      "reproducible sum overflows. Remove the overlaps first",
+      step)};
+}
+
+InstabilityError blame_box(const System& system, std::int64_t step, double least_height) {
+  return InstabilityError{
+      fmt::format("at step {} of the stage, the box would become thinner than {}{}", step,
+                  describe_length(system.topology, least_height),
+                  least_height == 2 * system.range
+                      ? ", which is twice the cutoff. Use a larger system or a shorter cutoff"
+                      : "")};
+}
+
+}  // namespace roil::md

@@ -1,0 +1,65 @@
+#include "roil/model/archive.hpp"
+
+#include <algorithm>
+#include <cstring>
+#include <memory>
+
+namespace roil {
+
+Archive::Value Archive::Distant::make_room(std::size_t count) const {
+  return holds_reals ? Value(Reals(count)) : Value(Integers(count));
+}
+
+std::span<std::byte> Archive::bytes_of(Value& value) {
+  return std::visit([](auto& values) { return std::as_writable_bytes(std::span(values)); }, value);
+}
+
+const Archive::Value* Archive::find(const std::string& name) const {
+  if (entries_.contains(name)) return &entries_.at(name);
+  if (!distant_.contains(name)) return nullptr;
+  if (!fetched_.contains(name)) {
+    const Distant& array = distant_.at(name);
+    array.read(0, bytes_of(fetched_[name] = array.make_room(array.size)));
+  }
+  return &fetched_.at(name);
+}
+
+void Archive::put_share(const std::string& name, Value value, const Share& share) {
+  if (share.runs * share.length == share.whole) return put(name, std::move(value));
+  const auto held = std::make_shared<Value>(std::move(value));
+  const auto read = [held, share](std::size_t first, std::span<std::byte> to) {
+    std::ranges::fill(to, std::byte{});
+    for (std::size_t run = 0; run < share.runs; ++run) {
+      const std::size_t start = share.first + run * share.stride;
+      const std::size_t begin = std::max(start, first);
+      const std::size_t end = std::min(start + share.length, first + to.size());
+      if (begin >= end) continue;
+      std::memcpy(&to[begin - first], &bytes_of(*held)[run * share.length + begin - start],
+                  end - begin);
+    }
+  };
+  put_distant(name, {std::holds_alternative<Reals>(*held), words_for(share.whole), read});
+}
+
+void Archive::get_share(const std::string& name, const Share& share, void* to) const {
+  const Distant* far = distant_.contains(name) ? &distant_.at(name) : nullptr;
+  const Value* near = far ? nullptr : find(name);
+  if (!far && !near) throw InputError("the checkpoint has no usable '" + name + "'");
+  const auto view = [](const auto& values) { return std::as_bytes(std::span(values)); };
+  std::span<const std::byte> bytes = near ? std::visit(view, *near) : std::span<const std::byte>();
+  if ((far ? far->size : bytes.size() / word) != words_for(share.whole))
+    throw InputError("the checkpoint's '" + name + "' has a wrong size");
+
+  std::vector<std::byte> stretch;
+  for (std::size_t run = 0; run < share.runs && share.length > 0; ++run) {
+    std::size_t first = share.first + run * share.stride;
+    if (far) {
+      stretch.resize(words_for(first % word + share.length) * word);
+      far->read(first - first % word, stretch);
+      bytes = stretch, first %= word;
+    }
+    std::memcpy(static_cast<std::byte*>(to) + run * share.length, &bytes[first], share.length);
+  }
+}
+
+}  // namespace roil

@@ -1,0 +1,61 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "roil/model/molecules/frame.hpp"
+#include "roil/model/molecules/topology.hpp"
+
+namespace roil {
+
+/// The sets of atoms that `Topology::connections` join. Find them once, and use them on each frame.
+class Molecules {
+ public:
+  explicit Molecules(const Topology& topology, Periodic periodic = all_periodic);
+
+  int count() const { return static_cast<int>(starts_.size()) - 1; }
+
+  /// The molecule of each atom. Molecules are numbered in the order of their first atoms.
+  const std::vector<int>& of_atoms() const { return of_atoms_; }
+
+  /// Moves atoms by box vectors until no bond crosses the box. The first atom of each molecule
+  /// stays, and a molecule that is whole keeps its positions to the last bit.
+  void make_whole(Frame& frame) const;
+
+  /// Moves whole molecules by box vectors until their centres lie in the box. Chains of four or
+  /// more residues that touch, such as the strands of a duplex, stay together. In vacuum nothing
+  /// moves.
+  void wrap(Frame& frame) const;
+
+  /// Shifts everything along the periodic edges so that the centre of `atoms` is that of the box,
+  /// and wraps the molecules around it. In vacuum the centre goes to the origin.
+  void centre_on(const std::vector<int>& atoms, Frame& frame) const;
+
+ private:
+  struct Sphere {
+    Vec3d centre;
+    double radius;
+  };
+
+  std::span<const int> atoms_of(int molecule) const;
+  Vec3d centre(int molecule, const Frame& frame) const;
+  Sphere extent(int molecule, const Frame& frame) const;
+  void shift(int molecule, Vec3d by, Frame& frame) const;
+
+  Periodic periodic_;
+  std::vector<int> of_atoms_;
+  /// The atoms of molecule m are at `starts_[m]` up to `starts_[m + 1]` in `order_`. Each but the
+  /// first is bonded to the earlier atom that `parents_` holds at the same place.
+  std::vector<int> starts_, order_, parents_;
+  std::vector<bool> is_chain_;
+};
+
+/// Makes each molecule whole, as `Molecules::make_whole` does.
+void make_whole(const Topology& topology, Frame& frame, Periodic periodic = all_periodic);
+
+/// A bond that still crosses the box after `make_whole`: its molecule is bonded to its own image.
+std::optional<AtomPair> bond_across_box(const Topology& topology, const Frame& frame,
+                                        Periodic periodic = all_periodic);
+
+}  // namespace roil
