@@ -33,7 +33,7 @@ std::vector<double> fit(const std::vector<Vec3<int>>& cells, Vec3d point, int de
   const int terms = degree == 2 ? most_terms : degree == 1 ? 4 : 1;
   std::vector<std::array<double, most_terms>> rows;
   std::vector<double> weights;
-  md::LinearSystem<most_terms> normal{};
+  LinearSystem<most_terms> normal{};
   for (const Vec3<int> cell : cells) {
     const auto [x, y, z] = Grid::centre(cell) - point;
     rows.push_back({1, x, y, z, x * x, y * y, z * z, x * y, y * z, z * x});

@@ -44,7 +44,7 @@ class FlowSimulation : public driver::Simulation {
     return plans;
   }
 
-  driver::Rate rate(driver::Span done, double seconds) const override {
+  driver::Rate rate(app::Span done, double seconds) const override {
     const auto cells = static_cast<double>(setup.domain.grid.size());
     return {"mlups", "MLUPs", cells * static_cast<double>(done.steps) / seconds / 1e6};
   }
@@ -105,7 +105,7 @@ class LatticeSimulation : public FlowSimulation {
     return static_cast<std::int64_t>(lbm::Engine::state_bytes(setup.flow, setup.storage));
   }
 
-  std::unique_ptr<driver::Solver> make_solver(Device& device) const override {
+  std::unique_ptr<app::Solver> make_solver(Device& device) const override {
     return fluidsim::make_solver(setup, log_, requests, device);
   }
 
@@ -145,7 +145,7 @@ class SpectralSimulation : public FlowSimulation {
     return bytes;
   }
 
-  std::unique_ptr<driver::Solver> make_solver(Device& device) const override {
+  std::unique_ptr<app::Solver> make_solver(Device& device) const override {
     return make_spectral_solver(setup, requests, device);
   }
 };

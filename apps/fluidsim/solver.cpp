@@ -15,7 +15,7 @@
 namespace roil::fluidsim {
 namespace {
 
-using driver::Span;
+using app::Span;
 
 /// The time in which the slowest mode of diffusion decays by a factor e, or longer. `holds(face)`
 /// says whether a face fixes the value.
@@ -59,7 +59,7 @@ Steadiness::Settings lattice_steadiness(const Setup& setup, const deck::Value& k
   return settings;
 }
 
-class LatticeSolver : public driver::Solver {
+class LatticeSolver : public app::Solver {
  public:
   LatticeSolver(const Setup& setup, const LogLayout& log, const std::vector<OutputRequest>& outputs,
                 Device& device)
@@ -71,7 +71,7 @@ class LatticeSolver : public driver::Solver {
                            ? setup.steps_in(setup.deck["output"]["means"]["every"])
                            : Span::endless) {}
 
-  void begin(int stage) override {
+  void begin_stage(int stage) override {
     enter(stage);
     explaining([&] {
       if (stage == 0) engine_->start();
@@ -83,7 +83,7 @@ class LatticeSolver : public driver::Solver {
     });
   }
 
-  Progress advance(Span limit) override {
+  Progress advance_within(Span limit, const deck::Value& /*stage*/) override {
     Progress done{{0, 0}};
     explaining([&] {
       while (done.taken.steps < limit.steps && !done.settled) {
@@ -122,7 +122,17 @@ class LatticeSolver : public driver::Solver {
     return outputs_[index].make(*engine_);
   }
 
-  void save(Archive& archive) override {
+  void checkpoint(app::State& state) override {
+    state.saving() ? save(*state.saving()) : restore(*state.restoring(), state.stage());
+  }
+
+  void describe(Report& report) const override {
+    report = describe_lattice(setup_);
+    report["highest_mach"] = top_speed_ / sound_speed;
+  }
+
+ private:
+  void save(Archive& archive) {
     explaining([&] { engine_->save(archive); });
     archive.put("flow/first_step", Archive::Integers{first_step_});
     archive.put("flow/top_speed", Archive::Reals{top_speed_});
@@ -132,7 +142,7 @@ class LatticeSolver : public driver::Solver {
     if (!inflows_.empty()) archive.put("flow/inflows", inflows_);
   }
 
-  void restore(const Archive& archive, int stage) override {
+  void restore(const Archive& archive, int stage) {
     enter(stage);
     engine_->restore(archive);
     first_step_ = driver::read_integer(archive, "flow/first_step");
@@ -143,13 +153,6 @@ class LatticeSolver : public driver::Solver {
     has_settled_ = is_steady();
   }
 
-  Report describe() const override {
-    Report report = describe_lattice(setup_);
-    report["highest_mach"] = top_speed_ / sound_speed;
-    return report;
-  }
-
- private:
   void enter(int stage) {
     stage_ = stage;
     has_settled_ = false;
@@ -228,9 +231,9 @@ class LatticeSolver : public driver::Solver {
 
 }  // namespace
 
-std::unique_ptr<driver::Solver> make_solver(const Setup& setup, const LogLayout& log,
-                                            const std::vector<OutputRequest>& outputs,
-                                            Device& device) {
+std::unique_ptr<app::Solver> make_solver(const Setup& setup, const LogLayout& log,
+                                         const std::vector<OutputRequest>& outputs,
+                                         Device& device) {
   return std::make_unique<LatticeSolver>(setup, log, outputs, device);
 }
 

@@ -6,8 +6,7 @@
 namespace roil::fluidsim {
 
 /// All arguments outlive the solver.
-std::unique_ptr<driver::Solver> make_solver(const Setup& setup, const LogLayout& log,
-                                            const std::vector<OutputRequest>& outputs,
-                                            Device& device);
+std::unique_ptr<app::Solver> make_solver(const Setup& setup, const LogLayout& log,
+                                         const std::vector<OutputRequest>& outputs, Device& device);
 
 }  // namespace roil::fluidsim

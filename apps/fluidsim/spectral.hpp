@@ -26,8 +26,8 @@ inline constexpr const char* spectra_name = "spectra";
 OutputRequest request_spectra(const deck::Value& keys, const Setup& setup);
 
 /// The arguments outlive it.
-std::unique_ptr<driver::Solver> make_spectral_solver(const Setup& setup,
-                                                     const std::vector<OutputRequest>& outputs,
-                                                     Device& device);
+std::unique_ptr<app::Solver> make_spectral_solver(const Setup& setup,
+                                                  const std::vector<OutputRequest>& outputs,
+                                                  Device& device);
 
 }  // namespace roil::fluidsim

@@ -10,7 +10,7 @@
 namespace roil::fluidsim {
 namespace {
 
-using driver::Span;
+using app::Span;
 
 constexpr double endless = std::numeric_limits<double>::infinity();
 
@@ -33,7 +33,7 @@ Steadiness::Settings spectral_steadiness(const Setup& setup, const deck::Value& 
   return settings;
 }
 
-class SpectralSolver : public driver::Solver {
+class SpectralSolver : public app::Solver {
  public:
   SpectralSolver(const Setup& setup, const std::vector<OutputRequest>& outputs, Device& device)
       : setup_(setup),
@@ -41,7 +41,7 @@ class SpectralSolver : public driver::Solver {
         engine_(spectral::Engine::create(device, setup.flow, *setup.spectral)),
         steps_(setup) {}
 
-  void begin(int stage) override {
+  void begin_stage(int stage) override {
     enter(stage);
     steps_.begin(stage);
     stage_time_ = last_mean_ = mean_weight_ = 0;
@@ -55,7 +55,7 @@ class SpectralSolver : public driver::Solver {
   }
 
   /// One step a call, so that the driver's sum of times rounds alike however a run is split.
-  Progress advance(Span limit) override {
+  Progress advance_within(Span limit, const deck::Value& /*stage*/) override {
     // Where little moves, steps would leap over the comparisons.
     const double longest = steadiness_ ? steadiness_->next_interval() : 0;
     const double length = steps_.step(*engine_, limit.time, longest > 0 ? longest : endless);
@@ -91,7 +91,16 @@ class SpectralSolver : public driver::Solver {
     return outputs_[index].make(*engine_);
   }
 
-  void save(Archive& archive) override {
+  void checkpoint(app::State& state) override {
+    state.saving() ? save(*state.saving()) : restore(*state.restoring(), state.stage());
+  }
+
+  void describe(Report& report) const override {
+    report["timestep"] = Report::measure(steps_.last_step(), Quantity::time, setup_.deck.units);
+  }
+
+ private:
+  void save(Archive& archive) {
     engine_->save(archive);
     steps_.save(archive);
     archive.put("flow/pace", Archive::Reals{stage_time_, last_mean_, steps_.next_step(),
@@ -100,7 +109,7 @@ class SpectralSolver : public driver::Solver {
     if (steadiness_) steadiness_->save(archive);
   }
 
-  void restore(const Archive& archive, int stage) override {
+  void restore(const Archive& archive, int stage) {
     enter(stage);
     engine_->restore(archive);
     const auto& pace = archive.get<Archive::Reals>("flow/pace", 5);
@@ -112,13 +121,6 @@ class SpectralSolver : public driver::Solver {
     has_settled_ = steadiness_ && steadiness_->restore(archive) && is_steady();
   }
 
-  Report describe() const override {
-    Report report;
-    report["timestep"] = Report::measure(steps_.last_step(), Quantity::time, setup_.deck.units);
-    return report;
-  }
-
- private:
   void enter(int stage) {
     stage_ = stage;
     has_settled_ = false;
@@ -176,9 +178,9 @@ class SpectralSolver : public driver::Solver {
 
 }  // namespace
 
-std::unique_ptr<driver::Solver> make_spectral_solver(const Setup& setup,
-                                                     const std::vector<OutputRequest>& outputs,
-                                                     Device& device) {
+std::unique_ptr<app::Solver> make_spectral_solver(const Setup& setup,
+                                                  const std::vector<OutputRequest>& outputs,
+                                                  Device& device) {
   return std::make_unique<SpectralSolver>(setup, outputs, device);
 }
 

@@ -139,11 +139,11 @@ class Exchange : public driver::Simulation {
     return first().included_files();
   }
   std::int64_t state_bytes() const override { return first().state_bytes() * count(); }
-  driver::Rate rate(driver::Span done, double seconds) const override {
+  driver::Rate rate(app::Span done, double seconds) const override {
     return first().rate(done, seconds);
   }
 
-  std::unique_ptr<driver::Solver> make_solver(Device& device) const override {
+  std::unique_ptr<app::Solver> make_solver(Device& device) const override {
     return make_ladder_solver(ladder_, device);
   }
 
@@ -158,7 +158,7 @@ class Exchange : public driver::Simulation {
 }  // namespace
 
 std::unique_ptr<driver::Simulation> make_exchange(const Setup& setup) {
-  detail::expect_many_streams();
+  expect_many_streams();
   return std::make_unique<Exchange>(setup);
 }
 

@@ -15,10 +15,7 @@
 namespace roil::mdsim {
 namespace {
 
-template <class Part>
-void save_part(Part& part, int rung, Archive& whole) {
-  Archive own;
-  part.save(own);
+void put_part(const Archive& own, int rung, Archive& whole) {
   for (const auto& [name, value] : own.entries()) whole.put(rung_name(rung) + "/" + name, value);
 }
 
@@ -45,7 +42,11 @@ class RungOutput : public driver::Output {
   bool has_more() const override { return own_->has_more(); }
   void sync() override { own_->sync(); }
   void finish() override { own_->finish(); }
-  void save(Archive& archive) override { save_part(*own_, rung_, archive); }
+  void save(Archive& archive) override {
+    Archive own;
+    own_->save(own);
+    put_part(own, rung_, archive);
+  }
   void restore(const Archive& archive) override { own_->restore(part_of(archive, rung_)); }
 
  private:
@@ -53,7 +54,7 @@ class RungOutput : public driver::Output {
   int rung_;
 };
 
-class LadderSolver : public driver::Solver {
+class LadderSolver : public app::Solver {
  public:
   LadderSolver(const Ladder& ladder, Device& device)
       : ladder_(ladder), device_(device), replicas_(size()) {
@@ -61,21 +62,21 @@ class LadderSolver : public driver::Solver {
     std::iota(replicas_.begin(), replicas_.end(), 0);
   }
 
-  void begin(int stage) override {
+  void begin_stage(int stage) override {
     stage_ = stage;
     stage_steps_ = 0;
     tried_ = accepted_ = Archive::Integers(size() - 1);
-    for (const auto& solver : solvers_) solver->begin(stage);
+    for (const auto& solver : solvers_) solver->begin_stage(stage);
   }
 
-  Progress advance(driver::Span limit) override {
+  Progress advance_within(app::Span limit, const deck::Value& keys) override {
     const std::optional<Ladder::Stage>& stage = ladder_.stages[stage_];
     if (stage)
       limit.steps =
           std::min(limit.steps, stage->steps_between - stage_steps_ % stage->steps_between);
     std::vector<Progress> each(size());
-    detail::side_by_side(device_, size(),
-                         [&](int rung) { each[rung] = solvers_[rung]->advance(limit); });
+    run_concurrently(device_, size(),
+                     [&](int rung) { each[rung] = solvers_[rung]->advance_within(limit, keys); });
     Progress all{{0, 0}, true};
     for (const Progress& own : each)
       all = {{std::max(all.taken.steps, own.taken.steps), 0}, all.settled && own.settled};
@@ -112,8 +113,19 @@ class LadderSolver : public driver::Solver {
                                         index / each);
   }
 
-  void save(Archive& archive) override {
-    for (int rung = 0; rung < size(); ++rung) save_part(*solvers_[rung], rung, archive);
+  void checkpoint(app::State& state) override {
+    state.saving() ? save(*state.saving()) : restore(*state.restoring(), state.stage());
+  }
+
+  void describe(Report& report) const override { solvers_.front()->describe(report); }
+
+ private:
+  void save(Archive& archive) {
+    for (int rung = 0; rung < size(); ++rung) {
+      Archive own;
+      driver::save_solver(*solvers_[rung], own);
+      put_part(own, rung, archive);
+    }
     archive.put("exchange/stage_steps", Archive::Integers{stage_steps_});
     archive.put("exchange/rounds", Archive::Integers{rounds_});
     archive.put("exchange/replicas", replicas_);
@@ -121,10 +133,10 @@ class LadderSolver : public driver::Solver {
     archive.put("exchange/accepted", accepted_);
   }
 
-  void restore(const Archive& archive, int stage) override {
+  void restore(const Archive& archive, int stage) {
     stage_ = stage;
     for (int rung = 0; rung < size(); ++rung)
-      solvers_[rung]->restore(part_of(archive, rung), stage);
+      driver::restore_solver(*solvers_[rung], part_of(archive, rung), stage);
     stage_steps_ = driver::read_integer(archive, "exchange/stage_steps");
     rounds_ = driver::read_integer(archive, "exchange/rounds");
     replicas_ = archive.get<Archive::Integers>("exchange/replicas", size());
@@ -132,9 +144,6 @@ class LadderSolver : public driver::Solver {
     accepted_ = archive.get<Archive::Integers>("exchange/accepted", size() - 1);
   }
 
-  Report describe() const override { return solvers_.front()->describe(); }
-
- private:
   int size() const { return static_cast<int>(ladder_.rungs.size()); }
 
   double acceptance(int rung) const {
@@ -169,8 +178,8 @@ class LadderSolver : public driver::Solver {
         continue;
       ++accepted_[cold];
       const Archive warmed = state_for(cold, hot), cooled = state_for(hot, cold);
-      solvers_[hot]->restore(warmed, stage_);
-      solvers_[cold]->restore(cooled, stage_);
+      driver::restore_solver(*solvers_[hot], warmed, stage_);
+      driver::restore_solver(*solvers_[cold], cooled, stage_);
       std::swap(replicas_[cold], replicas_[hot]);
     }
   }
@@ -178,14 +187,14 @@ class LadderSolver : public driver::Solver {
   /// The points that restraints refer to go along, so each replica keeps its own energy function.
   Archive state_for(int from, int to) const {
     Archive state;
-    solvers_[from]->save(state);
+    driver::save_solver(*solvers_[from], state);
     md::scale_velocities(state, std::sqrt(ladder_.temperatures[to] / ladder_.temperatures[from]));
     return state;
   }
 
   const Ladder& ladder_;
   Device& device_;
-  std::vector<std::unique_ptr<driver::Solver>> solvers_;
+  std::vector<std::unique_ptr<app::Solver>> solvers_;
   int stage_ = 0;
   std::int64_t stage_steps_ = 0, rounds_ = 0;
   /// By rung: the one that its present state began on, and its exchanges with the next in this
@@ -195,7 +204,7 @@ class LadderSolver : public driver::Solver {
 
 }  // namespace
 
-std::unique_ptr<driver::Solver> make_ladder_solver(const Ladder& ladder, Device& device) {
+std::unique_ptr<app::Solver> make_ladder_solver(const Ladder& ladder, Device& device) {
   return std::make_unique<LadderSolver>(ladder, device);
 }
 

@@ -27,6 +27,6 @@ struct Ladder {
 
 /// Its log has each rung's columns, then `replica`, and `acceptance` for all but the last.
 /// The arguments outlive it.
-std::unique_ptr<driver::Solver> make_ladder_solver(const Ladder& ladder, Device& device);
+std::unique_ptr<app::Solver> make_ladder_solver(const Ladder& ladder, Device& device);
 
 }  // namespace roil::mdsim

@@ -133,13 +133,13 @@ class MolecularSimulation : public driver::Simulation {
     return bytes_per_atom * static_cast<std::int64_t>(setup_.system.topology.atoms.size());
   }
 
-  driver::Rate rate(driver::Span done, double seconds) const override {
+  driver::Rate rate(app::Span done, double seconds) const override {
     const double per_day = done.time * 86400 / seconds;
     if (units().is_reduced()) return {"tau_per_day", "tau/day", per_day};
     return {"ns_per_day", "ns/day", per_day / 1000};
   }
 
-  std::unique_ptr<driver::Solver> make_solver(Device& device) const override {
+  std::unique_ptr<app::Solver> make_solver(Device& device) const override {
     return mdsim::make_solver(setup_, log_, outputs_, device);
   }
 

@@ -20,7 +20,7 @@ bool reshapes_box(const md::Stage& stage) {
   return pressure && reshapes(*pressure);
 }
 
-class MolecularSolver : public driver::Solver {
+class MolecularSolver : public app::Solver {
  public:
   MolecularSolver(const Setup& setup, const LogLayout& log,
                   const std::vector<OutputRequest>& outputs, Device& device)
@@ -36,7 +36,7 @@ class MolecularSolver : public driver::Solver {
     }
   }
 
-  void begin(int stage) override {
+  void begin_stage(int stage) override {
     if (stage > 0 && reshapes_box(setup_.stages[stage - 1])) shape_ = measure_edges();
     if (const md::Strain* strain = strain_of(stage); strain && unstrained_[strain->axis] == 0) {
       unstrained_[strain->axis] = measure_edges()[strain->axis];
@@ -46,7 +46,7 @@ class MolecularSolver : public driver::Solver {
         [&] { run_.engine->begin(setup_.stages[stage], stage); });
   }
 
-  Progress advance(driver::Span limit) override {
+  Progress advance_within(app::Span limit, const deck::Value& /*stage*/) override {
     const std::int64_t taken = run_.engine->advance(limit.steps);
     return {{taken, 0}, minimization() && (taken < limit.steps || run_.engine->converged())};
   }
@@ -70,24 +70,30 @@ class MolecularSolver : public driver::Solver {
     return outputs_[index].make(run_);
   }
 
-  void save(Archive& archive) override {
+  void checkpoint(app::State& state) override {
+    state.saving() ? save(*state.saving()) : restore(*state.restoring(), state.stage());
+  }
+
+  void describe(Report& report) const override {
+    report = describe_plan(run_.engine->plan(), setup_.deck.units);
+  }
+
+ private:
+  static constexpr const char* edges_name = "mdsim/edges";
+
+  void save(Archive& archive) {
     run_.engine->save(archive);
     archive.put(edges_name, Archive::Reals{shape_.x, shape_.y, shape_.z, unstrained_.x,
                                            unstrained_.y, unstrained_.z});
   }
 
-  void restore(const Archive& archive, int stage) override {
+  void restore(const Archive& archive, int stage) {
     run_.stage = stage;
     run_.engine->restore(archive, setup_.stages[stage], stage);
     const auto& edges = archive.get<Archive::Reals>(edges_name, 6);
     shape_ = {edges[0], edges[1], edges[2]};
     unstrained_ = {edges[3], edges[4], edges[5]};
   }
-
-  Report describe() const override { return describe_plan(run_.engine->plan(), setup_.deck.units); }
-
- private:
-  static constexpr const char* edges_name = "mdsim/edges";
 
   /// Null in a stage of dynamics.
   const md::Minimization* minimization() const {
@@ -116,9 +122,9 @@ class MolecularSolver : public driver::Solver {
 
 }  // namespace
 
-std::unique_ptr<driver::Solver> make_solver(const Setup& setup, const LogLayout& log,
-                                            const std::vector<OutputRequest>& outputs,
-                                            Device& device) {
+std::unique_ptr<app::Solver> make_solver(const Setup& setup, const LogLayout& log,
+                                         const std::vector<OutputRequest>& outputs,
+                                         Device& device) {
   return std::make_unique<MolecularSolver>(setup, log, outputs, device);
 }
 

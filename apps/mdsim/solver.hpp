@@ -9,8 +9,7 @@
 namespace roil::mdsim {
 
 /// An engine as the driver sees it. All arguments outlive the result.
-std::unique_ptr<driver::Solver> make_solver(const Setup& setup, const LogLayout& log,
-                                            const std::vector<OutputRequest>& outputs,
-                                            Device& device);
+std::unique_ptr<app::Solver> make_solver(const Setup& setup, const LogLayout& log,
+                                         const std::vector<OutputRequest>& outputs, Device& device);
 
 }  // namespace roil::mdsim

@@ -16,8 +16,8 @@ int main(int count, char** words) try {
   const int cells = std::stoi(words[2]);
   const std::size_t rows = std::size_t{1} * cells * cells;
   const roil::Buffer<float> grid(stream, rows * cells);
-  const roil::Buffer<roil::detail::Complex<float>> spectrum(stream, rows * (cells / 2 + 1));
-  const auto fft = roil::detail::RealFft<float>::create(stream, {cells, cells, cells});
+  const roil::Buffer<roil::Complex<float>> spectrum(stream, rows * (cells / 2 + 1));
+  const auto fft = roil::RealFft<float>::create(stream, {cells, cells, cells});
   constexpr int stages = 4;
   double best = 1e300;
   for (int repeat = 0; repeat < 5; ++repeat) {

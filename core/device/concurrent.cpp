@@ -6,11 +6,11 @@
 
 #include "roil/device/backend.hpp"
 
-namespace roil::detail {
+namespace roil {
 
 void expect_many_streams() { setenv("CUDA_DEVICE_MAX_CONNECTIONS", "32", 0); }
 
-void side_by_side(Device& device, int count, const std::function<void(int)>& work) {
+void run_concurrently(Device& device, int count, const std::function<void(int)>& work) {
   const auto own_work = [&](int k) {
     device.backend().serve_this_thread();
     work(k);
@@ -21,4 +21,4 @@ void side_by_side(Device& device, int count, const std::function<void(int)>& wor
   for (std::future<void>& end : ends) end.get();
 }
 
-}  // namespace roil::detail
+}  // namespace roil

@@ -6,7 +6,7 @@
 
 #include "roil/device/device.hpp"
 
-namespace roil::detail {
+namespace roil {
 
 /// Gives the streams more queues on the card, which makes it slower to open. It has no effect once
 /// a GPU has been looked for.
@@ -14,6 +14,6 @@ void expect_many_streams();
 
 /// Calls `work(k)` for each k below `count`: for a GPU, each on a thread of its own. Throws what
 /// the first of them throws.
-void side_by_side(Device& device, int count, const std::function<void(int)>& work);
+void run_concurrently(Device& device, int count, const std::function<void(int)>& work);
 
-}  // namespace roil::detail
+}  // namespace roil

@@ -10,6 +10,7 @@
 #include "roil/device/backend.hpp"
 #include "roil/device/gpu_identity.hpp"
 #include "roil/device/launch.hpp"
+#include "roil/device/rounding.hpp"
 
 namespace roil {
 namespace {
@@ -36,7 +37,7 @@ class CpuBackend final : public detail::Backend {
     constexpr std::size_t cache_line = 64, huge_page = 2 << 20;
     if (bytes > free_bytes()) return nullptr;
     const std::size_t unit = bytes >= 8 * huge_page ? huge_page : cache_line;
-    void* memory = std::aligned_alloc(unit, detail::round_up(bytes, unit));
+    void* memory = std::aligned_alloc(unit, round_up(bytes, unit));
     if (memory && unit == huge_page) madvise(memory, bytes, MADV_HUGEPAGE);
     return memory;
   }
@@ -75,7 +76,7 @@ GpuSurvey survey_gpus() {
               "install the CUDA toolkit and build again"};
 }
 
-std::string detail::gpu_uuid(int /*index*/) { throw DeviceError(survey_gpus().problem); }
+std::string gpu_uuid(int /*index*/) { throw DeviceError(survey_gpus().problem); }
 
 std::unique_ptr<detail::Backend> detail::make_gpu_backend(int /*index*/) {
   throw DeviceError(survey_gpus().problem);

@@ -7,9 +7,9 @@
 #include "roil/device/device.hpp"
 #include "roil/device/gpu_limits.hpp"
 
-namespace roil::detail {
+namespace roil {
 
-inline void check(cudaError_t status, const char* doing) {
+inline void cuda_check(cudaError_t status, const char* doing) {
   if (status == cudaSuccess) return;
   cudaGetLastError();  // Or the next launch would be blamed for it too.
   throw DeviceError(std::string("GPU failure in ") + doing + ": " + cudaGetErrorString(status));
@@ -17,7 +17,7 @@ inline void check(cudaError_t status, const char* doing) {
 
 inline int gpu_attribute(cudaDeviceAttr which, int index) {
   int value = 0;
-  check(cudaDeviceGetAttribute(&value, which, index), "reading the card's properties");
+  cuda_check(cudaDeviceGetAttribute(&value, which, index), "reading the card's properties");
   return value;
 }
 
@@ -31,4 +31,4 @@ inline GpuLimits query_limits(int index) {
       .has_memory_pools = gpu_attribute(cudaDevAttrMemoryPoolsSupported, index) != 0};
 }
 
-}  // namespace roil::detail
+}  // namespace roil

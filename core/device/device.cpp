@@ -17,7 +17,7 @@ struct Device::Parts {
   detail::Pool pool{*backend, detail::Pool::Kind::device};
   detail::Pool pinned_pool{*backend, detail::Pool::Kind::pinned};
   std::optional<detail::Profiler> profiler;
-  detail::Ranks ranks;
+  Communicator ranks;
 };
 
 Device::Device(std::unique_ptr<detail::Backend> backend)
@@ -46,12 +46,12 @@ std::vector<KernelTime> Device::stop_profile() {
   return std::exchange(parts_->profiler, std::nullopt).value_or(detail::Profiler{}).times();
 }
 
-const detail::Ranks& Device::ranks() const { return parts_->ranks; }
+const Communicator& Device::ranks() const { return parts_->ranks; }
 
-void Device::share_with(const detail::Ranks& ranks) {
+void Device::share_with(const Communicator& ranks) {
   parts_->ranks = ranks;
   // MPI libraries share a GPU's memory through cudaIpcGetMemHandle, which refuses a pool's.
-  if (ranks.reaches_gpus()) backend().limits.has_memory_pools = false;
+  if (ranks.is_gpu_aware()) backend().limits.has_memory_pools = false;
 }
 
 detail::Backend& Device::backend() const { return *parts_->backend; }
@@ -61,6 +61,6 @@ detail::Profiler* Device::profiler() const {
   return parts_->profiler ? &*parts_->profiler : nullptr;
 }
 
-const detail::GpuLimits& detail::limits_of(const Device& device) { return device.backend().limits; }
+const GpuLimits& limits_of(const Device& device) { return device.backend().limits; }
 
 }  // namespace roil

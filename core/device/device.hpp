@@ -54,8 +54,9 @@ namespace detail {
 class Backend;
 class Pool;
 class Profiler;
-class Ranks;
 }  // namespace detail
+
+class Communicator;
 
 /// The CPU or one GPU, with its memory pools. It outlives its streams and buffers.
 class Device {
@@ -84,8 +85,8 @@ class Device {
   std::vector<KernelTime> stop_profile();
 
   /// The processes whose devices share a simulation with this one. By default it is alone.
-  const detail::Ranks& ranks() const;
-  void share_with(const detail::Ranks& ranks);
+  const Communicator& ranks() const;
+  void share_with(const Communicator& ranks);
 
   detail::Backend& backend() const;
   detail::Pool& pool() const;

@@ -22,13 +22,13 @@ Handle own(T* object, cudaError_t (*destroy)(T*)) {
 
 Handle make_event(unsigned flags) {
   cudaEvent_t event = nullptr;
-  check(cudaEventCreateWithFlags(&event, flags), "creating an event");
+  cuda_check(cudaEventCreateWithFlags(&event, flags), "creating an event");
   return own(event, cudaEventDestroy);
 }
 
 /// Null where memory is short, which the pool reports with the amounts.
 void* unless_short(cudaError_t status, void* memory) {
-  if (status != cudaErrorMemoryAllocation) check(status, "allocating memory");
+  if (status != cudaErrorMemoryAllocation) cuda_check(status, "allocating memory");
   cudaGetLastError();
   return status == cudaSuccess ? memory : nullptr;
 }
@@ -45,7 +45,7 @@ void require_code_for(const GpuInfo& gpu) {
   const cudaError_t status = cudaFuncGetAttributes(&attributes, empty_kernel);
   if (status != cudaErrorNoKernelImageForDevice && status != cudaErrorUnsupportedPtxVersion &&
       status != cudaErrorInvalidDeviceFunction) {
-    return check(status, "loading a kernel");
+    return cuda_check(status, "loading a kernel");
   }
   cudaGetLastError();
   throw DeviceError("GPU " + std::to_string(gpu.index) + " (" + gpu.name +
@@ -59,12 +59,12 @@ Handle make_memory_pool(int index) {
   properties.allocType = cudaMemAllocationTypePinned;
   properties.location = {cudaMemLocationTypeDevice, index};
   cudaMemPool_t pool = nullptr;
-  check(cudaMemPoolCreate(&pool, &properties), "creating the memory pool");
+  cuda_check(cudaMemPoolCreate(&pool, &properties), "creating the memory pool");
   Handle owned = own(pool, cudaMemPoolDestroy);
   // By default the pool hands freed memory back to the driver at every wait.
   std::uint64_t keep = std::numeric_limits<std::uint64_t>::max();
-  check(cudaMemPoolSetAttribute(pool, cudaMemPoolAttrReleaseThreshold, &keep),
-        "creating the memory pool");
+  cuda_check(cudaMemPoolSetAttribute(pool, cudaMemPoolAttrReleaseThreshold, &keep),
+             "creating the memory pool");
   return owned;
 }
 
@@ -86,7 +86,7 @@ class GpuBackend final : public Backend {
   std::size_t free_bytes() const override {
     std::size_t free = 0, total = 0;
     std::uint64_t reserved = 0, used = 0;
-    check(cudaMemGetInfo(&free, &total), "asking for the free memory");
+    cuda_check(cudaMemGetInfo(&free, &total), "asking for the free memory");
     if (!limits.has_memory_pools) return free;
     cudaMemPoolGetAttribute(pool(), cudaMemPoolAttrReservedMemCurrent, &reserved);
     cudaMemPoolGetAttribute(pool(), cudaMemPoolAttrUsedMemCurrent, &used);
@@ -124,49 +124,49 @@ class GpuBackend final : public Backend {
   void release_pinned(void* memory) noexcept override { cudaFreeHost(memory); }
 
   void copy(void* to, const void* from, std::size_t bytes, void* stream) override {
-    check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, as_stream(stream)), "a copy");
+    cuda_check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, as_stream(stream)), "a copy");
   }
 
   void fill(void* to, unsigned char byte, std::size_t bytes, void* stream) override {
-    check(cudaMemsetAsync(to, byte, bytes, as_stream(stream)), "a fill");
+    cuda_check(cudaMemsetAsync(to, byte, bytes, as_stream(stream)), "a fill");
   }
 
-  void serve_this_thread() override { check(cudaSetDevice(gpu_.index), "selecting the card"); }
+  void serve_this_thread() override { cuda_check(cudaSetDevice(gpu_.index), "selecting the card"); }
 
   Handle create_stream(Stream::Priority priority) override {
     // Both are zero on a card that has no priorities.
     int least = 0, greatest = 0;
-    check(cudaDeviceGetStreamPriorityRange(&least, &greatest), "creating a stream");
+    cuda_check(cudaDeviceGetStreamPriorityRange(&least, &greatest), "creating a stream");
     cudaStream_t stream = nullptr;
-    check(cudaStreamCreateWithPriority(&stream, cudaStreamNonBlocking,
-                                       priority == Stream::Priority::high ? greatest : least),
-          "creating a stream");
+    cuda_check(cudaStreamCreateWithPriority(&stream, cudaStreamNonBlocking,
+                                            priority == Stream::Priority::high ? greatest : least),
+               "creating a stream");
     return own(stream, cudaStreamDestroy);
   }
 
   void synchronize_stream(void* stream) override {
-    check(cudaStreamSynchronize(as_stream(stream)), "work on a stream");
+    cuda_check(cudaStreamSynchronize(as_stream(stream)), "work on a stream");
   }
 
   Handle create_event() override { return make_event(cudaEventDisableTiming); }
 
   void record(void* event, void* stream) override {
-    check(cudaEventRecord(as_event(event), as_stream(stream)), "recording an event");
+    cuda_check(cudaEventRecord(as_event(event), as_stream(stream)), "recording an event");
   }
 
   void wait(void* event, void* stream) override {
-    check(cudaStreamWaitEvent(as_stream(stream), as_event(event)), "waiting for an event");
+    cuda_check(cudaStreamWaitEvent(as_stream(stream), as_event(event)), "waiting for an event");
   }
 
   void synchronize_event(void* event) override {
-    check(cudaEventSynchronize(as_event(event)), "work before an event");
+    cuda_check(cudaEventSynchronize(as_event(event)), "work before an event");
   }
 
   Handle capture(void* stream, const std::function<void()>& work) override {
     const std::shared_lock recording_here(whole_card);
     // Other threads, such as one that waits for a snapshot, may go on using the card meanwhile.
-    check(cudaStreamBeginCapture(as_stream(stream), cudaStreamCaptureModeThreadLocal),
-          "recording a graph");
+    cuda_check(cudaStreamBeginCapture(as_stream(stream), cudaStreamCaptureModeThreadLocal),
+               "recording a graph");
     cudaGraph_t graph = nullptr;
     try {
       work();
@@ -174,20 +174,20 @@ class GpuBackend final : public Backend {
       if (cudaStreamEndCapture(as_stream(stream), &graph) == cudaSuccess) cudaGraphDestroy(graph);
       throw;
     }
-    check(cudaStreamEndCapture(as_stream(stream), &graph), "recording a graph");
+    cuda_check(cudaStreamEndCapture(as_stream(stream), &graph), "recording a graph");
     const Handle recording = own(graph, cudaGraphDestroy);
     cudaGraphExec_t executable = nullptr;
-    check(
+    cuda_check(
         cudaGraphInstantiateWithFlags(&executable, graph, cudaGraphInstantiateFlagUseNodePriority),
         "preparing a graph");
     return own(executable, cudaGraphExecDestroy);
   }
 
   void launch(void* graph, void* stream) override {
-    check(cudaGraphLaunch(static_cast<cudaGraphExec_t>(graph), as_stream(stream)), "a graph");
+    cuda_check(cudaGraphLaunch(static_cast<cudaGraphExec_t>(graph), as_stream(stream)), "a graph");
   }
 
-  void check_launch(const char* name) override { check(cudaGetLastError(), name); }
+  void check_launch(const char* name) override { cuda_check(cudaGetLastError(), name); }
   void push_range(const char* name) override { nvtxRangePushA(name); }
   void pop_range() override { nvtxRangePop(); }
 
@@ -197,9 +197,9 @@ class GpuBackend final : public Backend {
     record(timer_stop_.get(), stream);
     synchronize_event(timer_stop_.get());
     float milliseconds = 0;
-    check(cudaEventElapsedTime(&milliseconds, as_event(timer_start_.get()),
-                               as_event(timer_stop_.get())),
-          "timing a kernel");
+    cuda_check(cudaEventElapsedTime(&milliseconds, as_event(timer_start_.get()),
+                                    as_event(timer_stop_.get())),
+               "timing a kernel");
     return 1e-3 * milliseconds;
   }
 

@@ -9,7 +9,7 @@ namespace roil {
 class Device;
 }
 
-namespace roil::detail {
+namespace roil {
 
 /// The compute capability, times ten, of the oldest cards that Roil runs on.
 constexpr int oldest_supported_architecture = 75;
@@ -86,4 +86,4 @@ constexpr int bounded_blocks = Wanted;
 /// Those that the device's card reports.
 const GpuLimits& limits_of(const Device& device);
 
-}  // namespace roil::detail
+}  // namespace roil

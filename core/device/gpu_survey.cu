@@ -17,7 +17,7 @@ std::string version_text(int version) {
 
 cudaDeviceProp properties_of(int index) {
   cudaDeviceProp properties{};
-  detail::check(cudaGetDeviceProperties(&properties, index), "reading the card's properties");
+  cuda_check(cudaGetDeviceProperties(&properties, index), "reading the card's properties");
   return properties;
 }
 
@@ -32,14 +32,14 @@ GpuInfo describe(int index) {
 
   // Trying a kernel instead would open a context on every card of a shared node.
   const int architecture = 10 * properties.major + properties.minor;
-  if (architecture < detail::oldest_supported_architecture) {
+  if (architecture < oldest_supported_architecture) {
     gpu.problem = "Roil needs compute capability 7.5 or later; use another card or the CPU";
   } else if (architecture < oldest_architecture) {
     gpu.problem = "this build has no code for it; build with -DCMAKE_CUDA_ARCHITECTURES=" +
                   std::to_string(architecture) + " or with the 'release' preset";
-  } else if (!fits(detail::query_limits(index), detail::largest_fixed_block)) {
+  } else if (!fits(query_limits(index), largest_fixed_block)) {
     gpu.problem = "its thread blocks are too small for Roil's kernels; use another card or the CPU";
-  } else if (detail::gpu_attribute(cudaDevAttrComputeMode, index) == cudaComputeModeProhibited) {
+  } else if (gpu_attribute(cudaDevAttrComputeMode, index) == cudaComputeModeProhibited) {
     gpu.problem = "its compute mode is 'prohibited', which only an administrator can change";
   }
   return gpu;
@@ -47,7 +47,7 @@ GpuInfo describe(int index) {
 
 }  // namespace
 
-std::string detail::gpu_uuid(int index) {
+std::string gpu_uuid(int index) {
   const cudaUUID_t uuid = properties_of(index).uuid;
   std::string text = "GPU";
   for (int k = 0; k < 16; ++k) {

@@ -8,16 +8,6 @@
 
 namespace roil::detail {
 
-template <class T>
-constexpr T ceil_div(T value, int divisor) {
-  return (value + divisor - 1) / divisor;
-}
-
-template <class T>
-constexpr T round_up(T value, int multiple) {
-  return ceil_div(value, multiple) * multiple;
-}
-
 /// Names a stretch of host time for NVIDIA's profilers.
 class TraceRange {
  public:

@@ -29,8 +29,8 @@ void parallel_for(Stream& stream, const char* name, Index count, const Body& bod
   if (stream.on_gpu()) {
 #ifdef __CUDACC__
     constexpr int threads = 128;
-    detail::parallel_for_kernel<<<detail::ceil_div(count, threads), threads, 0, launch.stream()>>>(
-        count, body);
+    const Index blocks = (count + threads - 1) / threads;
+    detail::parallel_for_kernel<<<blocks, threads, 0, launch.stream()>>>(count, body);
 #else
     throw std::logic_error("parallel_for on a GPU, from a file that nvcc did not compile");
 #endif

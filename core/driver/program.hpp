@@ -47,7 +47,7 @@ struct Options {
   /// The options of a program's own command, by name. One that was not given is empty.
   std::map<std::string, std::string> extra;
   /// The processes that were started together with this command line.
-  detail::Ranks ranks;
+  Communicator ranks;
   /// Those that share one simulation, or will once its job starts.
   int sharers = 1;
   /// While `Program::load` runs: the checkpoint from which the run will resume, if it does.

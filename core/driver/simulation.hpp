@@ -3,13 +3,13 @@
 #include <cstdint>
 #include <filesystem>
 #include <functional>
-#include <limits>
 #include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "roil/device/device.hpp"
+#include "roil/driver/application.hpp"
 #include "roil/io/deck_value.hpp"
 #include "roil/io/output/csv_log.hpp"
 #include "roil/io/output/report.hpp"
@@ -17,13 +17,8 @@
 
 namespace roil::driver {
 
-/// A stretch of a run. As a limit, it ends with whichever of the two is reached first.
-struct Span {
-  static constexpr std::int64_t endless = std::numeric_limits<std::int64_t>::max();
-
-  std::int64_t steps = endless;
-  double time = std::numeric_limits<double>::infinity();
-};
+using app::Solver;
+using app::Span;
 
 struct StagePlan {
   std::string name;
@@ -77,39 +72,27 @@ struct OutputPlan {
   bool needs_even_spacing = false;
   /// All that it may write, as paths below the output folder. `#` stands for a number.
   std::vector<std::string> files;
+  /// Makes the output. Where this is empty, `Solver::make_output` does.
+  std::function<std::unique_ptr<Output>(Solver&)> make;
 };
 
-/// A simulation's state on a device. Whatever finds that state unusable throws InstabilityError.
-class Solver {
- public:
-  struct Progress {
-    Span taken;            ///< Its time counts only where steps adapt.
-    bool settled = false;  ///< The stage has reached its goal, and ends early.
-  };
+inline void save_solver(Solver& solver, Archive& archive) {
+  app::State state = app::State::for_saving(archive);
+  solver.checkpoint(state);
+}
 
-  virtual ~Solver() = default;
+/// It takes the place of `begin_stage` for the stage that the archive was saved in.
+inline void restore_solver(Solver& solver, const Archive& archive, int stage) {
+  app::State state = app::State::for_restoring(archive, stage);
+  solver.checkpoint(state);
+}
 
-  virtual void begin(int stage) = 0;
-
-  /// Steps as far as `limit`, or until the stage settles. Adaptive steps land on `limit.time`.
-  virtual Progress advance(Span limit) = 0;
-
-  /// What the user should be told about the stage that has just ended.
-  virtual std::optional<std::string> end_warning() { return std::nullopt; }
-
-  /// A finite value for each of the log's columns, in the units of results.
-  virtual std::vector<double> observe() = 0;
-
-  /// The output at `index` in `Simulation::outputs`.
-  virtual std::unique_ptr<Output> make_output(std::size_t index) = 0;
-
-  /// `restore` takes the place of `begin` for the stage that the state was saved in.
-  virtual void save(Archive& archive) = 0;
-  virtual void restore(const Archive& archive, int stage) = 0;
-
-  /// The settings that it has chosen by itself.
-  virtual Report describe() const = 0;
-};
+/// The settings that a solver has chosen by itself.
+inline Report describe_solver(const Solver& solver) {
+  Report report = Report::object();
+  solver.describe(report);
+  return report;
+}
 
 /// A speed in the unit that a field is used to.
 struct Rate {
@@ -141,7 +124,7 @@ class Simulation {
   /// Whether another seed gives another result. If not, replicas would be identical.
   virtual bool uses_seed() const { return true; }
 
-  /// About the size of what `Solver::save` stores.
+  /// About the size of what `Solver::checkpoint` stores.
   virtual std::int64_t state_bytes() const = 0;
   virtual Rate rate(Span done, double seconds) const = 0;
   virtual std::optional<Size> size() const { return std::nullopt; }

@@ -19,7 +19,7 @@
 #include "roil/device/transfers/snapshot_ring.hpp"
 #include "support/backends.hpp"
 
-namespace roil::detail {
+namespace roil {
 namespace {
 
 using ::testing::AllOf;
@@ -96,7 +96,7 @@ TEST_P(DeviceCore, SortIsStableAndScanIsExclusive) {
   for (const int i : order) keys[i] = Random{1, 0}.words(0, i)[0] % 512;
 
   Stream stream(device());
-  Algorithms algorithms(stream, count);
+  SortAndScan algorithms(stream, count);
   const Buffer<std::uint32_t> unsorted(stream, keys), sorted(stream, count);
   const Buffer<int> values(stream, order), result(stream, count);
   algorithms.sort_pairs(stream, unsorted.data(), values.data(), sorted.data(), result.data(), count,
@@ -114,7 +114,7 @@ struct Moments {
 };
 
 struct DrawNormals {
-  Largest* largest;
+  AtomicArgMax* largest;
   ROIL_HD void operator()(int index, Moments& sums) const {
     largest->offer(static_cast<float>(index == 777), index);
     for (const double x : Random{42, 1}.normals(1LL << 40, index)) {
@@ -126,7 +126,7 @@ struct DrawNormals {
 TEST_P(DeviceCore, NormalNumbersHaveTheirMoments) {
   Stream stream(device());
   const Buffer<Moments> total(stream, 1);
-  const Buffer<Largest> largest(stream, 1);
+  const Buffer<AtomicArgMax> largest(stream, 1);
   parallel_sum(stream, "draw", 250000, total.data(), DrawNormals{largest.data()});
   const Moments sums = total.download(stream)[0];
   EXPECT_EQ(sums.count, 1e6);
@@ -225,4 +225,4 @@ TEST(Gpus, AnAbsentOneIsRefused) {
 }
 
 }  // namespace
-}  // namespace roil::detail
+}  // namespace roil

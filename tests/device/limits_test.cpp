@@ -8,7 +8,7 @@
 #include "roil/device/gpu_identity.hpp"
 #include "roil/device/ranks/launcher.hpp"
 
-namespace roil::detail {
+namespace roil {
 namespace {
 
 class GpuLimitsOfCard : public ::testing::Test {
@@ -58,4 +58,4 @@ TEST(GpuAwareMpi, IsUsedOnlyIfTheUserAsksAndTheLibraryCan) {
 }
 
 }  // namespace
-}  // namespace roil::detail
+}  // namespace roil

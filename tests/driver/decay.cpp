@@ -13,7 +13,7 @@ namespace roil::decay {
 namespace {
 
 namespace fs = std::filesystem;
-using driver::Span;
+using app::Span;
 using driver::StagePlan;
 
 class Marks : public driver::Output {
@@ -42,14 +42,14 @@ class Marks : public driver::Output {
   std::optional<OutputFile> file_;
 };
 
-class Solver : public driver::Solver {
+class Solver : public app::Solver {
  public:
   Solver(const deck::Deck& deck, const std::vector<StagePlan>& plans, const Events& events)
       : deck_(deck), plans_(plans), events_(events), x_(deck["start"].number) {}
 
-  void begin(int stage) override { stage_ = stage; }
+  void begin_stage(int stage) override { stage_ = stage; }
 
-  Progress advance(Span limit) override {
+  Progress advance_within(Span limit, const deck::Value& /*stage*/) override {
     const StagePlan& plan = plans_[stage_];
     const deck::Value* goal = deck_["stages"].children[stage_].find("halve_to");
     Progress done{{0, 0}};
@@ -70,20 +70,22 @@ class Solver : public driver::Solver {
     return std::make_unique<Marks>(events_);
   }
 
-  void save(Archive& archive) override {
+  void checkpoint(app::State& state) override {
+    state.saving() ? save(*state.saving()) : restore(*state.restoring(), state.stage());
+  }
+
+ private:
+  void save(Archive& archive) {
     archive.put("decay/x", Archive::Reals{x_});
     archive.put("decay/steps", Archive::Integers{steps_});
   }
 
-  void restore(const Archive& archive, int stage) override {
+  void restore(const Archive& archive, int stage) {
     stage_ = stage;
     x_ = driver::read_real(archive, "decay/x");
     steps_ = driver::read_integer(archive, "decay/steps");
   }
 
-  Report describe() const override { return Report::object(); }
-
- private:
   const deck::Deck& deck_;
   const std::vector<StagePlan>& plans_;
   const Events& events_;
@@ -120,7 +122,7 @@ class Simulation : public driver::Simulation {
     return {"time_per_second", "/s", done.time / seconds};
   }
 
-  std::unique_ptr<driver::Solver> make_solver(Device& device) const override {
+  std::unique_ptr<app::Solver> make_solver(Device& device) const override {
     device.require_memory(events_.device_bytes);
     return std::make_unique<Solver>(deck_, plans_, events_);
   }

@@ -13,9 +13,7 @@ struct PublishedCard {
   /// Expected: the pair kernel's launch bound, and the lanes for columns of 512, 1024 and 2048.
   int pair_blocks, lanes[3];
 
-  detail::GpuLimits limits() const {
-    return {shared_kibibytes * 1024, threads, blocks, 1024, 65536};
-  }
+  GpuLimits limits() const { return {shared_kibibytes * 1024, threads, blocks, 1024, 65536}; }
 };
 
 class ComputeCapability : public ::testing::TestWithParam<PublishedCard> {};
@@ -42,12 +40,12 @@ TEST_P(ComputeCapability, HasAFusedKernelThatFitsForEachLength) {
   }
   for (const int length : {32, 96, 4096})
     EXPECT_FALSE(spectral::has_fused_kernels(card.limits(), length)) << length;
-  EXPECT_TRUE(fits(card.limits(), detail::largest_fixed_block));
+  EXPECT_TRUE(fits(card.limits(), largest_fixed_block));
 }
 
 TEST_P(ComputeCapability, HoldsWhatTheLaunchBoundsAskFor) {
   const PublishedCard card = GetParam();
-  const detail::GpuLimits compiled = detail::published_limits(card.architecture);
+  const GpuLimits compiled = published_limits(card.architecture);
   EXPECT_EQ(compiled.shared_bytes_per_block, card.shared_kibibytes * 1024);
   EXPECT_EQ(resident_blocks(compiled, 32, 28), card.pair_blocks);
   EXPECT_EQ(resident_blocks(compiled, 32, 100), card.blocks);
@@ -57,7 +55,7 @@ TEST_P(ComputeCapability, HoldsWhatTheLaunchBoundsAskFor) {
 TEST(FusedShapes, GiveWayToTheLibraryWhereNoneFits) {
   // Three components of 2048 complex floats, and an eighth more in gaps, take 54 KiB.
   EXPECT_EQ(spectral::row_block(2048).shared_bytes, 54 * 1024);
-  const detail::GpuLimits small{48 * 1024, 1024, 16};
+  const GpuLimits small{48 * 1024, 1024, 16};
   EXPECT_FALSE(spectral::has_fused_kernels(small, 2048));
   EXPECT_TRUE(spectral::has_fused_kernels(small, 1024));
   EXPECT_EQ(spectral::column_lanes(small, 512), 4);

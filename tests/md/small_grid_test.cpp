@@ -10,8 +10,6 @@
 namespace roil::testing {
 namespace {
 
-using detail::Complex;
-
 /// Through FFTW.
 std::vector<float> potential_of(std::vector<float> grid, const md::Influence<float>& influence) {
   const auto [nx, ny, nz] = influence.size;
@@ -19,7 +17,7 @@ std::vector<float> potential_of(std::vector<float> grid, const md::Influence<flo
   Stream stream(cpu);
   Buffer<float> real(stream, grid);
   Buffer<Complex<float>> spectrum(stream, nx * ny * (nz / 2 + 1));
-  const auto fft = detail::RealFft<float>::create(stream, {nx, ny, nz});
+  const auto fft = RealFft<float>::create(stream, {nx, ny, nz});
   fft->forward(real.data(), spectrum.data());
   for (int k = 0; k < static_cast<int>(spectrum.size()); ++k) {
     const int row = k / (nz / 2 + 1);

@@ -8,7 +8,7 @@
 #include "roil/device/fft/fft.hpp"
 #include "roil/device/loops/unrolled.hpp"
 
-namespace roil::detail {
+namespace roil {
 
 using Amplitude = Complex<float>;
 
@@ -87,4 +87,4 @@ __device__ __forceinline__ void transform_points(Amplitude (&x)[Radix], Take tak
   }
 }
 
-}  // namespace roil::detail
+}  // namespace roil

@@ -8,7 +8,7 @@
 #include "roil/device/fft/fftw_planner.hpp"
 #include "roil/device/launch.hpp"
 
-namespace roil::detail {
+namespace roil {
 namespace {
 
 template <class Real>
@@ -74,7 +74,7 @@ class FftwPlans {
 
   template <class Execute, class From, class To>
   void run(bool is_forward, Execute execute, From* from, To* to) {
-    Launch launch(stream_, is_forward ? "forward FFT" : "inverse FFT");
+    detail::Launch launch(stream_, is_forward ? "forward FFT" : "inverse FFT");
     execute(is_forward ? forward_ : inverse_, values(from), values(to));
     launch.finish();
   }
@@ -160,4 +160,4 @@ template class RealFft<double>;
 template class ColumnFft<float>;
 template class ColumnFft<double>;
 
-}  // namespace roil::detail
+}  // namespace roil

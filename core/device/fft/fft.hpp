@@ -5,7 +5,7 @@
 
 #include "roil/device/stream.hpp"
 
-namespace roil::detail {
+namespace roil {
 
 template <class Real>
 struct alignas(2 * sizeof(Real)) Complex {
@@ -47,4 +47,4 @@ std::unique_ptr<RealFft<Real>> make_gpu_fft(Stream& stream, std::array<int, 3> s
 template <class Real>
 std::unique_ptr<ColumnFft<Real>> make_gpu_fft(Stream& stream, FftColumns columns);
 
-}  // namespace roil::detail
+}  // namespace roil

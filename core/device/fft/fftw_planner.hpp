@@ -2,9 +2,9 @@
 
 #include <mutex>
 
-namespace roil::detail {
+namespace roil {
 
 /// Only one thread at a time may make or destroy FFTW's plans.
 inline std::mutex fftw_planner;
 
-}  // namespace roil::detail
+}  // namespace roil

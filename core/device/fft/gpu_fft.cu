@@ -10,10 +10,10 @@
 #include "roil/device/fft/fft.hpp"
 #include "roil/device/launch.hpp"
 
-namespace roil::detail {
+namespace roil {
 namespace {
 
-void check(cufftResult status) {
+void cuda_check(cufftResult status) {
   if (status == CUFFT_SUCCESS) return;
   throw DeviceError(status == CUFFT_ALLOC_FAILED
                         ? "too little GPU memory for an FFT plan"
@@ -46,14 +46,14 @@ class Plan {
 
   void work_in(Buffer<std::byte>& area) {
     const std::scoped_lock turn(library);
-    check(cufftSetWorkArea(handle_, area.data()));
+    cuda_check(cufftSetWorkArea(handle_, area.data()));
   }
 
   void run(const char* name, void* input, void* output, int direction) {
-    Launch launch(stream_, name);
+    detail::Launch launch(stream_, name);
     {
       const std::scoped_lock turn(library);
-      check(cufftXtExec(handle_, input, output, direction));
+      cuda_check(cufftXtExec(handle_, input, output, direction));
     }
     launch.finish();
   }
@@ -61,18 +61,18 @@ class Plan {
  private:
   explicit Plan(Stream& stream) : stream_(stream) {
     const std::scoped_lock turn(library);
-    check(cufftCreate(&handle_));
-    check(cufftSetAutoAllocation(handle_, 0));
-    check(cufftSetStream(handle_, static_cast<cudaStream_t>(stream.native())));
+    cuda_check(cufftCreate(&handle_));
+    cuda_check(cufftSetAutoAllocation(handle_, 0));
+    cuda_check(cufftSetStream(handle_, static_cast<cudaStream_t>(stream.native())));
   }
 
   void make(int rank, long long* lengths, long long* stored, long long stride, long long distance,
             long long count, cufftType type) {
     const std::scoped_lock turn(library);
-    check(cufftMakePlanMany64(handle_, rank, lengths, stored, stride, distance, stored, stride,
-                              distance, type, count, &work_bytes_));
+    cuda_check(cufftMakePlanMany64(handle_, rank, lengths, stored, stride, distance, stored, stride,
+                                   distance, type, count, &work_bytes_));
     // cuFFT uploads its tables on the default stream, for which Roil's streams don't wait.
-    if (cudaStreamSynchronize(cudaStreamLegacy) != cudaSuccess) check(CUFFT_SETUP_FAILED);
+    if (cudaStreamSynchronize(cudaStreamLegacy) != cudaSuccess) cuda_check(CUFFT_SETUP_FAILED);
   }
 
   Stream& stream_;
@@ -143,4 +143,4 @@ template std::unique_ptr<RealFft<double>> make_gpu_fft(Stream&, std::array<int, 
 template std::unique_ptr<ColumnFft<float>> make_gpu_fft(Stream&, FftColumns);
 template std::unique_ptr<ColumnFft<double>> make_gpu_fft(Stream&, FftColumns);
 
-}  // namespace roil::detail
+}  // namespace roil

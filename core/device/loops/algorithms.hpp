@@ -5,12 +5,12 @@
 
 #include "roil/device/buffer.hpp"
 
-namespace roil::detail {
+namespace roil {
 
 /// Sort and scan for arrays up to a given size. They allocate nothing on the device when called.
-class Algorithms {
+class SortAndScan {
  public:
-  Algorithms(Stream& stream, int capacity);
+  SortAndScan(Stream& stream, int capacity);
 
   /// A stable sort by keys that are below 2^key_bits.
   void sort_pairs(Stream& stream, const std::uint32_t* keys, const int* values,
@@ -23,4 +23,4 @@ class Algorithms {
   Buffer<std::byte> scratch_;
 };
 
-}  // namespace roil::detail
+}  // namespace roil

@@ -11,7 +11,7 @@
 #include "roil/device/cuda_check.cuh"
 #endif
 
-namespace roil::detail {
+namespace roil {
 namespace {
 
 std::size_t scratch_bytes([[maybe_unused]] const Stream& stream, int capacity) {
@@ -22,11 +22,11 @@ std::size_t scratch_bytes([[maybe_unused]] const Stream& stream, int capacity) {
     std::uint32_t* sorted_keys = nullptr;
     const int* values = nullptr;
     int* results = nullptr;
-    check(cub::DeviceRadixSort::SortPairs(nullptr, sort, keys, sorted_keys, values, results,
-                                          capacity),
-          "planning a sort");
-    check(cub::DeviceScan::ExclusiveSum(nullptr, scan, values, results, capacity),
-          "planning a scan");
+    cuda_check(cub::DeviceRadixSort::SortPairs(nullptr, sort, keys, sorted_keys, values, results,
+                                               capacity),
+               "planning a sort");
+    cuda_check(cub::DeviceScan::ExclusiveSum(nullptr, scan, values, results, capacity),
+               "planning a scan");
     return std::max(sort, scan);
   }
 #endif
@@ -35,19 +35,19 @@ std::size_t scratch_bytes([[maybe_unused]] const Stream& stream, int capacity) {
 
 }  // namespace
 
-Algorithms::Algorithms(Stream& stream, int capacity)
+SortAndScan::SortAndScan(Stream& stream, int capacity)
     : scratch_(stream, scratch_bytes(stream, capacity)) {}
 
-void Algorithms::sort_pairs(Stream& stream, const std::uint32_t* keys, const int* values,
-                            std::uint32_t* sorted_keys, int* sorted_values, int count,
-                            [[maybe_unused]] int key_bits) {
-  Launch launch(stream, "sort");
+void SortAndScan::sort_pairs(Stream& stream, const std::uint32_t* keys, const int* values,
+                             std::uint32_t* sorted_keys, int* sorted_values, int count,
+                             [[maybe_unused]] int key_bits) {
+  detail::Launch launch(stream, "sort");
   if (stream.on_gpu()) {
 #ifdef __CUDACC__
     std::size_t bytes = scratch_.size();
-    check(cub::DeviceRadixSort::SortPairs(scratch_.data(), bytes, keys, sorted_keys, values,
-                                          sorted_values, count, 0, key_bits, launch.stream()),
-          "a sort");
+    cuda_check(cub::DeviceRadixSort::SortPairs(scratch_.data(), bytes, keys, sorted_keys, values,
+                                               sorted_values, count, 0, key_bits, launch.stream()),
+               "a sort");
 #endif
   } else {
     // With its place in the low bits each key is unique, which makes the sort stable.
@@ -62,12 +62,12 @@ void Algorithms::sort_pairs(Stream& stream, const std::uint32_t* keys, const int
   launch.finish();
 }
 
-void Algorithms::exclusive_scan(Stream& stream, const int* values, int* sums, int count) {
-  Launch launch(stream, "scan");
+void SortAndScan::exclusive_scan(Stream& stream, const int* values, int* sums, int count) {
+  detail::Launch launch(stream, "scan");
   if (stream.on_gpu()) {
 #ifdef __CUDACC__
     std::size_t bytes = scratch_.size();
-    check(
+    cuda_check(
         cub::DeviceScan::ExclusiveSum(scratch_.data(), bytes, values, sums, count, launch.stream()),
         "a scan");
 #endif
@@ -77,4 +77,4 @@ void Algorithms::exclusive_scan(Stream& stream, const int* values, int* sums, in
   launch.finish();
 }
 
-}  // namespace roil::detail
+}  // namespace roil

@@ -4,7 +4,7 @@
 
 #include "roil/device/portable.hpp"
 
-namespace roil::detail {
+namespace roil {
 
 /// Returns the value from before.
 template <class T>
@@ -45,7 +45,7 @@ ROIL_INLINE void atomic_or(unsigned* target, unsigned bits) {
 
 /// The largest of the values that many threads offer, and the index that came with it.
 /// All bytes zero means that none was offered.
-class Largest {
+class AtomicArgMax {
  public:
   /// `value` is not negative, or else NaN, which beats all numbers.
   ROIL_HD void offer(float value, int index) {
@@ -71,4 +71,4 @@ class Largest {
   unsigned long long packed_ = 0;
 };
 
-}  // namespace roil::detail
+}  // namespace roil

@@ -2,7 +2,7 @@
 
 #include "roil/device/portable.hpp"
 
-namespace roil::md {
+namespace roil {
 
 /// A few linear equations that need no pivoting, solved in registers.
 template <int Size>
@@ -39,4 +39,4 @@ struct LinearSystem {
   }
 };
 
-}  // namespace roil::md
+}  // namespace roil

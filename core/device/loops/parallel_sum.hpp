@@ -6,12 +6,13 @@
 
 #include "roil/device/launch.hpp"
 #include "roil/device/portable.hpp"
+#include "roil/device/rounding.hpp"
 
 #ifdef __CUDACC__
 #include <cub/warp/warp_reduce.cuh>
 #endif
 
-namespace roil::detail {
+namespace roil {
 
 /// A struct of doubles, seen as an array of them.
 template <class Sums>
@@ -80,7 +81,7 @@ __global__ void parallel_sum_kernel(int count, Sums* total, double* workspace,
 template <class Sums, class Body>
 void parallel_sum(Stream& stream, const char* name, int count, Sums* total, const Body& body) {
   if (count == 0) return;
-  Launch launch(stream, name);
+  detail::Launch launch(stream, name);
   if (stream.on_gpu()) {
 #ifdef __CUDACC__
     constexpr int threads = 32 * sum_warps;
@@ -109,4 +110,4 @@ void parallel_sum(Stream& stream, const char* name, int count, Sums* total, cons
   launch.finish();
 }
 
-}  // namespace roil::detail
+}  // namespace roil

@@ -11,7 +11,7 @@
 #include <curand_philox4x32_x.h>
 #endif
 
-namespace roil::detail {
+namespace roil {
 
 using RandomWords = std::array<std::uint32_t, 4>;
 
@@ -77,4 +77,4 @@ struct Random {
   }
 };
 
-}  // namespace roil::detail
+}  // namespace roil

@@ -3,7 +3,7 @@
 #include "roil/device/launch.hpp"
 #include "roil/device/portable.hpp"
 
-namespace roil::detail {
+namespace roil {
 
 /// The lanes that share one item of work: a warp on the GPU, a single lane on the CPU. Code written
 /// for a team is the same on both, so the CPU's tests cover what the GPU runs.
@@ -49,7 +49,7 @@ __global__ void __launch_bounds__(32) team_kernel(const __grid_constant__ Body b
 template <class Body>
 void for_each_team(Stream& stream, const char* name, int count, const Body& body) {
   if (count == 0) return;
-  Launch launch(stream, name);
+  detail::Launch launch(stream, name);
   if (stream.on_gpu()) {
 #ifdef __CUDACC__
     team_kernel<<<count, 32, 0, launch.stream()>>>(body);
@@ -64,4 +64,4 @@ void for_each_team(Stream& stream, const char* name, int count, const Body& body
   launch.finish();
 }
 
-}  // namespace roil::detail
+}  // namespace roil

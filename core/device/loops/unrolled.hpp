@@ -7,7 +7,7 @@
 /// Goes after a lambda's parameters, and has it inlined like a ROIL_INLINE function.
 #define ROIL_INLINED __attribute__((always_inline))
 
-namespace roil::detail {
+namespace roil {
 
 template <int Value>
 using Constant = std::integral_constant<int, Value>;
@@ -23,4 +23,4 @@ ROIL_INLINE void unrolled(Work work) {
   call_with_each(work, std::make_integer_sequence<int, Count>{});
 }
 
-}  // namespace roil::detail
+}  // namespace roil

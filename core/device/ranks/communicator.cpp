@@ -6,54 +6,57 @@
 
 #include "roil/device/ranks/transport.hpp"
 
-namespace roil::detail {
+namespace roil {
 
-Ranks Ranks::join(const std::string& purpose) {
-  Ranks ranks;
+Communicator Communicator::join(const std::string& purpose) {
+  Communicator ranks;
   ranks.transport_ = Transport::open();
   if (!ranks.transport_) return ranks;
   const Transport& all = *ranks.transport_;
-  ranks.own_ = all.own, ranks.count_ = all.count;
-  ranks.own_on_node_ = all.own_on_node, ranks.count_on_node_ = all.count_on_node;
+  ranks.rank_ = all.own, ranks.size_ = all.count;
+  ranks.rank_on_node_ = all.rank_on_node, ranks.size_on_node_ = all.size_on_node;
   const std::size_t own = std::hash<std::string>()(purpose);
-  if (std::ranges::count(ranks.gather_one(own), own) == ranks.count_) return ranks;
+  if (std::ranges::count(ranks.all_gather_one(own), own) == ranks.size_) return ranks;
   ranks.leave(0);
   return {};
 }
 
-int Ranks::leave(int status) const { return transport_ ? transport_->leave(status) : status; }
+int Communicator::leave(int status) const {
+  return transport_ ? transport_->leave(status) : status;
+}
 
-void Ranks::give_up(int status, const std::string& reason) const {
+void Communicator::give_up(int status, const std::string& reason) const {
   transport_->give_up(status, reason);
 }
 
-void Ranks::gather_bytes(std::span<const std::byte> own, void* all) const {
+void Communicator::gather_bytes(std::span<const std::byte> own, void* all) const {
   if (transport_) return transport_->gather(own, all);
   std::ranges::copy(own, static_cast<std::byte*>(all));
 }
 
-void Ranks::add(std::span<double> values) const {
+void Communicator::add(std::span<double> values) const {
   if (!transport_) return;
-  const std::vector<double> all = gather_evenly<double>(values);
+  const std::vector<double> all = all_gather<double>(values);
   std::ranges::fill(values, 0);
   for (std::size_t k = 0; k < all.size(); ++k) values[k % values.size()] += all[k];
 }
 
-double Ranks::largest(double value) const {
-  for (const double other : gather_one(value)) {
+double Communicator::max(double value) const {
+  for (const double other : all_gather_one(value)) {
     if (other > value || std::isnan(other)) value = other;
   }
   return value;
 }
 
-void Ranks::merge(std::span<std::byte> bytes) const {
+void Communicator::merge(std::span<std::byte> bytes) const {
   if (transport_) transport_->merge(bytes);
 }
 
-void Ranks::trade(const std::vector<Message>& sent, const std::vector<Message>& received) const {
-  if (transport_) transport_->trade(sent, received);
+void Communicator::exchange(const std::vector<Message>& sent,
+                            const std::vector<Message>& received) const {
+  if (transport_) transport_->exchange(sent, received);
 }
 
-bool Ranks::reaches_gpus() const { return transport_ && transport_->reaches_gpus; }
+bool Communicator::is_gpu_aware() const { return transport_ && transport_->is_gpu_aware; }
 
-}  // namespace roil::detail
+}  // namespace roil

@@ -5,7 +5,7 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-namespace roil::detail {
+namespace roil {
 namespace {
 
 bool is_set(const char* name) { return std::getenv(name) != nullptr; }
@@ -60,4 +60,4 @@ bool uses_gpu_aware_mpi(bool library_supports_cuda) {
   return library_supports_cuda && number_in("ROIL_GPU_AWARE_MPI") != 0;
 }
 
-}  // namespace roil::detail
+}  // namespace roil

@@ -3,7 +3,7 @@
 #include <stdexcept>
 #include <string>
 
-namespace roil::detail {
+namespace roil {
 
 /// Several processes were started together, and can't reach each other through MPI.
 struct LauncherError : std::runtime_error {
@@ -38,4 +38,4 @@ struct PmiKinds {
 };
 PmiKinds pmi_kinds();
 
-}  // namespace roil::detail
+}  // namespace roil

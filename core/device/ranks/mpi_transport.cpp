@@ -16,7 +16,7 @@
 #endif
 #endif
 
-namespace roil::detail {
+namespace roil {
 namespace {
 
 [[noreturn]] void refuse_launch(const Launcher& launcher, const std::string& cause_and_fix) {
@@ -33,7 +33,7 @@ using Requests = std::vector<MPI_Request>;
 /// MPI counts in 32 bits.
 constexpr std::size_t most_bytes = 1 << 30;
 
-class MpiTransport final : public Ranks::Transport {
+class MpiTransport final : public Communicator::Transport {
  public:
   MpiTransport() {
     int provided = 0;
@@ -42,15 +42,15 @@ class MpiTransport final : public Ranks::Transport {
     MPI_Comm_size(MPI_COMM_WORLD, &count);
     MPI_Comm node{};
     MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, own, MPI_INFO_NULL, &node);
-    MPI_Comm_rank(node, &own_on_node);
-    MPI_Comm_size(node, &count_on_node);
+    MPI_Comm_rank(node, &rank_on_node);
+    MPI_Comm_size(node, &size_on_node);
     MPI_Comm_free(&node);
     MPI_Comm_dup(MPI_COMM_WORLD, &notices_);
 #ifdef MPIX_CUDA_AWARE_SUPPORT
-    reaches_gpus = uses_gpu_aware_mpi(MPIX_Query_cuda_support() == 1);
+    is_gpu_aware = uses_gpu_aware_mpi(MPIX_Query_cuda_support() == 1);
 #else
     // The library has no way to ask, so the user's word counts.
-    reaches_gpus = uses_gpu_aware_mpi(true);
+    is_gpu_aware = uses_gpu_aware_mpi(true);
 #endif
   }
 
@@ -71,15 +71,15 @@ class MpiTransport final : public Ranks::Transport {
     wait(requests);
   }
 
-  void trade(const std::vector<Ranks::Message>& sent,
-             const std::vector<Ranks::Message>& received) override {
+  void exchange(const std::vector<Communicator::Message>& sent,
+                const std::vector<Communicator::Message>& received) override {
     Requests requests;
-    for (const Ranks::Message& message : received) {
+    for (const Communicator::Message& message : received) {
       in_pieces(message, [&](void* data, int size) {
         MPI_Irecv(data, size, MPI_BYTE, message.rank, 0, MPI_COMM_WORLD, &requests.emplace_back());
       });
     }
-    for (const Ranks::Message& message : sent) {
+    for (const Communicator::Message& message : sent) {
       in_pieces(message, [&](void* data, int size) {
         MPI_Isend(data, size, MPI_BYTE, message.rank, 0, MPI_COMM_WORLD, &requests.emplace_back());
       });
@@ -114,7 +114,7 @@ class MpiTransport final : public Ranks::Transport {
   static constexpr int stopped = 75;
 
   template <class Post>
-  static void in_pieces(const Ranks::Message& message, Post post) {
+  static void in_pieces(const Communicator::Message& message, Post post) {
     for (std::size_t done = 0; done < message.bytes; done += most_bytes) {
       post(static_cast<std::byte*>(message.data) + done,
            static_cast<int>(std::min(message.bytes - done, most_bytes)));
@@ -196,7 +196,7 @@ PmiKinds pmi_kinds() {
 #endif
 }
 
-std::shared_ptr<Ranks::Transport> Ranks::Transport::open() {
+std::shared_ptr<Communicator::Transport> Communicator::Transport::open() {
   const Launcher launcher = Launcher::find();
   // Starting MPI takes a good part of a second, and outside a launcher it fails on many clusters.
   if (launcher.count == 1) return nullptr;
@@ -215,4 +215,4 @@ std::shared_ptr<Ranks::Transport> Ranks::Transport::open() {
 #endif
 }
 
-}  // namespace roil::detail
+}  // namespace roil

@@ -2,10 +2,10 @@
 
 #include "roil/device/ranks/communicator.hpp"
 
-namespace roil::detail {
+namespace roil {
 
-/// What Ranks needs of MPI.
-class Ranks::Transport {
+/// What Communicator needs of MPI.
+class Communicator::Transport {
  public:
   /// Null unless a launcher has started several processes. Throws LauncherError if they can't reach
   /// each other.
@@ -14,12 +14,12 @@ class Ranks::Transport {
 
   virtual void gather(std::span<const std::byte> given, void* all) = 0;
   virtual void merge(std::span<std::byte> bytes) = 0;
-  virtual void trade(const std::vector<Message>& sent, const std::vector<Message>& received) = 0;
+  virtual void exchange(const std::vector<Message>& sent, const std::vector<Message>& received) = 0;
   virtual void give_up(int status, const std::string& reason) = 0;
   virtual int leave(int status) = 0;
 
-  int own = 0, count = 1, own_on_node = 0, count_on_node = 1;
-  bool reaches_gpus = false;
+  int own = 0, count = 1, rank_on_node = 0, size_on_node = 1;
+  bool is_gpu_aware = false;
 };
 
-}  // namespace roil::detail
+}  // namespace roil

@@ -5,19 +5,19 @@
 #include "roil/device/buffer.hpp"
 #include "roil/device/ranks/communicator.hpp"
 
-namespace roil::detail {
+namespace roil {
 
 /// Carries a device's memory to other ranks, while the device goes on with later work.
-class Courier {
+class BufferExchange {
  public:
-  using Messages = std::vector<Ranks::Message>;
+  using Messages = std::vector<Communicator::Message>;
 
-  explicit Courier(Stream& stream);
+  explicit BufferExchange(Stream& stream);
 
   /// The next trades wait for the work that the stream has now, and for none that follows.
   void mark() { marked_.record(stream_); }
   /// Returns when all has arrived.
-  void trade(const Messages& sent, const Messages& received);
+  void exchange(const Messages& sent, const Messages& received);
 
  private:
   Stream& stream_;
@@ -27,4 +27,4 @@ class Courier {
   PinnedBuffer<std::byte> staging_;
 };
 
-}  // namespace roil::detail
+}  // namespace roil

@@ -2,7 +2,7 @@
 
 #include <cassert>
 
-namespace roil::detail {
+namespace roil {
 
 struct SnapshotRing::Slot {
   Buffer<std::byte> on_device;
@@ -58,4 +58,4 @@ SnapshotRing::Ticket SnapshotRing::send(std::size_t bytes,
   return ticket;
 }
 
-}  // namespace roil::detail
+}  // namespace roil

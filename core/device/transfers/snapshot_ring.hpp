@@ -9,7 +9,7 @@
 
 #include "roil/device/buffer.hpp"
 
-namespace roil::detail {
+namespace roil {
 
 /// Carries snapshots to the host on a stream of its own, while the compute stream goes on. It has
 /// a fixed number of slots, so a slow consumer slows the run and memory doesn't grow.
@@ -46,4 +46,4 @@ class SnapshotRing {
   std::vector<Slot*> free_;
 };
 
-}  // namespace roil::detail
+}  // namespace roil

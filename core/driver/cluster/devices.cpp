@@ -13,7 +13,7 @@ namespace roil::driver {
 namespace {
 
 /// The index of the least busy of these GPUs. A process keeps its first choice until it ends.
-int claim_gpu(const std::vector<int>& indices, const detail::Ranks& ranks) {
+int claim_gpu(const std::vector<int>& indices, const Communicator& ranks) {
   static std::mutex mutex;
   static std::optional<GpuClaim> claim;
   static int claimed = 0;
@@ -21,14 +21,14 @@ int claim_gpu(const std::vector<int>& indices, const detail::Ranks& ranks) {
   if (!claim) {
     std::vector<std::string> cards;
     cards.reserve(indices.size());
-    for (const int index : indices) cards.push_back(detail::gpu_uuid(index));
-    claimed = indices[claim.emplace(cards, ranks.own_on_node(), ranks.count_on_node()).card()];
+    for (const int index : indices) cards.push_back(gpu_uuid(index));
+    claimed = indices[claim.emplace(cards, ranks.rank_on_node(), ranks.size_on_node()).card()];
   }
   return claimed;
 }
 
 /// One of the GPUs that this build runs on. Throws DeviceError, with the reason, if there is none.
-int choose_gpu(const detail::Ranks& ranks) {
+int choose_gpu(const Communicator& ranks) {
   const GpuSurvey survey = survey_gpus();
   std::vector<int> usable;
   for (const GpuInfo& gpu : survey.gpus) {
@@ -69,7 +69,7 @@ std::string choose_device(const Options& options, Console& console) {
 Device open_device(const Options& options, Console& console) {
   if (options.threads > 0) {
     set_cpu_threads(options.threads);
-  } else if (const int sharers = options.ranks.count_on_node(); sharers > 1) {
+  } else if (const int sharers = options.ranks.size_on_node(); sharers > 1) {
     const auto cores = static_cast<int>(std::thread::hardware_concurrency());
     set_cpu_threads(std::clamp(cores / sharers, 1, cpu_threads()));
   }
@@ -83,7 +83,7 @@ Device open_device(const Options& options, Console& console) {
 }
 
 std::string describe_devices(const Device& device) {
-  const int ranks = device.ranks().count();
+  const int ranks = device.ranks().size();
   return ranks == 1 ? device.name() : fmt::format("{} ranks, each with {}", ranks, device.name());
 }
 

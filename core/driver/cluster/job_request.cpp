@@ -109,7 +109,7 @@ int count_tasks(const SbatchOptions& given, int nodes, int gpus) {
 std::string gpu_binding(const std::string& per_task) {
   if (per_task.empty()) return "";
   // By default each rank's card is hidden from the others, and CUDA-aware MPI must see them.
-  if (detail::uses_gpu_aware_mpi(true)) return "none";
+  if (uses_gpu_aware_mpi(true)) return "none";
   // This is the default too, but with a type Slurm 22.05 leaves CUDA_VISIBLE_DEVICES blank.
   const bool has_type = per_task.find(':') != std::string::npos;
   return has_type ? fmt::format("per_task:{}", count_in(per_task, typed_count)) : "";

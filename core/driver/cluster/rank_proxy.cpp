@@ -11,8 +11,6 @@
 namespace roil::driver {
 namespace {
 
-using detail::Ranks;
-
 struct Order {
   enum Kind { prepare, begin, advance, observe, capture, save, fetch, restore, end } kind;
   /// A seed, a stage, or the number of an output or of a distant array.
@@ -24,20 +22,20 @@ struct Order {
 };
 
 /// All ranks get the first one's order, and a signal to any of them.
-Order agree_on(const Ranks& ranks, Order own = {}) {
+Order agree_on(const Communicator& ranks, Order own = {}) {
   own.was_signalled = StopSignals::received();
-  const std::vector<Order> all = ranks.gather_one(own);
+  const std::vector<Order> all = ranks.all_gather_one(own);
   if (std::ranges::any_of(all, &Order::was_signalled)) StopSignals::request();
   return all.front();
 }
 
 void require_devices_alike(const Device& device) {
   const int own = device.is_gpu();
-  if (std::ranges::count(device.ranks().gather_one(own), own) == device.ranks().count()) return;
+  if (std::ranges::count(device.ranks().all_gather_one(own), own) == device.ranks().size()) return;
   throw DeviceError("only some of the ranks have a GPU; give each one, or else --device cpu");
 }
 
-void fetch_piece(const Ranks& ranks, const Archive::Distant& array, std::size_t first,
+void fetch_piece(const Communicator& ranks, const Archive::Distant& array, std::size_t first,
                  std::span<std::byte> bytes) {
   array.read(first, bytes);
   ranks.merge(bytes);
@@ -45,7 +43,7 @@ void fetch_piece(const Ranks& ranks, const Archive::Distant& array, std::size_t 
 
 class LeadingOutput : public Output {
  public:
-  LeadingOutput(const Ranks& ranks, std::int64_t index, std::unique_ptr<Output> own)
+  LeadingOutput(const Communicator& ranks, std::int64_t index, std::unique_ptr<Output> own)
       : ranks_(ranks), index_(index), own_(std::move(own)) {}
 
   std::function<void()> capture(std::int64_t step, double time) override {
@@ -63,24 +61,24 @@ class LeadingOutput : public Output {
   void restore(const Archive& archive) override { own_->restore(archive); }
 
  private:
-  const Ranks& ranks_;
+  const Communicator& ranks_;
   std::int64_t index_;
   std::unique_ptr<Output> own_;
 };
 
 class LeadingSolver : public Solver {
  public:
-  LeadingSolver(const Ranks& ranks, std::unique_ptr<Solver> own)
+  LeadingSolver(const Communicator& ranks, std::unique_ptr<Solver> own)
       : ranks_(ranks), own_(std::move(own)) {}
 
-  void begin(int stage) override {
+  void begin_stage(int stage) override {
     agree_on(ranks_, {Order::begin, stage});
-    own_->begin(stage);
+    own_->begin_stage(stage);
   }
 
-  Progress advance(Span limit) override {
+  Progress advance_within(Span limit, const deck::Value& stage) override {
     agree_on(ranks_, {Order::advance, 0, limit});
-    return own_->advance(limit);
+    return own_->advance_within(limit, stage);
   }
 
   std::vector<double> observe() override {
@@ -92,10 +90,18 @@ class LeadingSolver : public Solver {
     return std::make_unique<LeadingOutput>(ranks_, index, own_->make_output(index));
   }
 
+  void checkpoint(app::State& state) override {
+    state.saving() ? save(*state.saving()) : restore(*state.restoring(), state.stage());
+  }
+
+  std::optional<std::string> end_warning() override { return own_->end_warning(); }
+  void describe(Report& report) const override { own_->describe(report); }
+
+ private:
   /// The others keep their shares for as long as this rank does nothing but read them.
-  void save(Archive& archive) override {
+  void save(Archive& archive) {
     agree_on(ranks_, {Order::save});
-    own_->save(archive);
+    save_solver(*own_, archive);
     std::int64_t index = 0;
     for (const auto& [name, array] : archive.distant()) {
       const auto read = [this, own = array, index](std::size_t first, std::span<std::byte> bytes) {
@@ -107,34 +113,33 @@ class LeadingSolver : public Solver {
     }
   }
 
-  void restore(const Archive& archive, int stage) override {
+  void restore(const Archive& archive, int stage) {
     agree_on(ranks_, {Order::restore, stage});
-    own_->restore(archive, stage);
+    restore_solver(*own_, archive, stage);
   }
 
-  std::optional<std::string> end_warning() override { return own_->end_warning(); }
-  Report describe() const override { return own_->describe(); }
-
- private:
-  const Ranks& ranks_;
+  const Communicator& ranks_;
   std::unique_ptr<Solver> own_;
 };
 
-void obey(const Ranks& ranks, Solver& solver, std::size_t output_count,
-          std::optional<Archive> checkpoint) {
+void obey(const Communicator& ranks, const deck::Deck& deck, Solver& solver,
+          std::size_t output_count, std::optional<Archive> checkpoint) {
   std::vector<std::unique_ptr<Output>> outputs;
   while (outputs.size() < output_count) outputs.push_back(solver.make_output(outputs.size()));
   Archive saved;
+  int stage = 0;
   for (Order order = agree_on(ranks); order.kind != Order::end; order = agree_on(ranks)) {
-    const auto stage = static_cast<int>(order.which);
+    if (order.kind == Order::begin || order.kind == Order::restore)
+      stage = static_cast<int>(order.which);
     if (order.kind != Order::fetch) saved = {};
-    if (order.kind == Order::begin) solver.begin(stage);
-    if (order.kind == Order::advance) solver.advance(order.span);
+    if (order.kind == Order::begin) solver.begin_stage(stage);
+    if (order.kind == Order::advance)
+      solver.advance_within(order.span, deck["stages"].children[stage]);
     if (order.kind == Order::observe) solver.observe();
     if (order.kind == Order::capture)
       outputs[order.which]->capture(order.span.steps, order.span.time);
-    if (order.kind == Order::save) solver.save(saved);
-    if (order.kind == Order::restore) solver.restore(*std::exchange(checkpoint, {}), stage);
+    if (order.kind == Order::save) save_solver(solver, saved);
+    if (order.kind == Order::restore) restore_solver(solver, *std::exchange(checkpoint, {}), stage);
     if (order.kind != Order::fetch) continue;
     std::vector<std::byte> bytes(order.count);
     fetch_piece(ranks, std::next(saved.distant().begin(), order.which)->second, order.first, bytes);
@@ -145,15 +150,15 @@ void obey(const Ranks& ranks, Solver& solver, std::size_t output_count,
 
 std::unique_ptr<Solver> lead(const Simulation& simulation, const deck::Deck& deck, Device& device,
                              const std::filesystem::path& checkpoint) {
-  const Ranks& ranks = device.ranks();
-  if (ranks.count() == 1) return simulation.make_solver(device);
+  const Communicator& ranks = device.ranks();
+  if (ranks.size() == 1) return simulation.make_solver(device);
   agree_on(ranks, {Order::prepare, deck["seed"].integer});
   first_ranks(ranks, checkpoint);
   require_devices_alike(device);
   return std::make_unique<LeadingSolver>(ranks, simulation.make_solver(device));
 }
 
-void dismiss(const Ranks& ranks) { agree_on(ranks, {Order::end}); }
+void dismiss(const Communicator& ranks) { agree_on(ranks, {Order::end}); }
 
 void follow(const Program& program, const Options& options, Console& console) {
   const Order order = agree_on(options.ranks);
@@ -167,13 +172,13 @@ void follow(const Program& program, const Options& options, Console& console) {
   const std::unique_ptr<Simulation> simulation = load_run(program, deck, options, console, resumed);
   Device device = open_device(options, console);
   require_devices_alike(device);
-  obey(options.ranks, *simulation->make_solver(device), simulation->outputs().size(),
+  obey(options.ranks, deck, *simulation->make_solver(device), simulation->outputs().size(),
        std::move(checkpoint));
 }
 
-std::string first_ranks(const Ranks& ranks, const std::string& text) {
-  const std::vector<char> all =
-      ranks.gather(ranks.leads() ? std::vector(text.begin(), text.end()) : std::vector<char>());
+std::string first_ranks(const Communicator& ranks, const std::string& text) {
+  const std::vector<char> all = ranks.all_gather_uneven(
+      ranks.is_root() ? std::vector(text.begin(), text.end()) : std::vector<char>());
   return {all.begin(), all.end()};
 }
 

@@ -14,12 +14,12 @@ namespace roil::driver {
 std::unique_ptr<Solver> lead(const Simulation& simulation, const deck::Deck& deck, Device& device,
                              const std::filesystem::path& checkpoint = {});
 /// Ends the work of the others, unless that has failed.
-void dismiss(const detail::Ranks& ranks);
+void dismiss(const Communicator& ranks);
 
 /// What the others do.
 void follow(const Program& program, const Options& options, Console& console);
 
 /// The first rank's text, on all.
-std::string first_ranks(const detail::Ranks& ranks, const std::string& text);
+std::string first_ranks(const Communicator& ranks, const std::string& text);
 
 }  // namespace roil::driver

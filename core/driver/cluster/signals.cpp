@@ -38,7 +38,7 @@ StopSignals::StopSignals(double walltime, double left_in_job)
     handle(signal, request_stop);
   // Under nohup, the run is meant to outlast its terminal.
   if (!is_ignored(SIGHUP)) handle(SIGHUP, request_stop);
-  if (detail::Launcher::find().is_open_mpi) handle(SIGCONT, forewarn);
+  if (Launcher::find().is_open_mpi) handle(SIGCONT, forewarn);
   // Ctrl-C also ends a `tee` that reads the progress, which must not cost the checkpoint.
   handle(SIGPIPE, SIG_IGN);
   // A limit on file size then shows as a failed write, like a full disk.

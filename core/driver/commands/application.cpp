@@ -1,6 +1,6 @@
 #include "roil/driver/application.hpp"
 
-#include <cstring>
+#include <list>
 
 #include <fmt/core.h>
 
@@ -13,39 +13,6 @@ namespace roil::app {
 namespace {
 
 constexpr const char* frames_name = "frames";
-
-void copy_bytes(void* to, const void* from, std::size_t bytes, Stream* stream) {
-  if (!stream) return void(std::memcpy(to, from, bytes));
-  stream->copy(to, from, bytes);
-  stream->synchronize();
-}
-
-class Saving : public State {
- public:
-  explicit Saving(Archive& archive) : archive_(archive) {}
-
- private:
-  void keep_bytes(const std::string& name, void* data, std::size_t bytes, Stream* stream) override {
-    Archive::Integers words(Archive::words_for(bytes));
-    copy_bytes(words.data(), data, bytes, stream);
-    archive_.put("state/" + name, std::move(words));
-  }
-
-  Archive& archive_;
-};
-
-class Restoring : public State {
- public:
-  explicit Restoring(const Archive& archive) : archive_(archive) {}
-
- private:
-  void keep_bytes(const std::string& name, void* data, std::size_t bytes, Stream* stream) override {
-    const auto& words = archive_.get<Archive::Integers>("state/" + name, Archive::words_for(bytes));
-    copy_bytes(data, words.data(), bytes, stream);
-  }
-
-  const Archive& archive_;
-};
 
 /// A deck, and what it will write.
 struct Plan {
@@ -79,69 +46,24 @@ void require_count(std::string_view what, std::size_t found, std::size_t expecte
       fmt::format("the solver gave {} {}, but its outline has {}", found, what, expected));
 }
 
-class OwnSolver : public driver::Solver {
+frames::Values scaled_frame(const Plan& plan, Solver& solver) {
+  const std::vector<std::vector<double>> given = solver.frame();
+  require_count("arrays", given.size(), plan.outline.arrays.size());
+  frames::Values values(given.size());
+  for (std::size_t i = 0; i < given.size(); ++i) {
+    const Measure& array = plan.outline.arrays[i];
+    require_count("values of " + array.name, given[i].size(),
+                  plan.contents.items() * array.components);
+    const double scale = plan.deck.units.scale(array.quantity);
+    for (const double value : given[i]) values[i].push_back(static_cast<float>(value * scale));
+  }
+  return values;
+}
+
+class ApplicationSimulation : public driver::Simulation {
  public:
-  OwnSolver(const Application& application, const Plan& plan, Task task)
-      : plan_(plan), task_(std::move(task)), own_(application.make_solver(task_)) {}
-
-  void begin(int stage) override { stage_ = &plan_.deck["stages"].children[stage]; }
-
-  Progress advance(driver::Span limit) override {
-    own_->advance(limit.steps, *stage_);
-    return {{limit.steps, 0}};
-  }
-
-  std::vector<double> observe() override {
-    std::vector<double> values = own_->observe();
-    require_count("columns", values.size(), plan_.outline.columns.size());
-    for (std::size_t i = 0; i < values.size(); ++i)
-      values[i] *= plan_.deck.units.scale(plan_.outline.columns[i].quantity);
-    return values;
-  }
-
-  std::unique_ptr<driver::Output> make_output(std::size_t /*index*/) override {
-    return driver::make_dataset_output(frames_name, plan_.contents,
-                                       [this](std::int64_t) { return frame(); });
-  }
-
-  void save(Archive& archive) override {
-    Saving state(archive);
-    own_->checkpoint(state);
-  }
-
-  void restore(const Archive& archive, int stage) override {
-    Restoring state(archive);
-    own_->checkpoint(state);
-    begin(stage);
-  }
-
-  Report describe() const override { return Report::object(); }
-
- private:
-  frames::Values frame() {
-    const std::vector<std::vector<double>> given = own_->frame();
-    require_count("arrays", given.size(), plan_.outline.arrays.size());
-    frames::Values values(given.size());
-    for (std::size_t i = 0; i < given.size(); ++i) {
-      const Measure& array = plan_.outline.arrays[i];
-      require_count("values of " + array.name, given[i].size(),
-                    plan_.contents.items() * array.components);
-      const double scale = plan_.deck.units.scale(array.quantity);
-      for (const double value : given[i]) values[i].push_back(static_cast<float>(value * scale));
-    }
-    return values;
-  }
-
-  const Plan& plan_;
-  Task task_;
-  std::unique_ptr<app::Solver> own_;
-  const deck::Value* stage_ = nullptr;
-};
-
-class OwnSimulation : public driver::Simulation {
- public:
-  OwnSimulation(const Application& application, const deck::Deck& deck,
-                const driver::Options& options)
+  ApplicationSimulation(const Application& application, const deck::Deck& deck,
+                        const driver::Options& options)
       : application_(application),
         plan_(application, deck),
         precision_(options.precision),
@@ -154,18 +76,27 @@ class OwnSimulation : public driver::Simulation {
 
   std::vector<Column> columns() const override {
     std::vector<Column> columns;
-    for (const Measure& column : plan_.outline.columns)
-      columns.push_back({column.name, std::string(plan_.deck.units.unit(column.quantity))});
+    for (const Measure& column : plan_.outline.columns) {
+      const UnitSystem& units = plan_.deck.units;
+      columns.push_back(
+          {column.name, std::string(units.unit(column.quantity)), units.scale(column.quantity)});
+    }
     return columns;
   }
 
   std::vector<driver::OutputPlan> outputs() const override {
     const deck::Value* keys = plan_.frame_keys();
     if (!keys) return {};
+    const auto make = [this](Solver& solver) {
+      return driver::make_dataset_output(
+          frames_name, plan_.contents,
+          [this, &solver](std::int64_t) { return scaled_frame(plan_, solver); });
+    };
     return {{.name = frames_name,
              .every = keys->find("every"),
              .record_bytes = plan_.contents.frame_bytes(),
-             .files = frames::dataset_files(frames_name, plan_.contents)}};
+             .files = frames::dataset_files(frames_name, plan_.contents),
+             .make = make}};
   }
 
   Report describe() const override {
@@ -189,8 +120,8 @@ class OwnSimulation : public driver::Simulation {
   }
 
   std::unique_ptr<driver::Solver> make_solver(Device& device) const override {
-    return std::make_unique<OwnSolver>(application_, plan_,
-                                       Task{plan_.deck.root, device, precision_, is_reproducible_});
+    tasks_.push_back({plan_.deck.root, device, precision_, is_reproducible_});
+    return application_.make_solver(tasks_.back());
   }
 
  private:
@@ -199,6 +130,8 @@ class OwnSimulation : public driver::Simulation {
   std::string precision_;
   bool is_reproducible_;
   std::vector<driver::StagePlan> stages_;
+  /// Each outlives the solver that was made from it.
+  mutable std::list<Task> tasks_;
 };
 
 deck::Key schema_of(const Application& application) {
@@ -220,7 +153,7 @@ int run(const Application& application, int argc, const char* const* argv) {
       .schema = schema_of(application),
       .load =
           [&](const deck::Deck& deck, const driver::Options& options) {
-            return std::make_unique<OwnSimulation>(application, deck, options);
+            return std::make_unique<ApplicationSimulation>(application, deck, options);
           },
       .scene = embedded::frames_scene,
       .describe_methods = [&](const deck::Node&,

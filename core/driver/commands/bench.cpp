@@ -18,10 +18,12 @@ class Bench {
   /// Goes to the start of stage `timed`. Timeless stages on the way run in full, since the state
   /// may be unusable without them. The others only begin, which may set the state in motion.
   Bench(const Simulation& simulation, const deck::Deck& deck, Device& device, int timed)
-      : stages_(simulation.stages()), solver_(lead(simulation, deck, device)), pacer_(device) {
+      : stages_(simulation.stages()),
+        solver_(lead(simulation, deck, device)),
+        pacer_(device, deck) {
     for (int stage = 0; stage <= timed; ++stage) {
       clock_.enter(stage);
-      solver_->begin(stage);
+      solver_->begin_stage(stage);
       const StagePlan& plan = stages_[stage];
       while (plan.is_timeless && !clock_.has_ended(plan)) advance(clock_.left_of(plan));
     }
@@ -96,7 +98,7 @@ Report bench(const Program& program, const Options& options, Console& console) {
 
   Report report;
   report["device"] = device.name();
-  if (options.ranks.count() > 1) report["ranks"] = options.ranks.count();
+  if (options.ranks.size() > 1) report["ranks"] = options.ranks.size();
   report["precision"] = options.precision;
   report["stage"] = stages[timed].name;
   report["steps"] = done.steps;
@@ -108,10 +110,10 @@ Report bench(const Program& program, const Options& options, Console& console) {
   if (const auto size = simulation->size()) {
     report[size->item + "s"] = size->count;
     report["bytes_per_" + size->item] =
-        bytes * options.ranks.count() / static_cast<double>(size->count);
+        bytes * options.ranks.size() / static_cast<double>(size->count);
   }
   report["allocations"] = count_allocations(device) - allocations;
-  report["derived"] = bench.solver().describe();
+  report["derived"] = describe_solver(bench.solver());
   if (options.profile) report["kernels"] = profile(bench, device);
   dismiss(options.ranks);
   return report;

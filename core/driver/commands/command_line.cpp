@@ -213,7 +213,7 @@ int carry_out(const CLI::App& app, const Program& program, const Options& option
               Console& console) {
   const std::string name = app.get_subcommands().front()->get_name();
   if (name == "run") return run(program, options, console);
-  if (!options.ranks.leads()) {
+  if (!options.ranks.is_root()) {
     if (name == "bench") follow(program, options, console);
     return finished;
   }
@@ -231,11 +231,11 @@ int carry_out(const CLI::App& app, const Program& program, const Options& option
 
 /// With the other processes of a launcher. Those that were started for different work each do their
 /// own.
-detail::Ranks join_ranks(const std::string& command, std::span<const char* const> words) {
+Communicator join_ranks(const std::string& command, std::span<const char* const> words) {
   try {
-    return detail::Ranks::join(fmt::format("{}\n{}", std::filesystem::current_path().string(),
-                                           fmt::join(words.subspan(1), "\n")));
-  } catch (const detail::LauncherError& error) {
+    return Communicator::join(fmt::format("{}\n{}", std::filesystem::current_path().string(),
+                                          fmt::join(words.subspan(1), "\n")));
+  } catch (const LauncherError& error) {
     // Each process would write into the same folder, or time itself as if it were all.
     if (command == "run" || command == "submit" || command == "bench")
       throw InputError(error.what());
@@ -244,7 +244,7 @@ detail::Ranks join_ranks(const std::string& command, std::span<const char* const
 }
 
 /// Sets `ranks` before it does anything that may fail on only some of them.
-int interpret(const Program& program, int argc, const char* const* argv, detail::Ranks& ranks) {
+int interpret(const Program& program, int argc, const char* const* argv, Communicator& ranks) {
   Options options;
   CLI::App app(program.description, program.name);
   app.set_version_flag("--version", program.name + " " ROIL_VERSION);
@@ -259,7 +259,7 @@ int interpret(const Program& program, int argc, const char* const* argv, detail:
   }
   // Questions about the program start no MPI: a script may ask them on one rank, or before a run.
   const bool first_rank_answers =
-      detail::Launcher::find().first_rank_program == std::filesystem::path(argv[0]).filename();
+      Launcher::find().first_rank_program == std::filesystem::path(argv[0]).filename();
   std::optional<std::string> mistake;
   try {
     app.parse(argc, argv);
@@ -279,13 +279,13 @@ int interpret(const Program& program, int argc, const char* const* argv, detail:
     return finished;
   }
   Console console(options.json, options.quiet);
-  console.mute(!ranks.leads());
+  console.mute(!ranks.is_root());
   if (mistake) {
     console.error(*mistake);
     return bad_input;
   }
   options.ranks = ranks;
-  options.sharers = ranks.count();
+  options.sharers = ranks.size();
   return carry_out(app, program, options, console);
 }
 
@@ -293,7 +293,7 @@ int interpret(const Program& program, int argc, const char* const* argv, detail:
 
 int run_program(const Program& program, int argc, const char* const* argv) {
   reserve_standard_streams();
-  detail::Ranks ranks;
+  Communicator ranks;
   try {
     int status = interpret(program, argc, argv, ranks);
     if (const std::optional<std::string> failure = take_output_failure()) {
@@ -303,8 +303,8 @@ int run_program(const Program& program, int argc, const char* const* argv) {
     return ranks.leave(status);
   } catch (const std::exception& error) {
     const Outcome outcome = diagnose(error);
-    ranks.leads() ? Console(false, false).error(outcome.message)
-                  : ranks.give_up(outcome.status, outcome.message);
+    ranks.is_root() ? Console(false, false).error(outcome.message)
+                    : ranks.give_up(outcome.status, outcome.message);
     return ranks.leave(outcome.status);
   }
 }

@@ -14,12 +14,12 @@
 namespace roil::driver {
 
 ExitStatus run(const Program& program, const Options& options, Console& console) {
-  const detail::Ranks& ranks = options.ranks;
-  const double left_in_job = ranks.leads() ? seconds_left_in_job(console) : 0;
+  const Communicator& ranks = options.ranks;
+  const double left_in_job = ranks.is_root() ? seconds_left_in_job(console) : 0;
   // It comes first, so that a signal during a long set-up ends in a checkpoint too.
-  const StopSignals signals(options.walltime, ranks.gather_one(left_in_job).front());
-  if (options.is_ensemble()) detail::expect_many_streams();
-  if (!ranks.leads()) {
+  const StopSignals signals(options.walltime, ranks.all_gather_one(left_in_job).front());
+  if (options.is_ensemble()) expect_many_streams();
+  if (!ranks.is_root()) {
     options.is_ensemble() ? help_ensemble(program, options, console, signals)
                           : follow(program, options, console);
     return finished;
@@ -58,7 +58,7 @@ std::unique_ptr<Simulation> load(const Program& program, deck::Deck& deck, const
 Outcome diagnose(const std::exception& error) {
   if (dynamic_cast<const InputError*>(&error)) return {bad_input, error.what()};
   if (dynamic_cast<const InstabilityError*>(&error)) return {unstable, error.what()};
-  if (const auto* other = dynamic_cast<const detail::RankFailure*>(&error))
+  if (const auto* other = dynamic_cast<const RankFailure*>(&error))
     return {static_cast<ExitStatus>(other->status), error.what()};
   if (dynamic_cast<const std::bad_alloc*>(&error)) return {failed, "the host is out of memory"};
   return {failed, error.what()};

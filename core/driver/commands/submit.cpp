@@ -69,7 +69,7 @@ std::string srun_lines(const JobRequest& request) {
   const std::string srun =
       R"(srun ${SLURM_CPUS_PER_TASK:+"--cpus-per-task=$SLURM_CPUS_PER_TASK"} )";
   if (!request.mpi.empty()) return srun + shell_word("--mpi=" + request.mpi) + " ";
-  const detail::PmiKinds kinds = detail::pmi_kinds();
+  const PmiKinds kinds = pmi_kinds();
   return fmt::format(
       R"(# The cluster's own way to connect ranks serves, if this build's MPI knows it.
 if [[ -z $SLURM_MPI_TYPE ]] && ! scontrol show config | grep -Eq '^MpiDefault.*({0})' &&

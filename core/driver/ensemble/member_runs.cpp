@@ -7,6 +7,7 @@
 #include <fmt/core.h>
 
 #include "roil/device/launch.hpp"
+#include "roil/device/rounding.hpp"
 #include "roil/driver/loop/run.hpp"
 #include "roil/io/output/hdf5/file.hpp"
 
@@ -19,7 +20,7 @@ int count_at_once(const Options& options, const Device& device, int members) {
   const int room = options.at_once > 0 ? options.at_once
                    : device.is_gpu()   ? most_on_one_gpu
                                        : cpu_threads();
-  const int own = detail::ceil_div(members, options.ranks.count());
+  const int own = ceil_div(members, options.ranks.size());
   return hdf5::is_thread_safe() ? std::min(room, own) : 1;
 }
 
@@ -44,20 +45,20 @@ MemberRuns::MemberRuns(const Program& program, const Options& options, const Mem
 }
 
 std::vector<ExitStatus> MemberRuns::execute(const StopSignals& signals) {
-  const detail::Ranks& ranks = options_.ranks;
+  const Communicator& ranks = options_.ranks;
   // None begins until the folder is ready, and each has its device.
-  ranks.gather_one(0);
+  ranks.all_gather_one(0);
   console_.note(fmt::format("{} {} on {}: {} runs, {} at once, seed {}", program_.name,
                             ROIL_VERSION, describe_devices(device_), members_.size(),
-                            std::min(at_once_ * ranks.count(), members_.size()), members_.seed()));
+                            std::min(at_once_ * ranks.size(), members_.size()), members_.seed()));
   console_.mute(false);
 
-  std::vector<ExitStatus> own(detail::ceil_div(members_.size(), ranks.count()), stopped);
+  std::vector<ExitStatus> own(ceil_div(members_.size(), ranks.size()), stopped);
   std::atomic<int> next = 0;
   const auto work = [&] {
     // However short the time, each thread gets on with one run.
     while (!StopSignals::received()) {
-      const int turn = next++, index = turn * ranks.count() + ranks.own();
+      const int turn = next++, index = turn * ranks.size() + ranks.rank();
       if (index >= members_.size() || (own[turn] = run_member(index, signals)) == stopped) break;
     }
   };
@@ -65,10 +66,10 @@ std::vector<ExitStatus> MemberRuns::execute(const StopSignals& signals) {
     std::vector<std::jthread> threads(at_once_);
     for (std::jthread& thread : threads) thread = std::jthread(work);
   }
-  const std::vector<ExitStatus> by_rank = ranks.gather_evenly<ExitStatus>(own);
+  const std::vector<ExitStatus> by_rank = ranks.all_gather<ExitStatus>(own);
   std::vector<ExitStatus> outcomes(members_.size());
   for (int index = 0; index < members_.size(); ++index)
-    outcomes[index] = by_rank[index % ranks.count() * own.size() + index / ranks.count()];
+    outcomes[index] = by_rank[index % ranks.size() * own.size() + index / ranks.size()];
   return outcomes;
 }
 

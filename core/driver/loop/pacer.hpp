@@ -6,6 +6,7 @@
 #include "roil/driver/simulation.hpp"
 #include "roil/driver/stopwatch.hpp"
 #include "roil/driver/time/clock.hpp"
+#include "roil/io/deck/deck.hpp"
 
 namespace roil::driver {
 
@@ -13,8 +14,9 @@ namespace roil::driver {
 /// GPU a wait, and each new length may cost it a graph, so lengths are powers of two.
 class Pacer {
  public:
-  explicit Pacer(const Device& device)
-      : is_hurried_(detail::Launcher::find().is_open_mpi),
+  Pacer(const Device& device, const deck::Deck& deck)
+      : stages_(deck["stages"].children),
+        is_hurried_(Launcher::find().is_open_mpi),
         steps_(is_hurried_       ? 1
                : device.is_gpu() ? 512
                                  : 8) {}
@@ -22,7 +24,8 @@ class Pacer {
   /// Advances as far towards `limit` as one call should.
   void advance(Solver& solver, const StagePlan& plan, Clock& clock, Span limit) {
     const Stopwatch stopwatch;
-    const Solver::Progress progress = solver.advance(shorter(limit, {steps_}));
+    const Solver::Progress progress =
+        solver.advance_within(shorter(limit, {steps_}), stages_[clock.stage]);
     clock.tick(plan, progress);
     const double share = stopwatch.seconds() / (is_hurried_ ? 0.1 : 1.0);
     if (share > 1 && steps_ > 1) steps_ /= 2;
@@ -32,6 +35,7 @@ class Pacer {
  private:
   static constexpr std::int64_t longest = std::int64_t{1} << 40;
 
+  const std::vector<deck::Value>& stages_;
   /// A call may take a second, but a tenth where the launcher leaves little time for a checkpoint.
   bool is_hurried_;
   std::int64_t steps_;

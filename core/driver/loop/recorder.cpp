@@ -12,18 +12,20 @@ namespace roil::driver {
 
 Recorder::Recorder(const Parts& parts, const Archive* checkpoint)
     : parts_(parts),
+      columns_(parts.simulation.columns()),
       checkpoint_interval_(parts.deck["output"]["checkpoint"]["every"]),
       log_schedule_(&parts.deck["output"]["log"]["every"]),
       checkpoint_schedule_(&checkpoint_interval_),
-      log_(parts.folder.log(), parts.deck.units.unit(Quantity::time), parts.simulation.columns(),
+      log_(parts.folder.log(), parts.deck.units.unit(Quantity::time), columns_,
            checkpoint ? read_integer(*checkpoint, "output/log/bytes") : 0) {
   if (checkpoint) {
     last_row_step_ = read_integer(*checkpoint, "output/log/last_step");
     last_checkpoint_step_ = Clock::restore(*checkpoint).step;
   }
   for (const OutputPlan& output : parts.simulation.outputs()) {
-    Series series{output, parts.solver.make_output(series_.size()),
-                  Schedule(output.every, output.per_decade)};
+    Series series{
+        output, output.make ? output.make(parts.solver) : parts.solver.make_output(series_.size()),
+        Schedule(output.every, output.per_decade)};
     if (checkpoint && !output.is_replaced) {
       series.output->restore(*checkpoint);
       series.records = read_integer(*checkpoint, "output/" + series.plan.name + "/records");
@@ -58,10 +60,14 @@ bool Recorder::is_due(const Series& series, const Clock& clock) const {
 const std::vector<double>& Recorder::observe(const Clock& clock) {
   if (observed_at_ == std::pair(clock.stage, clock.step)) return observed_;
   observed_ = parts_.solver.observe();
+  if (observed_.size() != columns_.size()) {
+    throw std::logic_error(fmt::format("the solver gave {} columns, but its outline has {}",
+                                       observed_.size(), columns_.size()));
+  }
   for (std::size_t i = 0; i < observed_.size(); ++i) {
+    observed_[i] *= columns_[i].scale;
     if (std::isfinite(observed_[i])) continue;
-    throw InstabilityError(
-        fmt::format("step {}: {} is not finite", clock.step, parts_.simulation.columns()[i].name));
+    throw InstabilityError(fmt::format("step {}: {} is not finite", clock.step, columns_[i].name));
   }
   observed_at_ = {clock.stage, clock.step};
   return observed_;
@@ -103,7 +109,7 @@ void Recorder::checkpoint(const Clock& clock) {
   // A checkpoint is as large as the state, so only one at a time may wait in memory.
   io_.drain();
   auto archive = std::make_shared<Archive>();
-  parts_.solver.save(*archive);
+  save_solver(parts_.solver, *archive);
   parts_.identity.save(*archive);
   parts_.history.save(*archive);
   clock.save(*archive);

@@ -63,6 +63,7 @@ class Recorder {
   std::int64_t sync_files();
 
   Parts parts_;
+  std::vector<Column> columns_;
   const deck::Value& checkpoint_interval_;
   Schedule log_schedule_, checkpoint_schedule_;
   CsvLog log_;

@@ -105,7 +105,7 @@ void Run::reserve_files() {
 }
 
 void Run::restore(Solver& solver, History& history) const {
-  solver.restore(*checkpoint_, clock_.stage);
+  restore_solver(solver, *checkpoint_, clock_.stage);
   history.restore(*checkpoint_);
   // These have what was said after the checkpoint.
   for (const std::filesystem::path& path : {folder_.progress(), folder_.summary()}) {
@@ -196,7 +196,7 @@ Outcome Run::simulate(const Device& device, Solver& solver, History& history,
   std::exception_ptr unstable_start;
   if (is_new) {
     try {
-      solver.begin(0);
+      solver.begin_stage(0);
     } catch (const InstabilityError&) {
       unstable_start = std::current_exception();
     }
@@ -209,8 +209,9 @@ Outcome Run::simulate(const Device& device, Solver& solver, History& history,
   if (!is_new) start_folder();
   checkpoint_.reset();
 
-  TimeLoop loop{*simulation_, solver,   recorder,      history,           clock_,
-                signals,      console_, Pacer(device), folder_.progress()};
+  TimeLoop loop{
+      *simulation_,      solver, recorder, history, clock_, signals, console_, Pacer(device, deck_),
+      folder_.progress()};
   try {
     try {
       if (unstable_start) std::rethrow_exception(unstable_start);
@@ -237,7 +238,7 @@ Report Run::summarize(const Outcome& outcome, const Device& device, const Solver
   summary["program"] = program_.name;
   summary["version"] = ROIL_VERSION;
   summary["device"] = device.name();
-  if (options_.ranks.count() > 1) summary["ranks"] = options_.ranks.count();
+  if (options_.ranks.size() > 1) summary["ranks"] = options_.ranks.size();
   summary["precision"] = options_.precision;
   summary["reproducible"] = options_.reproducible;
   summary["seed"] = deck_["seed"].integer;
@@ -246,7 +247,7 @@ Report Run::summarize(const Outcome& outcome, const Device& device, const Solver
   summary["time"] = tidied(clock_.time * deck_.units.scale(Quantity::time));
   summary["units"]["time"] = deck_.units.unit(Quantity::time);
   for (const Column& column : simulation_->columns()) summary["units"][column.name] = column.unit;
-  summary["derived"] = solver.describe();
+  summary["derived"] = describe_solver(solver);
   summary["device_bytes"] = device.memory().peak_bytes;
   history.summarize(summary);
   return summary;

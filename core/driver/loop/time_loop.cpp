@@ -15,7 +15,7 @@ bool TimeLoop::run() {
     if (clock.stage + 1 == static_cast<int>(stages.size())) return true;
     if (must_stop()) return false;
     clock.enter(clock.stage + 1);
-    solver.begin(clock.stage);
+    solver.begin_stage(clock.stage);
   }
 }
 

@@ -29,7 +29,7 @@ Html facts_of(const Results& run) {
   std::vector<std::pair<std::string, std::string>> facts = {
       {"Status", show_field(run.state, "status") + ": " + show_field(run.state, "progress")},
       {"Device", show_field(run.summary, "device")},
-      {"Ranks", show_field(run.summary, "ranks")},
+      {"Communicator", show_field(run.summary, "ranks")},
       {"Precision", show_field(run.summary, "precision")},
       {"Speed", speed_of(run)},
       {"Seed", run.deck["seed"].text}};

@@ -12,6 +12,8 @@ namespace roil {
 
 struct Column {
   std::string name, unit;
+  /// The factor from the solver's values to `unit`.
+  double scale = 1;
 
   std::string heading() const { return unit.empty() ? name : name + " [" + unit + "]"; }
 };

@@ -12,23 +12,23 @@ class Halo {
  public:
   Halo(Stream& stream, const fluid::Grid& whole)
       : ranks_(stream.device().ranks()),
-        slab_(whole, ranks_.own(), ranks_.count()),
-        courier_(stream) {}
+        slab_(whole, ranks_.rank(), ranks_.size()),
+        exchange_(stream) {}
 
   const fluid::Slab& slab() const { return slab_; }
-  const detail::Ranks& ranks() const { return ranks_; }
+  const Communicator& ranks() const { return ranks_; }
 
-  /// As the Courier's. Both are by side, the lower first.
-  void mark() { courier_.mark(); }
-  void trade(std::array<void*, 2> sent, std::array<void*, 2> received, std::size_t bytes) {
-    detail::Courier::Messages out, in;
+  /// As the BufferExchange's. Both are by side, the lower first.
+  void mark() { exchange_.mark(); }
+  void exchange(std::array<void*, 2> sent, std::array<void*, 2> received, std::size_t bytes) {
+    BufferExchange::Messages out, in;
     // In a ring of two, the other's first message is from its lower side.
     for (const int side : {0, 1}) {
       const int to = slab_.neighbours[side], from = slab_.neighbours[1 - side];
       if (to != fluid::Slab::nobody) out.push_back({to, sent[side], bytes});
       if (from != fluid::Slab::nobody) in.push_back({from, received[1 - side], bytes});
     }
-    courier_.trade(out, in);
+    exchange_.exchange(out, in);
   }
 
   /// For an array by the cells of the slab's grid, or an empty one.
@@ -38,13 +38,13 @@ class Halo {
     const std::int64_t count = fluid::Slab::depth * slab_.layer_cells();
     T *first = values.data() + slab_.first_cell(), *end = first + slab_.own_cells();
     mark();
-    trade({first, end - count}, {values.data(), end}, count * sizeof(T));
+    exchange({first, end - count}, {values.data(), end}, count * sizeof(T));
   }
 
  private:
-  const detail::Ranks& ranks_;
+  const Communicator& ranks_;
   fluid::Slab slab_;
-  detail::Courier courier_;
+  BufferExchange exchange_;
 };
 
 }  // namespace roil::flow

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "roil/device/launch.hpp"
+#include "roil/device/rounding.hpp"
 #include "roil/flow/halo.hpp"
 
 namespace roil::flow {
@@ -17,7 +18,7 @@ auto read_across(const Halo& halo, const fluid::Region& region, Read read) {
   fluid::Region own = region;
   own.first -= slab.origin;
   const auto layers_before = [&](int layer) {
-    return std::min(detail::ceil_div(std::max(layer - own.first[axis], 0), own.stride[axis]),
+    return std::min(ceil_div(std::max(layer - own.first[axis], 0), own.stride[axis]),
                     region.count[axis]);
   };
   const int skipped = layers_before(slab.first);

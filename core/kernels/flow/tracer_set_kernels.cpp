@@ -105,7 +105,7 @@ struct MoveTracer {
   ROIL_HD void operator()(int index) const {
     if (!is_in(slab, tracers[index])) return;
     const Tracer moved = tracers[index] = after_step(index);
-    if (!is_in(slab, moved)) leavers[detail::atomic_add(leaver_count, 1)] = {index, moved};
+    if (!is_in(slab, moved)) leavers[atomic_add(leaver_count, 1)] = {index, moved};
   }
 };
 
@@ -159,7 +159,7 @@ void TracerSet::hand_over() {
   leaver_count_.clear(stream_);
   stream_.copy(all.data(), leavers_.data(), all.size() * sizeof(Leaver));
   stream_.synchronize();
-  all = stream_.device().ranks().gather(std::move(all));
+  all = stream_.device().ranks().all_gather_uneven(std::move(all));
   leavers_.upload(stream_, all);
   parallel_for(stream_, "take tracers", static_cast<int>(all.size()),
                Arrive{leavers_.data(), state_.data()});

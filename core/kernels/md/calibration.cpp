@@ -98,7 +98,7 @@ std::vector<double> measure_stiffnesses(Stream& stream, const System& system, St
   state.lists.reset();
   const std::vector<Vec3d> before = make_stepper<Real>(stream, system, integrator, state)->forces();
   // The seed is fixed, so that a minimisation doesn't depend on the run's.
-  const detail::Random random{0, random_stream(system.stage_index, Draw::start)};
+  const Random random{0, random_stream(system.stage_index, Draw::start)};
   for (int id = 0; id < system.atoms(); ++id) {
     const auto normal = random.normals(1, id);
     state.frame.positions[id] += Vec3d{normal[0], normal[1], normal[2]} * deviation;

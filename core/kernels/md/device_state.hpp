@@ -62,7 +62,7 @@ class DeviceState {
   SpatialOrder<Real> order_;
   Groups groups_;
   PairList<Real> list_;
-  detail::Algorithms algorithms_;
+  SortAndScan algorithms_;
 };
 
 inline Tensor to_tensor(const Symmetric<double>& s) { return {s.xx, s.yy, s.zz, s.xy, s.xz, s.yz}; }

@@ -218,8 +218,8 @@ template <class Real>
 void DeviceState<Real>::audit_forces() {
   const ForceSums<Real> forces = atoms_.view().force;
   ForceAudit* audit = &control_.data()->audit;
-  detail::parallel_sum(stream_, "audit forces", forces.slots, &audit->squares,
-                       AuditForces<Real>{forces, audit});
+  parallel_sum(stream_, "audit forces", forces.slots, &audit->squares,
+               AuditForces<Real>{forces, audit});
 }
 
 template <class Real>

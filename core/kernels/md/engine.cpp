@@ -194,7 +194,7 @@ class EngineIn final : public Engine {
   std::optional<System> system_;
   std::optional<Integrator> integrator_;
   std::unique_ptr<Stepper<Real>> stepper_;
-  std::optional<detail::SnapshotRing> snapshots_;
+  std::optional<SnapshotRing> snapshots_;
 };
 
 }  // namespace

@@ -84,7 +84,7 @@ Integrator::Integrator(const System& system, const Calibration& measured)
 
 void Integrator::set_dynamics(const System& system, const Dynamics& dynamics) {
   const auto random = [&](Draw draw) {
-    return detail::Random{system.seed, random_stream(system.stage_index, draw)};
+    return Random{system.seed, random_stream(system.stage_index, draw)};
   };
   const bool remove_com_motion = dynamics.remove_com_motion.value_or(conserves_momentum(system));
   Thermodynamics& thermodynamics = couplers_.thermodynamics;

@@ -41,7 +41,7 @@ double kinetic_energy(const System& system, const std::vector<Vec3d>& velocities
 void part_coinciding_atoms(const System& system, Frame& frame) {
   const double little = 1e-3 * system.scales.length;
   if (find_contacts(system.topology, frame, little, system.forces.periodic).count == 0) return;
-  const detail::Random random{system.seed, random_stream(system.stage_index, Draw::start)};
+  const Random random{system.seed, random_stream(system.stage_index, Draw::start)};
   for (const Group& group : system.groups.groups) {
     for (const int id : group.atoms) {
       if (id == no_atom || group.geometry == Group::frozen) continue;
@@ -71,7 +71,7 @@ void apply_constraints(const System& system, Frame& frame) {
 
 std::vector<Vec3d> draw_velocities(const System& system, const Frame& frame, double temperature,
                                    const Thermodynamics& thermodynamics) {
-  const detail::Random random{system.seed, random_stream(system.stage_index, Draw::start)};
+  const Random random{system.seed, random_stream(system.stage_index, Draw::start)};
   std::vector<Vec3d> velocities(system.atoms());
   KineticSums sums{};
   for_each_group(system, frame, [&]<class Shape>(Shape, Group group, auto* r, auto* inverse_mass) {

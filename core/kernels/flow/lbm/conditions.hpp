@@ -102,7 +102,7 @@ struct Conditions {
       }
       if (lane(squared, k) < sound_squared || kinds(index) > last_kind) continue;
       const auto when = static_cast<unsigned long long>(step()) << Clock::cell_bits;
-      detail::atomic_max(&clock->trouble, ~(when | index));
+      atomic_max(&clock->trouble, ~(when | index));
     }
   }
 };

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <deque>
 
+#include "roil/device/rounding.hpp"
 #include "roil/flow/lbm/hydrostatic.hpp"
 #include "roil/flow/lbm/initial_state.hpp"
 #include "roil/flow/lbm/rows.hpp"
@@ -72,7 +73,7 @@ class DeviceEngine final : public Engine {
     for (const std::int64_t end = step_ + steps; step_ < end;) {
       const std::int64_t start = step_;
       while (step_ < end && step_ - start < longest_stretch) {
-        // Ranks trade within each step, which a graph can't.
+        // Ranks exchange halos within each step, which a graph can't.
         if (slab_.is_whole() && offset() == 0 &&
             end - step_ >= round_steps + !settings_.bodies.empty()) {
           take_round();
@@ -259,7 +260,7 @@ class DeviceEngine final : public Engine {
                         ? longest_stretch + round_steps
                         : low_bits((~trouble >> Clock::cell_bits) - start, Clock::step_bits),
                     low_bits(~trouble, Clock::cell_bits) + slab_.whole.index(slab_.origin)};
-    const auto [since, cell] = std::ranges::min(halo_.ranks().gather_one(own));
+    const auto [since, cell] = std::ranges::min(halo_.ranks().all_gather_one(own));
     if (since < longest_stretch + round_steps)
       throw BlowUp(start + since + 1, slab_.whole.cell(cell));
   }
@@ -314,7 +315,7 @@ std::size_t Engine::device_bytes(const Settings& settings, Storage storage, int 
   for (const Scalar& scalar : settings.scalars)
     per_cell += ScalarField::bytes_per_cell(settings, scalar);
   const std::size_t stored_cells =
-      grid.size() / grid.cells.x * detail::round_up(grid.cells.x, row_tile(footprint.value_bytes));
+      grid.size() / grid.cells.x * round_up(grid.cells.x, row_tile(footprint.value_bytes));
   const std::size_t parcel_cells = (ranks > 1) * 4 * fluid::Slab::depth * slab.layer_cells();
   return (stored_cells * footprint.buffers + parcel_cells) * footprint.values_per_cell *
              footprint.value_bytes +
@@ -329,7 +330,7 @@ std::unique_ptr<Engine> Engine::create(Device& device, const Settings& settings,
       settings.bodies.size() > most_bodies) {
     throw InputError("a grid has at most 65,535 cells along an axis, and 254 bodies");
   }
-  device.require_memory(device_bytes(settings, storage, device.ranks().count()));
+  device.require_memory(device_bytes(settings, storage, device.ranks().size()));
   return std::make_unique<DeviceEngine>(device, settings, storage);
 }
 

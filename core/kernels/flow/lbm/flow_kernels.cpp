@@ -54,7 +54,7 @@ unsigned faces_of_type(const Settings& settings, Face::Type type) {
 }
 
 Relief refund_for(const Settings& settings, Lattice lattice, std::span<const Link> links,
-                  Surge* surge, const detail::Ranks& ranks) {
+                  Surge* surge, const Communicator& ranks) {
   // Weights are whole multiples of 1/216, so their sum is the same however ranks share them.
   constexpr double parts = 216;
   const LinksView view{.inlets = faces_of_type(settings, Face::Type::inlet)};
@@ -68,7 +68,7 @@ Relief refund_for(const Settings& settings, Lattice lattice, std::span<const Lin
 }
 
 Relief relief_for(const Settings& settings, Lattice lattice, std::span<const Link> links,
-                  Surge* surge, const detail::Ranks& ranks) {
+                  Surge* surge, const Communicator& ranks) {
   if (settings.keeps_mass && faces_of_type(settings, Face::Type::outlet) == 0)
     return refund_for(settings, lattice, links, surge, ranks);
   double area = 0, length = most_cells_along_axis;
@@ -80,7 +80,7 @@ Relief relief_for(const Settings& settings, Lattice lattice, std::span<const Lin
     length = std::min<double>(length, settings.grid.cells[link.owner / 2]);
   }
   area = ranks.sum(std::vector{area}).front();
-  length = -ranks.largest(-length);
+  length = -ranks.max(-length);
   // A quarter of the lowest tone between an inlet and an outlet.
   const double slowest = std::numbers::pi / 8 * std::numbers::inv_sqrt3 / length;
   // The pressure lags a step behind the loss, so it must be too slow to follow short waves.
@@ -196,7 +196,7 @@ class FlowOf final : public Flow {
   double relaxation_time() const { return 0.5 + 3 * settings_.viscosity; }
   Field field(Instant now) const { return Field::before(now.offset, rows_); }
 
-  /// Ranks must add up their losses first.
+  /// The ranks must add up their losses first.
   Relief relief_within_step() const { return slab_.is_whole() ? relief_ : Relief{}; }
 
   void update(Instant now, const Stack& stack) {
@@ -241,8 +241,8 @@ class FlowOf final : public Flow {
     copy({slab_.first, slab_.end - layers}, true);
     halo_.mark();
     meanwhile();
-    halo_.trade({parcel(0), parcel(1)}, {parcel(2), parcel(3)},
-                parcel_size(layers) * sizeof(Stored));
+    halo_.exchange({parcel(0), parcel(1)}, {parcel(2), parcel(3)},
+                   parcel_size(layers) * sizeof(Stored));
     copy({slab_.first - layers, slab_.end}, false);
   }
 
@@ -277,10 +277,9 @@ class FlowOf final : public Flow {
     }
     view.refund = relief_.is_closed ? surge_.data() : nullptr;
     view.inlets = faces_of_type(settings_, Face::Type::inlet);
-    detail::parallel_sum(
-        stream_, "find arriving", static_cast<int>(links_.size()), &surge->loss,
-        FindArriving<Field, Real>{field(now), conditions(now), view, arrivals_.data(), exchanges,
-                                  loss_ceiling(slab_.whole)});
+    parallel_sum(stream_, "find arriving", static_cast<int>(links_.size()), &surge->loss,
+                 FindArriving<Field, Real>{field(now), conditions(now), view, arrivals_.data(),
+                                           exchanges, loss_ceiling(slab_.whole)});
   }
 
   void transfer(Instant now, Transfer<Field, Real> work) {

@@ -7,9 +7,6 @@
 
 namespace roil::lbm {
 
-using detail::Constant;
-using detail::unrolled;
-
 /// The steps to a cell's neighbours and to itself are numbered from 0 to 26, with x the fastest.
 constexpr int step_count = 27;
 constexpr Vec3<int> step_of(int number) {

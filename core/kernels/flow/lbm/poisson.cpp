@@ -23,7 +23,7 @@ class RealTransform {
                                           : (forward ? FFTW_REDFT10 : FFTW_REDFT01));
     }
     float sample = 0;
-    const std::scoped_lock lock(detail::fftw_planner);
+    const std::scoped_lock lock(fftw_planner);
     fftwf_init_threads();
     fftwf_plan_with_nthreads(1);
     plan_ = fftwf_plan_r2r(static_cast<int>(axes.size()), sizes.data(), &sample, &sample,
@@ -32,7 +32,7 @@ class RealTransform {
   RealTransform(const RealTransform&) = delete;
   RealTransform& operator=(const RealTransform&) = delete;
   ~RealTransform() {
-    const std::scoped_lock lock(detail::fftw_planner);
+    const std::scoped_lock lock(fftw_planner);
     fftwf_destroy_plan(plan_);
   }
 
@@ -94,22 +94,22 @@ void solve_columns(const fluid::Slab& slab, std::vector<float>& values, int firs
 void transpose(const flow::Halo& halo, std::vector<float>& layers, std::vector<float>& columns,
                bool forward) {
   const fluid::Slab& slab = halo.slab();
-  const detail::Ranks& ranks = halo.ranks();
+  const Communicator& ranks = halo.ranks();
   const auto all = static_cast<int>(slab.layer_cells());
-  const auto start = [&](int rank) { return fluid::start_of_part(all, rank, ranks.count()); };
-  const std::size_t own = start(ranks.own() + 1) - start(ranks.own());
+  const auto start = [&](int rank) { return fluid::start_of_part(all, rank, ranks.size()); };
+  const std::size_t own = start(ranks.rank() + 1) - start(ranks.rank());
   columns.resize(own * slab.whole.cells[slab.axis()]);
-  std::vector<detail::Ranks::Message> of_layers, of_columns;
-  for (int rank = 0; rank < ranks.count(); ++rank) {
+  std::vector<Communicator::Message> of_layers, of_columns;
+  for (int rank = 0; rank < ranks.size(); ++rank) {
     for (std::int64_t cell = start(rank); cell < slab.own_cells(); cell += all)
       of_layers.push_back({rank, &layers[cell], sizeof(float) * (start(rank + 1) - start(rank))});
-    const fluid::Slab other(slab.whole, rank, ranks.count());
+    const fluid::Slab other(slab.whole, rank, ranks.size());
     for (int layer = other.first; layer < other.end; ++layer) {
       of_columns.push_back(
           {rank, columns.data() + own * (layer + other.origin[slab.axis()]), sizeof(float) * own});
     }
   }
-  forward ? ranks.trade(of_layers, of_columns) : ranks.trade(of_columns, of_layers);
+  forward ? ranks.exchange(of_layers, of_columns) : ranks.exchange(of_columns, of_layers);
 }
 
 }  // namespace
@@ -123,8 +123,8 @@ void solve_poisson(const flow::Halo& halo, std::vector<float>& values) {
     std::vector<float> columns;
     transpose(halo, values, columns, true);
     solve_columns(slab, columns,
-                  fluid::start_of_part(static_cast<int>(slab.layer_cells()), halo.ranks().own(),
-                                       halo.ranks().count()));
+                  fluid::start_of_part(static_cast<int>(slab.layer_cells()), halo.ranks().rank(),
+                                       halo.ranks().size()));
     transpose(halo, values, columns, false);
   }
   transform_layers(slab, values, false);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "roil/device/launch.hpp"
+#include "roil/device/rounding.hpp"
 #include "roil/flow/lbm/conditions.hpp"
 #include "roil/flow/lbm/stored.hpp"
 
@@ -22,8 +23,8 @@ struct Rows {
   Vec3<int> cells;
   int pack;
 
-  ROIL_INLINE int packs() const { return detail::ceil_div(cells.x, pack); }
-  ROIL_INLINE int row_length() const { return detail::ceil_div(cells.x, tile) * tile * Count; }
+  ROIL_INLINE int packs() const { return ceil_div(cells.x, pack); }
+  ROIL_INLINE int row_length() const { return ceil_div(cells.x, tile) * tile * Count; }
   std::size_t size() const { return std::size_t{1} * row_length() * cells.y * cells.z; }
 
   ROIL_INLINE Stored* row(int y, int z) const {

@@ -180,7 +180,7 @@ struct FindScalarChange {
   ScalarView scalar;
   double* earlier;
   /// The change, and then the magnitude.
-  detail::Largest* largest;
+  AtomicArgMax* largest;
   std::int64_t first;
 
   ROIL_HD void operator()(std::int64_t index) const {
@@ -238,11 +238,11 @@ void ScalarField::step(int offset, const Vec3<float>* velocity) {
 
 Change ScalarField::change(int offset) {
   const ScalarView view{slab_.grid, flow_.kinds(), before(offset).data(), sides_.data()};
-  const Buffer<detail::Largest> largest(stream_, 2);
+  const Buffer<AtomicArgMax> largest(stream_, 2);
   parallel_for(stream_, "find scalar change", slab_.own_cells(),
                FindScalarChange{view, earlier_.data(), largest.data(), slab_.first_cell()});
-  const std::vector<detail::Largest> found = largest.download(stream_);
-  return {halo_.ranks().largest(found[0].value()), halo_.ranks().largest(found[1].value())};
+  const std::vector<AtomicArgMax> found = largest.download(stream_);
+  return {halo_.ranks().max(found[0].value()), halo_.ranks().max(found[1].value())};
 }
 
 Totals::Budget ScalarField::budget(int offset) {
@@ -252,15 +252,15 @@ Totals::Budget ScalarField::budget(int offset) {
   const Buffer<ScalarSums> sums(stream_, sides.size());
   constexpr std::int64_t at_once = 1 << 30;
   for (std::int64_t first = 0; first < slab_.own_cells(); first += at_once) {
-    detail::parallel_sum(stream_, "sum scalar",
-                         static_cast<int>(std::min(slab_.own_cells() - first, at_once)),
-                         sums.data() + Link::seam, SumScalar{view, slab_.first_cell() + first});
+    parallel_sum(stream_, "sum scalar",
+                 static_cast<int>(std::min(slab_.own_cells() - first, at_once)),
+                 sums.data() + Link::seam, SumScalar{view, slab_.first_cell() + first});
   }
   const std::span<const Link> links = flow_.links();
   for (int owner = 0; owner < static_cast<int>(sides.size()); ++owner) {
     if (!sides[owner].is_held) continue;
-    detail::parallel_sum(stream_, "sum inflow", static_cast<int>(links.size()), sums.data() + owner,
-                         SumInflow{view, links.data(), owner});
+    parallel_sum(stream_, "sum inflow", static_cast<int>(links.size()), sums.data() + owner,
+                 SumInflow{view, links.data(), owner});
   }
   const std::vector<ScalarSums> found = halo_.ranks().sum(sums.download(stream_));
   Totals::Budget budget{found[Link::seam].total / found[Link::seam].cells};

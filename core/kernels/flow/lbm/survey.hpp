@@ -42,7 +42,7 @@ class Survey {
   void sum_loads(Instant now, Buffer<Totals::Load>& loads);
 
   Stream& stream_;
-  const detail::Ranks& ranks_;
+  const Communicator& ranks_;
   const fluid::Slab& slab_;
   const Settings& settings_;
   Flow& flow_;

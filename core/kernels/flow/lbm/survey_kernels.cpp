@@ -2,6 +2,7 @@
 
 #include "roil/device/loops/parallel_sum.hpp"
 #include "roil/device/parallel_for.hpp"
+#include "roil/device/rounding.hpp"
 #include "roil/flow/lbm/hydrostatic.hpp"
 #include "roil/flow/lbm/survey.hpp"
 #include "roil/flow/packing.hpp"
@@ -91,7 +92,7 @@ struct VolumeSums {
 
 struct SumVolume {
   Stretch stretch;
-  detail::Largest* fastest;
+  AtomicArgMax* fastest;
 
   ROIL_HD void operator()(int k, VolumeSums& sums) const {
     const std::int64_t index = stretch.first + k;
@@ -130,7 +131,7 @@ struct FindChange {
   /// The second may be null.
   Vec3<float>*earlier, *earlier_rest;
   /// The change, and then the speed.
-  detail::Largest* largest;
+  AtomicArgMax* largest;
 
   ROIL_HD void operator()(int k) const {
     const std::int64_t index = stretch.first + k;
@@ -233,10 +234,10 @@ void Survey::each_own_stretch(Instant now, Work work) {
 
 Totals Survey::totals(Instant now) {
   const Buffer<VolumeSums> total(stream_, 1);
-  const Buffer<detail::Largest> fastest(stream_, 1);
+  const Buffer<AtomicArgMax> fastest(stream_, 1);
   each_own_stretch(now, [&](const Stretch& stretch) {
-    detail::parallel_sum(stream_, "sum volume", stretch.size, total.data(),
-                         SumVolume{stretch, fastest.data()});
+    parallel_sum(stream_, "sum volume", stretch.size, total.data(),
+                 SumVolume{stretch, fastest.data()});
   });
   sum_loads(now, next_loads_);
   std::vector<Totals::Load> loads = ranks_.sum(last_loads_.download(stream_));
@@ -249,7 +250,7 @@ Totals Survey::totals(Instant now) {
           .dissipation = settings_.viscosity * sums.strain_squared / sums.cells,
           .enstrophy = sums.vorticity_squared / (2 * sums.cells),
           .mass = sums.cells + 3 * sums.pressure,
-          .max_speed = ranks_.largest(fastest.download(stream_).front().value()),
+          .max_speed = ranks_.max(fastest.download(stream_).front().value()),
           .loads = loads};
 }
 
@@ -259,21 +260,21 @@ void Survey::sum_loads(Instant now, Buffer<Totals::Load>& loads) {
   loads.clear(stream_);
   flow_.exchange(now, exchanges_.data());
   for (int body = 0; body < static_cast<int>(loads.size()); ++body) {
-    detail::parallel_sum(stream_, "sum load", static_cast<int>(links.size()), loads.data() + body,
-                         SumLoad{slab_.whole, slab_.origin, links.data(), exchanges_.data(),
-                                 Link::first_body + body, settings_.bodies[body].centre});
+    parallel_sum(stream_, "sum load", static_cast<int>(links.size()), loads.data() + body,
+                 SumLoad{slab_.whole, slab_.origin, links.data(), exchanges_.data(),
+                         Link::first_body + body, settings_.bodies[body].centre});
   }
 }
 
 Change Survey::change(Instant now) {
-  const Buffer<detail::Largest> largest(stream_, 2);
+  const Buffer<AtomicArgMax> largest(stream_, 2);
   Vec3<float>* rest = earlier_rest_.size() > 0 ? earlier_rest_.data() : nullptr;
   each_own_stretch(now, [&](const Stretch& stretch) {
     parallel_for(stream_, "find change", stretch.size,
                  FindChange{stretch, earlier_.data(), rest, largest.data()});
   });
-  const std::vector<detail::Largest> found = largest.download(stream_);
-  return {ranks_.largest(found[0].value()), ranks_.largest(found[1].value())};
+  const std::vector<AtomicArgMax> found = largest.download(stream_);
+  return {ranks_.max(found[0].value()), ranks_.max(found[1].value())};
 }
 
 void Survey::add_to_means(Instant now) {
@@ -298,7 +299,7 @@ std::vector<CellValues> Survey::read(Instant now, const fluid::Region& region) {
   each_stretch(now, region.first.z, region.cell(region.size() - 1).z, [&](const Stretch& stretch) {
     const std::int64_t end =
         per_layer *
-        detail::ceil_div(stretch.first_layer + stretch.layers - region.first.z, region.stride.z);
+        ceil_div(stretch.first_layer + stretch.layers - region.first.z, region.stride.z);
     while (done < end) {
       const auto count = static_cast<int>(std::min<std::int64_t>(end - done, most_values_at_once));
       parallel_for(stream_, "read region", count, ReadRegion{stretch, region, done, piece.data()});
@@ -346,7 +347,7 @@ void Survey::save(Archive& archive) {
 
 /// A deck may have come to ask for any of the arrays since the state was saved.
 void Survey::restore(const Archive& archive) {
-  if (ranks_.leads())
+  if (ranks_.is_root())
     last_loads_.upload(stream_,
                        flow::unpack<Totals::Load>(archive, "lbm/loads", last_loads_.size()));
   if (archive.contains("lbm/means")) {

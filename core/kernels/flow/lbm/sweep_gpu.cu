@@ -1,11 +1,10 @@
 #include <algorithm>
 
+#include "roil/device/rounding.hpp"
 #include "roil/flow/lbm/fields.hpp"
 
 namespace roil::lbm {
 namespace {
-
-using detail::ceil_div;
 
 // All tuned on an H100.
 constexpr int rows_that_march = 8;

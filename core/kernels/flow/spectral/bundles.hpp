@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "roil/device/parallel_for.hpp"
+#include "roil/device/rounding.hpp"
 #include "roil/device/transfers/buffer_exchange.hpp"
 #include "roil/flow/spectral/held_modes.hpp"
 
@@ -60,11 +61,11 @@ class Bundles {
         bundle_size_(std::int64_t{3} * held.layers() * held.columns),
         chunk_size_(3 * room * held.all_columns()),
         memory_(stream, count * bundle_size_),
-        courier_(stream) {
-    if (ranks_.count() == 1) return;
+        exchange_(stream) {
+    if (ranks_.size() == 1) return;
     std::vector<Holding> by_column;
-    for (int rank = 0; rank < ranks_.count(); ++rank) {
-      const HeldModes other(held.modes, rank, ranks_.count());
+    for (int rank = 0; rank < ranks_.size(); ++rank) {
+      const HeldModes other(held.modes, rank, ranks_.size());
       holdings_.push_back({other.first_column, other.columns});
       by_column.insert(by_column.end(), other.columns, holdings_.back());
     }
@@ -78,31 +79,31 @@ class Bundles {
   /// Calls `work(chunk)` for all of this rank's layers.
   template <class Work>
   void each_chunk(Range read, Range written, Work work) {
-    const int rounds = detail::ceil_div(detail::ceil_div(held_.layers(), ranks_.count()), room_);
-    if (ranks_.count() == 1) {
+    const int rounds = ceil_div(ceil_div(held_.layers(), ranks_.size()), room_);
+    if (ranks_.size() == 1) {
       for (int round = 0; round < rounds; ++round) {
         work(Chunk{round * room_, layers_in(0, round), memory_.data() + round * chunk_size_,
                    bundle_size_});
       }
       return;
     }
-    courier_.mark();
-    trade(0, read, true);
+    exchange_.mark();
+    exchange(0, read, true);
     for (int round = 0; round <= rounds; ++round) {
-      courier_.mark();
-      if (const int layers = layers_in(ranks_.own(), round); layers > 0) {
+      exchange_.mark();
+      if (const int layers = layers_in(ranks_.rank(), round); layers > 0) {
         repack(round, read, true);
         work(Chunk{round * room_, layers, layers_.data(), chunk_size_});
         repack(round, written, false);
       }
-      if (round > 0) trade(round - 1, written, false);
-      if (round + 1 < rounds) trade(round + 1, read, true);
+      if (round > 0) exchange(round - 1, written, false);
+      if (round + 1 < rounds) exchange(round + 1, read, true);
     }
   }
 
  private:
   int first_layer(int rank, int round = 0) const {
-    return fluid::start_of_part(held_.layers(), rank, ranks_.count()) + round * room_;
+    return fluid::start_of_part(held_.layers(), rank, ranks_.size()) + round * room_;
   }
   int layers_in(int rank, int round) const {
     return std::clamp(first_layer(rank + 1) - first_layer(rank, round), 0, room_);
@@ -114,42 +115,42 @@ class Bundles {
   void repack(int round, Range range, bool unpacks) {
     for (int bundle = range.first; bundle < range.end; ++bundle) {
       parallel_for(
-          stream_, "repack", 3 * layers_in(ranks_.own(), round) * held_.all_columns(),
+          stream_, "repack", 3 * layers_in(ranks_.rank(), round) * held_.all_columns(),
           Repack<Real>{by_column_.data(), held_.all_columns(), room_,
                        layers_.data() + bundle * chunk_size_, parcel(round, bundle), unpacks});
     }
   }
 
-  void trade(int round, Range range, bool fetches) {
-    detail::Courier::Messages sent, received;
+  void exchange(int round, Range range, bool fetches) {
+    BufferExchange::Messages sent, received;
     for (int bundle = range.first; bundle < range.end; ++bundle) {
-      for (int rank = 0; rank < ranks_.count(); ++rank) {
+      for (int rank = 0; rank < ranks_.size(); ++rank) {
         const auto [first, count] = holdings_[rank];
-        detail::Ranks::Message from{
+        Communicator::Message from{
             rank, (*this)[bundle] + std::int64_t{3} * first_layer(rank, round) * held_.columns,
             3 * sizeof(Mode) * layers_in(rank, round) * held_.columns};
-        detail::Ranks::Message to{rank, parcel(round, bundle) + 3 * room_ * first,
-                                  3 * sizeof(Mode) * layers_in(ranks_.own(), round) * count};
+        Communicator::Message to{rank, parcel(round, bundle) + 3 * room_ * first,
+                                 3 * sizeof(Mode) * layers_in(ranks_.rank(), round) * count};
         if (!fetches) std::swap(from, to);
-        if (rank == ranks_.own()) {
+        if (rank == ranks_.rank()) {
           stream_.copy(to.data, from.data, to.bytes);
         } else {
           sent.push_back(from), received.push_back(to);
         }
       }
     }
-    courier_.trade(sent, received);
+    exchange_.exchange(sent, received);
   }
 
   Stream& stream_;
-  const detail::Ranks& ranks_;
+  const Communicator& ranks_;
   HeldModes held_;
   int room_;
   std::int64_t bundle_size_, chunk_size_;
   Buffer<Mode> memory_, layers_, parcels_[2];
   std::vector<Holding> holdings_;
   Buffer<Holding> by_column_;
-  detail::Courier courier_;
+  BufferExchange exchange_;
 };
 
 }  // namespace roil::spectral

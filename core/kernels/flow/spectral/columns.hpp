@@ -64,10 +64,10 @@ class ColumnTransforms {
   }
 
  private:
-  detail::ColumnFft<Real>& fft(int components) {
+  ColumnFft<Real>& fft(int components) {
     auto& plan = ffts_[components - 1];
     if (!plan) {
-      plan = detail::ColumnFft<Real>::create(
+      plan = ColumnFft<Real>::create(
           stream_, {held_.layers(), 3 * held_.columns, components * held_.columns});
     }
     return *plan;
@@ -76,7 +76,7 @@ class ColumnTransforms {
   Stream& stream_;
   HeldModes held_;
   std::optional<Fused> fused_;
-  std::array<std::unique_ptr<detail::ColumnFft<Real>>, 3> ffts_;
+  std::array<std::unique_ptr<ColumnFft<Real>>, 3> ffts_;
 };
 
 }  // namespace roil::spectral

@@ -37,7 +37,7 @@ class EngineOf final : public Engine {
       : flow_(flow),
         settings_(settings),
         ranks_(device.ranks()),
-        held_(Modes(flow.grid.cells, settings.edges), ranks_.own(), ranks_.count()),
+        held_(Modes(flow.grid.cells, settings.edges), ranks_.rank(), ranks_.size()),
         stream_(device),
         halo_(stream_, flow.grid),
         nonlinear_(stream_, flow, settings, held_),
@@ -248,10 +248,9 @@ class EngineOf final : public Engine {
     const double numbers = settings_.band.highest / held_.modes.unit[held_.axis()] + 1;
     const auto reach = static_cast<int>(std::min<double>(numbers, held_.reach()));
     band_squares_.clear(stream_);
-    detail::parallel_sum(
-        stream_, "sum band", (2 * reach + 1) * held_.columns, band_squares_.data(),
-        SumBand<Real>{forces(), input.view(), (held_.reach() - reach) * held_.columns});
-    if (ranks_.count() > 1)
+    parallel_sum(stream_, "sum band", (2 * reach + 1) * held_.columns, band_squares_.data(),
+                 SumBand<Real>{forces(), input.view(), (held_.reach() - reach) * held_.columns});
+    if (ranks_.size() > 1)
       band_squares_.upload(stream_, ranks_.sum(band_squares_.download(stream_)));
   }
 
@@ -261,13 +260,11 @@ class EngineOf final : public Engine {
     const Update<Real, Count> work{
         forces(),     diffusion(field), field,       Real(length), stage,
         input.view(), state_.view(),    sum_.view(), next_.view(), nonlinear_.product_of(field)};
-    if (error) return detail::parallel_sum(stream_, "end step", held_.size(), error, work);
+    if (error) return parallel_sum(stream_, "end step", held_.size(), error, work);
     parallel_for(stream_, "update modes", held_.size(), work);
   }
 
-  double crossing_rate() {
-    return ranks_.largest(crossing_rate_.download(stream_).front().value());
-  }
+  double crossing_rate() { return ranks_.max(crossing_rate_.download(stream_).front().value()); }
 
   double step_error(double length) {
     std::vector<StepError> sums = ranks_.sum(errors_.download(stream_));
@@ -285,8 +282,8 @@ class EngineOf final : public Engine {
 
   Budget budget(int field, int count) {
     const Buffer<Budget> sums(stream_, 1);
-    detail::parallel_sum(stream_, "sum budget", held_.size(), sums.data(),
-                         SumBudget<Real>{forces(), diffusion(field), state_.view(), field, count});
+    parallel_sum(stream_, "sum budget", held_.size(), sums.data(),
+                 SumBudget<Real>{forces(), diffusion(field), state_.view(), field, count});
     return ranks_.sum(sums.download(stream_)).front();
   }
 
@@ -303,7 +300,7 @@ class EngineOf final : public Engine {
 
   const flow::Description& flow_;
   const Settings& settings_;
-  const detail::Ranks& ranks_;
+  const Communicator& ranks_;
   HeldModes held_;
   Stream stream_;
   flow::Halo halo_;
@@ -312,7 +309,7 @@ class EngineOf final : public Engine {
   /// Of the velocity, and then of each scalar.
   Buffer<StepError> errors_;
   Buffer<double> band_squares_;
-  Buffer<detail::Largest> crossing_rate_;
+  Buffer<AtomicArgMax> crossing_rate_;
   Buffer<Vec3<float>> carrier_;
   std::deque<flow::TracerSet> tracers_;
   bool has_pressure_ = false;
@@ -341,7 +338,7 @@ std::size_t Engine::device_bytes(const flow::Description& flow, const Settings& 
 
 std::unique_ptr<Engine> Engine::create(Device& device, const flow::Description& flow,
                                        const Settings& settings) {
-  device.require_memory(device_bytes(flow, settings, device.ranks().count(), device.is_gpu()));
+  device.require_memory(device_bytes(flow, settings, device.ranks().size(), device.is_gpu()));
   if (settings.is_double) return std::make_unique<EngineOf<double>>(device, flow, settings);
   return std::make_unique<EngineOf<float>>(device, flow, settings);
 }

@@ -1,12 +1,11 @@
 #include "roil/device/cuda_check.cuh"
+#include "roil/device/rounding.hpp"
 #include "roil/flow/spectral/fused.hpp"
 #include "roil/flow/spectral/line_fft.cuh"
 
 namespace roil::spectral {
 namespace {
 
-using detail::ceil_div;
-using detail::Constant;
 using Pair = Points<2>;
 
 extern __shared__ float4 shared_memory[];
@@ -41,7 +40,7 @@ struct TermColumns {
 
 /// The launch bound that leaves each thread of a block so many registers.
 template <int Threads, int Registers>
-constexpr int resident = detail::bounded_blocks<Threads, (64 << 10) / Registers / Threads>;
+constexpr int resident = bounded_blocks<Threads, (64 << 10) / Registers / Threads>;
 
 template <int Length, int Lanes>
 constexpr int column_threads = column_block(Length, Lanes).threads;
@@ -215,8 +214,8 @@ void with_length(int length, Work work) {
 template <class Kernel, class... Arguments>
 void launch(Stream& stream, const char* name, Kernel* kernel, dim3 blocks, dim3 threads,
             int shared_bytes, const Arguments&... arguments) {
-  if (shared_bytes > detail::default_shared_bytes) {
-    detail::check(
+  if (shared_bytes > default_shared_bytes) {
+    cuda_check(
         cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, shared_bytes),
         name);
   }
@@ -234,7 +233,7 @@ void transform_columns(Stream& stream, const char* name, Batch batch, const Kept
                        const Columns& whole, const Amplitude* twiddles) {
   with_length(batch.length, [&]<int Length>(Constant<Length>) {
     constexpr int most = most_column_lanes(Length), least = least_column_lanes(Length);
-    const int lanes = column_lanes(detail::limits_of(stream.device()), Length);
+    const int lanes = column_lanes(limits_of(stream.device()), Length);
     auto* kernel = column_kernel<Length, most, Forward, Kept>;
     if (lanes == least) kernel = column_kernel<Length, least, Forward, Kept>;
     launch(stream, name, kernel,

@@ -15,7 +15,7 @@ class Fused {
 
   /// Whether the stream's card has fused kernels for an axis of so many cells.
   static bool covers(const Stream& stream, int length) {
-    return has_fused_kernels(detail::limits_of(stream.device()), length);
+    return has_fused_kernels(limits_of(stream.device()), length);
   }
 
   explicit Fused(Stream& stream);

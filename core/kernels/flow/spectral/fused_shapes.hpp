@@ -26,13 +26,13 @@ constexpr int complex_bytes = 2 * sizeof(float);
 constexpr int column_registers = 64, row_registers = 128;
 
 /// A block transforms `lanes` pairs of columns.
-constexpr detail::BlockNeeds column_block(int length, int lanes) {
+constexpr BlockNeeds column_block(int length, int lanes) {
   return {length / held_points * lanes, column_registers,
           2 * complex_bytes * padded_points(length, 2, lanes)};
 }
 
 /// A block transforms pairs of rows, of three components. Tuned on an H100.
-constexpr detail::BlockNeeds row_block(int length) {
+constexpr BlockNeeds row_block(int length) {
   const int threads = std::max(length / held_points, 64), pairs = threads * held_points / length;
   return {threads, row_registers, 3 * complex_bytes * padded_points(length, 3, 1) * pairs};
 }
@@ -43,16 +43,16 @@ constexpr int most_column_lanes(int length) { return std::min(8, 4096 / length);
 /// Half as many, for a card with little shared memory, where a block would have to opt in for more.
 constexpr int least_column_lanes(int length) {
   const int most = most_column_lanes(length);
-  return column_block(length, most).shared_bytes > detail::default_shared_bytes ? most / 2 : most;
+  return column_block(length, most).shared_bytes > default_shared_bytes ? most / 2 : most;
 }
 
-constexpr int column_lanes(const detail::GpuLimits& limits, int length) {
+constexpr int column_lanes(const GpuLimits& limits, int length) {
   const int most = most_column_lanes(length);
   return fits(limits, column_block(length, most)) ? most : least_column_lanes(length);
 }
 
 /// Whether the card can run fused kernels along an axis of so many cells. If not, cuFFT serves.
-constexpr bool has_fused_kernels(const detail::GpuLimits& limits, int length) {
+constexpr bool has_fused_kernels(const GpuLimits& limits, int length) {
   return length >= shortest_fused && length <= longest_fused && (length & (length - 1)) == 0 &&
          fits(limits, column_block(length, column_lanes(limits, length))) &&
          fits(limits, row_block(length));

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "roil/device/launch.hpp"
+#include "roil/device/rounding.hpp"
 #include "roil/flow/spectral/modes.hpp"
 #include "roil/model/archive.hpp"
 #include "roil/model/geometry/slab.hpp"
@@ -18,7 +19,7 @@ struct HeldModes {
   int pitch, first_column = 0, columns = 0;
 
   explicit HeldModes(const Modes& all, int rank = 0, int ranks = 1)
-      : modes(all), flat(all.cells.z == 1), pitch(detail::round_up(all.width(), 8)) {
+      : modes(all), flat(all.cells.z == 1), pitch(round_up(all.width(), 8)) {
     const auto start = [&](int part) {
       const int share = fluid::start_of_part(most_ranks(), part, ranks);
       return part == ranks ? all_columns() : share * (flat ? 2 : pitch);
@@ -27,7 +28,7 @@ struct HeldModes {
   }
 
   /// Each takes whole rows, or pairs of columns if the flow is flat.
-  int most_ranks() const { return flat ? detail::ceil_div(modes.width(), 2) : rows(); }
+  int most_ranks() const { return flat ? ceil_div(modes.width(), 2) : rows(); }
 
   ROIL_INLINE int axis() const { return flat ? 1 : 2; }
   ROIL_INLINE int layers() const { return modes.cells[axis()]; }

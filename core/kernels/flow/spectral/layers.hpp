@@ -100,11 +100,11 @@ class LayerTransforms {
     return view;
   }
 
-  detail::RealFft<Real>& fft(int components) {
+  RealFft<Real>& fft(int components) {
     auto& plan = ffts_[components - 1];
     if (!plan) {
-      plan = detail::RealFft<Real>::create(stream_, {1, shape_.rows, shape_.held.modes.cells.x},
-                                           components * shape_.room);
+      plan = RealFft<Real>::create(stream_, {1, shape_.rows, shape_.held.modes.cells.x},
+                                   components * shape_.room);
     }
     return *plan;
   }
@@ -112,7 +112,7 @@ class LayerTransforms {
   Stream& stream_;
   LayerSpectra<Real> shape_;
   Buffer<Complex<Real>> spectra_;
-  std::array<std::unique_ptr<detail::RealFft<Real>>, 3> ffts_;
+  std::array<std::unique_ptr<RealFft<Real>>, 3> ffts_;
 };
 
 }  // namespace roil::spectral

@@ -11,8 +11,6 @@
 
 namespace roil::spectral {
 
-using detail::Amplitude;
-
 /// One point of each of several lines, which share their twiddle factors.
 template <int Lines>
 struct alignas(Lines == 2 ? 16 : 8) Points {
@@ -77,7 +75,7 @@ struct LineFft {
           const Amplitude point = x[first + r * gap].of[line];
           turned[r] = Done > 1 && r > 0 ? point * turns[r] : point;
         }
-        detail::transform_points(turned, [&](int wave, Amplitude value) {
+        transform_points(turned, [&](int wave, Amplitude value) {
           x[first + (Forward ? wave : (radix - wave) % radix) * gap].of[line] = value;
         });
       }

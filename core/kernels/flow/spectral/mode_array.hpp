@@ -85,9 +85,9 @@ class ModeArray {
     const Buffer<Complex<double>> along(stream_, factors), plane(stream_, held_.modes.plane_size());
     parallel_for(stream_, "collapse modes", held_.modes.plane_size(),
                  Collapse<Real>{held_, view().of(field), along.data(), plane.data()});
-    const detail::Ranks& ranks = stream_.device().ranks();
+    const Communicator& ranks = stream_.device().ranks();
     Series all = ranks.merged(plane.download(stream_));
-    return ranks.leads() ? std::move(all) : Series();
+    return ranks.is_root() ? std::move(all) : Series();
   }
 
  private:

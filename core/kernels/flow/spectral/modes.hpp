@@ -9,8 +9,6 @@
 
 namespace roil::spectral {
 
-using detail::Complex;
-
 template <class Real>
 ROIL_INLINE Complex<Real> operator+(Complex<Real> a, Complex<Real> b) {
   return {a.real + b.real, a.imaginary + b.imaginary};

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "roil/device/loops/parallel_sum.hpp"
+#include "roil/device/rounding.hpp"
 #include "roil/flow/spectral/bundles.hpp"
 #include "roil/flow/spectral/columns.hpp"
 #include "roil/flow/spectral/engine.hpp"
@@ -51,7 +52,7 @@ template <class Real>
 struct FindLargest {
   VectorField<Real> field;
   int components;
-  detail::Largest* largest;
+  AtomicArgMax* largest;
 
   ROIL_HD void operator()(int cell) const {
     double squares = 0;
@@ -69,7 +70,7 @@ template <class Real>
 struct SumStretching {
   VectorField<Real> velocity, stretching;
   int dimensions;
-  detail::Largest* fastest;
+  AtomicArgMax* fastest;
 
   ROIL_HD void operator()(int cell, Stretching& sums) const {
     const Vec3d rates = stretching[cell].template as<double>();
@@ -96,12 +97,12 @@ struct Keep {
 /// The layers that are worked on at once. A CPU's stay in its cache, and a GPU's fill the card.
 inline int layers_at_once(const fluid::Grid& grid, bool on_gpu, int ranks) {
   const fluid::Slab all(grid);
-  const int layers = detail::ceil_div(all.end, ranks);
+  const int layers = ceil_div(all.end, ranks);
   const std::int64_t cells = on_gpu ? 1 << 24 : 1 << 17;
   const auto most =
       static_cast<int>(std::clamp<std::int64_t>(cells / all.layer_cells(), 1, layers));
   // Between ranks, it takes several rounds to hide any behind the others.
-  return detail::ceil_div(layers, std::max(detail::ceil_div(layers, most), ranks > 1 ? 4 : 1));
+  return ceil_div(layers, std::max(ceil_div(layers, most), ranks > 1 ? 4 : 1));
 }
 
 /// Fields are the velocity's components and then the scalars. The first bundle takes the velocity,
@@ -120,8 +121,8 @@ class Products {
         flow_(flow),
         settings_(settings),
         held_(held),
-        slab_(flow.grid, ranks_.own(), ranks_.count()),
-        room_(layers_at_once(flow.grid, stream.on_gpu(), ranks_.count())),
+        slab_(flow.grid, ranks_.rank(), ranks_.size()),
+        room_(layers_at_once(flow.grid, stream.on_gpu(), ranks_.size())),
         bundles_(stream, held, bundle_count(), room_),
         columns_(stream, held, stream.on_gpu() && settings.fuses),
         layers_(stream, held, room_),
@@ -169,19 +170,18 @@ class Products {
     columns_.to_layers(velocity_of(fields), bundles_[0]);
     columns_.to_layers(derivatives_of(fields, 0, true), bundles_[1]);
     const Buffer<Stretching> sums(stream_, 1);
-    const Buffer<detail::Largest> fastest(stream_, 1);
+    const Buffer<AtomicArgMax> fastest(stream_, 1);
     bundles_.each_chunk({0, 2}, {}, [&](const Chunk& chunk) {
       layers_.to_cells(chunk.of(0), chunk.layers, dimensions(), velocity_);
       layers_.to_cells(chunk.of(1), chunk.layers, dimensions(), work_);
-      detail::parallel_sum(
-          stream_, "sum stretching", cells_in(chunk.layers), sums.data(),
-          SumStretching<Real>{view(velocity_), view(work_), dimensions(), fastest.data()});
+      parallel_sum(stream_, "sum stretching", cells_in(chunk.layers), sums.data(),
+                   SumStretching<Real>{view(velocity_), view(work_), dimensions(), fastest.data()});
     });
     const Stretching found = ranks_.sum(sums.download(stream_)).front();
     const auto count = static_cast<double>(flow_.grid.size() * dimensions());
     totals.stretching_squared = found.squared / count;
     totals.stretching_cubed = found.cubed / count;
-    totals.max_speed = ranks_.largest(fastest.download(stream_).front().value());
+    totals.max_speed = ranks_.max(fastest.download(stream_).front().value());
   }
 
   /// The largest magnitude at any cell: of the velocity if `field` is zero, or else of that scalar.
@@ -189,13 +189,13 @@ class Products {
     Terms<Real> terms = velocity_of(fields);
     if (field > 0) std::ranges::fill(terms.terms, Term<Real>::of(fields.of(field)));
     columns_.to_layers(terms, bundles_[0]);
-    const Buffer<detail::Largest> found(stream_, 1);
+    const Buffer<AtomicArgMax> found(stream_, 1);
     bundles_.each_chunk({0, 1}, {}, [&](const Chunk& chunk) {
       layers_.to_cells(chunk.of(0), chunk.layers, dimensions(), velocity_);
       parallel_for(stream_, "find largest", cells_in(chunk.layers),
                    FindLargest<Real>{view(velocity_), field > 0 ? 1 : dimensions(), found.data()});
     });
-    return ranks_.largest(found.download(stream_).front().value());
+    return ranks_.max(found.download(stream_).front().value());
   }
 
   /// The modes of the first components of a function of the place. The products stay.
@@ -293,7 +293,7 @@ class Products {
   }
 
   Stream& stream_;
-  const detail::Ranks& ranks_;
+  const Communicator& ranks_;
   const flow::Description& flow_;
   const Settings& settings_;
   HeldModes held_;

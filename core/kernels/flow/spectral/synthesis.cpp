@@ -41,7 +41,7 @@ class RegionLayers {
       : modes_(modes),
         region_(region),
         stream_(host_),
-        fft_(detail::RealFft<double>::create(stream_, {1, modes.cells.y, modes.cells.x})),
+        fft_(RealFft<double>::create(stream_, {1, modes.cells.y, modes.cells.x})),
         spectrum_(stream_, std::size_t{1} * modes.full_width() * modes.cells.y),
         layer_(stream_, std::size_t{1} * modes.cells.x * modes.cells.y) {}
 
@@ -79,7 +79,7 @@ class RegionLayers {
   const fluid::Region& region_;
   Device host_ = Device::cpu();
   Stream stream_;
-  std::unique_ptr<detail::RealFft<double>> fft_;
+  std::unique_ptr<RealFft<double>> fft_;
   Buffer<Complex<double>> spectrum_;
   Buffer<double> layer_;
 };

@@ -45,7 +45,7 @@ struct Terms {
 
 /// What a stage notes of its velocity besides.
 struct Notes {
-  detail::Largest* crossing_rate = nullptr;
+  AtomicArgMax* crossing_rate = nullptr;
   /// By cell. Becomes `kept` times itself plus `added` times the velocity.
   Vec3<float>* carrier = nullptr;
   float kept = 0, added = 0;

@@ -13,7 +13,7 @@ namespace {
 struct CountInHistogram {
   unsigned long long* histogram;
 
-  ROIL_HD void operator()(int bin) const { detail::atomic_add(histogram + bin, 1ULL); }
+  ROIL_HD void operator()(int bin) const { atomic_add(histogram + bin, 1ULL); }
 };
 
 /// Threads add to many copies of the histogram, so that few wait for the same address.

@@ -64,7 +64,7 @@ class Groups {
   Groups(Stream& stream, const GroupTable& table);
 
   /// Follows a sort of the atoms.
-  void place(Stream& stream, detail::Algorithms& algorithms, const int* slot_of, int slots);
+  void place(Stream& stream, SortAndScan& algorithms, const int* slot_of, int slots);
 
   GroupsView view() const { return {kinds_, by_slot_.data(), geometries_.data()}; }
 

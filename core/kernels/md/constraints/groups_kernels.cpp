@@ -125,7 +125,7 @@ Groups::Groups(Stream& stream, const GroupTable& table)
       places_(stream, by_id_.size()),
       sorted_places_(stream, by_id_.size()) {}
 
-void Groups::place(Stream& stream, detail::Algorithms& algorithms, const int* slot_of, int slots) {
+void Groups::place(Stream& stream, SortAndScan& algorithms, const int* slot_of, int slots) {
   const int blocks = slots / block_size;
   parallel_for(stream, "key groups", kinds_.total,
                KeyGroups{kinds_, by_id_.data(), slot_of, blocks, keys_.data(), places_.data()});

@@ -40,7 +40,6 @@ struct HeldAxes {
 /// the box as that says. It halts the clock rather than let a periodic height fall below the least.
 template <class Real, class Decide>
 struct Govern {
-  using Team = detail::Team;
   struct Scratch {};
 
   StepTask<Real> task;

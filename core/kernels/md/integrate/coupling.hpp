@@ -12,7 +12,7 @@ struct CellRescaling {
   HeldAxes axes;
   /// compressibility * interval / tau.
   double mobility = 0;
-  detail::Random random{};
+  Random random{};
 
   ROIL_HD Vec3d stretch(Vec3d pressure, double volume, double thermal_energy,
                         std::int64_t step) const {

@@ -36,7 +36,7 @@ struct Couple {
 template <class Real>
 void couple(Stream& stream, const StepTask<Real>& task, const Couplers& couplers,
             double least_height) {
-  detail::for_each_team(stream, "couple", 1, Govern<Real, Couple>{task, least_height, {couplers}});
+  for_each_team(stream, "couple", 1, Govern<Real, Couple>{task, least_height, {couplers}});
 }
 
 template void couple(Stream&, const StepTask<float>&, const Couplers&, double);

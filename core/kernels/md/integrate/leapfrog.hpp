@@ -9,7 +9,7 @@ namespace roil::md {
 struct Bath {
   double retention;
   Ramp thermal_energy;
-  detail::Random random;
+  Random random;
 };
 
 struct Leapfrog {

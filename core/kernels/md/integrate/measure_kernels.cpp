@@ -71,7 +71,7 @@ struct Measure {
 template <class Real>
 void measure(Stream& stream, const StepTask<Real>& task, Timing timing, bool with_forces) {
   const auto launch = [&](const auto& body) {
-    detail::parallel_sum(stream, "measure", task.groups.kinds.total, &task.control->kinetic, body);
+    parallel_sum(stream, "measure", task.groups.kinds.total, &task.control->kinetic, body);
   };
   if (task.groups.all_single())
     return launch(ForGroup<Real, Measure, true>{task, {timing, with_forces}});

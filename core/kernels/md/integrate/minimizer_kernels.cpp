@@ -77,7 +77,7 @@ struct Slide {
 template <class Real>
 void descend(Stream& stream, const StepTask<Real>& task, const Minimizer& minimizer,
              double least_height) {
-  detail::for_each_team(stream, "steer", 1, Govern<Real, Steer>{task, least_height, {minimizer}});
+  for_each_team(stream, "steer", 1, Govern<Real, Steer>{task, least_height, {minimizer}});
   parallel_for(stream, "descend", task.groups.kinds.total,
                ForGroup<Real, Slide>{task, {minimizer.longest_move}});
 }

@@ -6,13 +6,13 @@
 namespace roil::md {
 
 /// A chi-squared number of `count` degrees of freedom, from the draws with ids from 1 on.
-ROIL_HD inline double chi_squared(int count, const detail::Random& random, std::int64_t step) {
+ROIL_HD inline double chi_squared(int count, const Random& random, std::int64_t step) {
   if (count < 2) return count * square<double>(random.normals(step, 1)[0]);
   // Twice a gamma variate, after Marsaglia and Tsang, ACM Trans. Math. Softw. 26, 363.
   const double d = count / 2.0 - 1.0 / 3, c = 1 / std::sqrt(9 * d);
   for (std::uint32_t id = 1;; id += 2) {
     const double x = random.normals(step, id)[0];
-    const double u = detail::Random::uniform(random.words(step, id + 1)[0]);
+    const double u = Random::uniform(random.words(step, id + 1)[0]);
     const double v = square(1 + c * x) * (1 + c * x);
     if (v > 0 && std::log(u) < x * x / 2 + d * (1 - v + std::log(v))) return 2 * d * v;
   }
@@ -24,7 +24,7 @@ struct Rescaling {
   Type type = Type::none;
   /// The time between couplings, over tau.
   double interval = 0;
-  detail::Random random{};
+  Random random{};
 
   ROIL_HD double scale(double kinetic_energy, double thermal_energy, int freedom, std::int64_t step,
                        Chain& chain) const {

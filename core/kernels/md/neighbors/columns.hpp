@@ -3,6 +3,7 @@
 #include <optional>
 #include <vector>
 
+#include "roil/device/rounding.hpp"
 #include "roil/md/neighbors/region.hpp"
 
 namespace roil::md {

@@ -3,6 +3,7 @@
 #include <numeric>
 
 #include "roil/device/loops/parallel_sum.hpp"
+#include "roil/device/rounding.hpp"
 #include "roil/md/neighbors/pair_list.hpp"
 #include "roil/md/neighbors/prune.hpp"
 #include "roil/md/neighbors/search.hpp"
@@ -86,27 +87,26 @@ void PairList<Real>::allocate(Stream& stream) {
 template <class Real>
 void PairList<Real>::search(Stream& stream, AtomsView<Real> atoms, GridView<Real> grid,
                             Control<Real>* control) {
-  detail::for_each_team(
-      stream, "search", view().clusters,
-      Search<Real>{atoms, grid, control, exclusion_start_.data(), exclusions_.data(), view(),
-                   outer_rows_.data(), outer_.data(), capacity_.by_atom > 0});
+  for_each_team(stream, "search", view().clusters,
+                Search<Real>{atoms, grid, control, exclusion_start_.data(), exclusions_.data(),
+                             view(), outer_rows_.data(), outer_.data(), capacity_.by_atom > 0});
 }
 
 template <class Real>
 void PairList<Real>::prune(Stream& stream, AtomsView<Real> atoms, Control<Real>* control) {
   const PruneTask<Real> task{atoms, control, view(), outer_rows_.data(), outer_.data()};
   if (capacity_.by_atom > 0) {
-    detail::for_each_team(stream, "prune", atoms.slots / PruneByAtom<Real>::atoms,
-                          PruneByAtom<Real>{task, by_atom()});
+    for_each_team(stream, "prune", atoms.slots / PruneByAtom<Real>::atoms,
+                  PruneByAtom<Real>{task, by_atom()});
   } else {
-    detail::for_each_team(stream, "prune", view().clusters, PruneByCluster<Real>{task});
+    for_each_team(stream, "prune", view().clusters, PruneByCluster<Real>{task});
   }
 }
 
 template <class Real>
 void PairList<Real>::measure_motion(Stream& stream, AtomsView<Real> atoms, Control<Real>* control) {
-  detail::parallel_sum(stream, "measure motion", atoms.slots, &control->displacements,
-                       MeasureMotion<Real>{atoms, control});
+  parallel_sum(stream, "measure motion", atoms.slots, &control->displacements,
+               MeasureMotion<Real>{atoms, control});
 }
 
 template class PairList<float>;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "roil/device/rounding.hpp"
 #include "roil/md/neighbors/search.hpp"
 
 namespace roil::md {
@@ -34,7 +35,7 @@ struct PruneTask {
   /// Gives `length`, or zero and a halt if it exceeds `width` times `capacity`.
   ROIL_INLINE int fit(int length, int width, int capacity, int* needed) const {
     if (length <= width * capacity) return length;
-    detail::atomic_max(needed, ceil_div(length, width));
+    atomic_max(needed, ceil_div(length, width));
     control->clock.halt(0, Clock::list_full);
     return 0;
   }
@@ -43,7 +44,6 @@ struct PruneTask {
 /// A team takes one cluster.
 template <class Real>
 struct PruneByCluster {
-  using Team = detail::Team;
   using Scratch = Targets<Real>;
 
   PruneTask<Real> task;
@@ -101,7 +101,6 @@ struct PruneByCluster {
 /// step and in whole batches, since scattered stores would take longer than all the rest.
 template <class Real>
 struct PruneByAtom {
-  using Team = detail::Team;
   using Batch = AtomListsView::Batch;
   static constexpr int clusters = 4, atoms = clusters * cluster_size;
   static constexpr int word = 32, words = 10, window = words * word;

@@ -3,6 +3,7 @@
 #include <limits>
 
 #include "roil/device/loops/teams.hpp"
+#include "roil/device/rounding.hpp"
 #include "roil/md/neighbors/pair_list.hpp"
 
 namespace roil::md {
@@ -46,7 +47,6 @@ struct Targets {
 
   /// A team calls this together.
   ROIL_INLINE void load(const Particle<Real>* cluster, Vec3<Real> from) {
-    using detail::Team;
     for (int k = Team::lane(); k < cluster_size; k += Team::size())
       atom[k] = Target<Real>::at(cluster[k].r - from);
     if (Team::lane() == 0) origin = from;
@@ -66,7 +66,6 @@ struct Targets {
 /// Fills one cluster's outer row: first the clusters whose bounds are near, then their atoms.
 template <class Real>
 struct Search {
-  using Team = detail::Team;
   static constexpr int filter_words = 128, queue_capacity = 256;
 
   struct Scratch {
@@ -114,7 +113,7 @@ struct Search {
   ROIL_HD bool move_to_spare_row(Progress& progress, Scratch& scratch) const {
     if (progress.length() <= list.capacity.outer || progress.place != progress.cluster)
       return false;
-    if (Team::lane() == 0) scratch.spare = detail::atomic_add(&control->spare_rows_taken, 1);
+    if (Team::lane() == 0) scratch.spare = atomic_add(&control->spare_rows_taken, 1);
     Team::sync();
     if (scratch.spare >= PairListView::spare_rows(list.clusters)) return false;
     progress = {progress.cluster, list.clusters + 2 * scratch.spare, progress.bounds,
@@ -133,7 +132,7 @@ struct Search {
       const int end = exclusion_start[id + 1];
       for (int e = exclusion_start[id] + k % lanes_per_atom; e < end; e += lanes_per_atom) {
         const int slot = atoms.slot_of[exclusions[e]];
-        detail::atomic_or(&scratch.filter[slot / 32 % filter_words], 1U << slot % 32);
+        atomic_or(&scratch.filter[slot / 32 % filter_words], 1U << slot % 32);
       }
     }
     Team::sync();
@@ -262,9 +261,9 @@ struct Search {
     const int length = progress.length();
     const bool too_long = length > list.width(progress.place) * list.capacity.outer;
     // Which rows get the last spare ones is a matter of chance, so all long rows report.
-    if (length > list.capacity.outer) detail::atomic_max(&control->lengths.outer, length);
+    if (length > list.capacity.outer) atomic_max(&control->lengths.outer, length);
     if (progress.masked > list.capacity.masked)
-      detail::atomic_max(&control->lengths.masked, progress.masked);
+      atomic_max(&control->lengths.masked, progress.masked);
     if (progress.masked > list.capacity.masked || too_long) {
       control->clock.halt(0, Clock::list_full);
       progress.masked = progress.with_lj = progress.without_lj = 0;

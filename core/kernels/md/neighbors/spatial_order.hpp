@@ -43,8 +43,7 @@ class SpatialOrder {
             const std::vector<Velocity>& velocities);
 
   /// Wraps the atoms, fills all slots, and clears the forces.
-  void sort(Stream& stream, detail::Algorithms& algorithms, AtomsView<Real> atoms,
-            Control<Real>* control);
+  void sort(Stream& stream, SortAndScan& algorithms, AtomsView<Real> atoms, Control<Real>* control);
 
   /// The positions that were last sorted, by id.
   std::vector<Position> sorted_positions(Stream& stream) const {

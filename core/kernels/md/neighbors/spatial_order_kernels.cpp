@@ -2,12 +2,11 @@
 
 #include "roil/device/loops/teams.hpp"
 #include "roil/device/parallel_for.hpp"
+#include "roil/device/rounding.hpp"
 #include "roil/md/neighbors/spatial_order.hpp"
 
 namespace roil::md {
 namespace {
-
-using detail::Team;
 
 template <class Real>
 struct Collect {
@@ -41,8 +40,8 @@ struct WrapAndKey {
     position.image = image_in_brick(position.r, box, cell->periodic, home);
     positions[id].image = position.image;
     const Vec3d r = position.wrapped(box);
-    if (region.is_fitted && !region.holds(r, box)) detail::atomic_add(&control->strays, 1);
-    if (largest_component(r) > cell->reach) detail::atomic_add(&control->far_atoms, 1);
+    if (region.is_fitted && !region.holds(r, box)) atomic_add(&control->strays, 1);
+    if (largest_component(r) > cell->reach) atomic_add(&control->far_atoms, 1);
     const Vec3<int> at = columns.locate(r, {1 / box.a.x, 1 / box.b.y, 1 / box.c.z});
     keys[id] = (at.x * columns.y + at.y) * columns.cells + at.z;
     ids[id] = id;
@@ -224,7 +223,7 @@ void SpatialOrder<Real>::load(Stream& stream, const std::vector<Position>& posit
 }
 
 template <class Real>
-void SpatialOrder<Real>::sort(Stream& stream, detail::Algorithms& algorithms, AtomsView<Real> atoms,
+void SpatialOrder<Real>::sort(Stream& stream, SortAndScan& algorithms, AtomsView<Real> atoms,
                               Control<Real>* control) {
   const int cells = columns_.count() * columns_.cells;
   parallel_for(stream, "wrap", atoms.count,
@@ -237,7 +236,7 @@ void SpatialOrder<Real>::sort(Stream& stream, detail::Algorithms& algorithms, At
   parallel_for(stream, "count blocks", columns_.count() + 1,
                CountBlocks{columns_, cell_start_.data(), block_start_.data()});
   algorithms.exclusive_scan(stream, block_start_.data(), block_start_.data(), columns_.count() + 1);
-  detail::for_each_team(
+  for_each_team(
       stream, "fill blocks", atoms.slots / block_size,
       FillBlock<Real>{atoms, grid(), &control->cell, sorted_ids_.data(), positions_.data(),
                       velocities_.data(), charges_.data(), types_.data()});

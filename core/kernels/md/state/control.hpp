@@ -36,16 +36,16 @@ struct Clock {
   /// Set once a graph has ended in a halt, so that those enqueued behind it add no reasons.
   bool stopped = false;
   /// When unstable: of the atoms that could not move, the one with the largest force.
-  detail::Largest culprit;
+  AtomicArgMax culprit;
   /// The FENE bond that is furthest past its limit.
-  detail::Largest broken_bond;
+  AtomicArgMax broken_bond;
 
   ROIL_INLINE bool halted(int offset) const { return step + offset >= halt_step; }
 
   ROIL_INLINE void halt(int offset, Reason reason) {
     if (stopped || step + offset > halt_step) return;
     halt_step = step + offset;
-    detail::atomic_or(&reasons, reason);
+    atomic_or(&reasons, reason);
   }
 
   /// Ends a graph of that many steps.
@@ -76,7 +76,7 @@ struct DisplacementSums {
 /// Of the forces in the last step before a rebuild.
 struct ForceAudit {
   double squares;
-  detail::Largest load;
+  AtomicArgMax load;
 };
 
 /// How much besides the forces an evaluation adds up.
@@ -138,11 +138,11 @@ struct Control {
   /// beyond Cell::reach.
   int strays, far_atoms;
   DisplacementSums displacements;
-  detail::Largest farthest_inner, farthest_outer;
+  AtomicArgMax farthest_inner, farthest_outer;
   ForceAudit audit;
   PotentialSums potential[branch_count];
   KineticSums kinetic;
-  detail::Largest largest_force;
+  AtomicArgMax largest_force;
   Coupling coupling;
   Descent descent;
   Chain chain;

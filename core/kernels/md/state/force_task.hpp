@@ -15,9 +15,9 @@ struct Share {
   Symmetric<double> virial;
 
   ROIL_INLINE void add(Share more, double weight) {
-    using Parts = detail::Components<Share>;
+    using Parts = Components<Share>;
     for (int k = 0; k < Parts::count; ++k) {
-      detail::atomic_add(Parts::of(*this) + k, weight * Parts::of(more)[k]);
+      atomic_add(Parts::of(*this) + k, weight * Parts::of(more)[k]);
     }
   }
 };
@@ -56,8 +56,7 @@ void for_each_tallying(Stream& stream, const char* name, int count, const ForceT
                        Branch branch, const Body& body) {
   if (task.tally == Tally::nothing)
     return parallel_for(stream, name, count, MaybeSumming<Body>{body});
-  detail::parallel_sum(stream, name, count, &task.control->potential[branch],
-                       MaybeSumming<Body>{body});
+  parallel_sum(stream, name, count, &task.control->potential[branch], MaybeSumming<Body>{body});
 }
 
 }  // namespace roil::md

@@ -7,12 +7,10 @@
 
 #include "roil/device/launch.hpp"
 #include "roil/device/portable.hpp"
+#include "roil/device/rounding.hpp"
 #include "roil/model/vec3.hpp"
 
 namespace roil::md {
-
-using detail::ceil_div;
-using detail::round_up;
 
 template <class T>
 ROIL_INLINE T square(T x) {

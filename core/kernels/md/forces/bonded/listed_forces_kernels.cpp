@@ -1,3 +1,4 @@
+#include "roil/device/rounding.hpp"
 #include "roil/md/forces/bonded/listed_forces.hpp"
 
 namespace roil::md {

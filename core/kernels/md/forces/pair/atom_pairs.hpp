@@ -30,7 +30,7 @@ struct PairEntry {
 struct PairBath {
   double friction = 0, cutoff = 0, timestep = 0;
   Ramp thermal_energy;
-  detail::Random random{};
+  Random random{};
 };
 
 /// Pair forces from lists by atom, which serve any potential.

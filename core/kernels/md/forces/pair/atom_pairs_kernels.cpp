@@ -98,7 +98,7 @@ struct GeneralPairs {
     const Vec3d parting = atoms.velocity[slot].v - atoms.velocity[other].v;
     const auto word = bath.random.pair_words(task.step(), atoms.id[slot], atoms.id[other])[0];
     // A uniform number serves as well as a normal one. This one's variance is a twelfth.
-    const Real uniform = detail::Random::uniform(word) - 0.5F;
+    const Real uniform = Random::uniform(word) - 0.5F;
     const auto variance = Real(24 * bath.friction * bath.thermal_energy.at(task.step()));
     const Real noise = uniform * std::sqrt(variance / Real(bath.timestep));
     return direction *

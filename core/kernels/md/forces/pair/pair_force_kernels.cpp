@@ -74,8 +74,8 @@ void PairForce<Real>::add_forces(Stream& stream, const ForceTask<Real>& task, Pa
   }
   launch.finish();
   if (task.tally == Tally::nothing) return;
-  detail::parallel_sum(stream, "add up pairs", static_cast<int>(sums_.size()),
-                       &task.control->potential[pair_branch], AddUpRows<Real>{sums_.data()});
+  parallel_sum(stream, "add up pairs", static_cast<int>(sums_.size()),
+               &task.control->potential[pair_branch], AddUpRows<Real>{sums_.data()});
 }
 
 template class PairForce<float>;

@@ -97,8 +97,7 @@ __device__ __forceinline__ void store_sums(PairSums<Real> sums, PairSums<Real>* 
 /// Tuned on an H100: it allows 72 registers in single precision, and twice that in double. A card
 /// that holds fewer blocks leaves each of them more.
 template <class Real>
-constexpr int resident_warps =
-    detail::bounded_blocks<warp_size, sizeof(Real) == sizeof(float) ? 28 : 14>;
+constexpr int resident_warps = bounded_blocks<warp_size, sizeof(Real) == sizeof(float) ? 28 : 14>;
 
 template <class Potential, Tally tally, class Real = typename Potential::Scalar>
 __global__ void __launch_bounds__(warp_size, resident_warps<Real>)

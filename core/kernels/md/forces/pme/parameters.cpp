@@ -5,6 +5,7 @@
 #include <limits>
 #include <numbers>
 
+#include "roil/device/rounding.hpp"
 #include "roil/md/state/math.hpp"
 #include "roil/model/errors.hpp"
 

@@ -76,8 +76,8 @@ class Pme {
   double net_charge_ = 0, self_energy_ = 0, largest_charge_ = 0, quantum_ = 0;
   Buffer<Real> deconvolution_;
   Buffer<Real> charge_grid_, potential_grid_;
-  Buffer<detail::Complex<Real>> spectrum_;
-  std::unique_ptr<detail::RealFft<Real>> fft_;
+  Buffer<Complex<Real>> spectrum_;
+  std::unique_ptr<RealFft<Real>> fft_;
 };
 
 }  // namespace roil::md

@@ -34,7 +34,7 @@ template <class Real>
 struct Solve {
   Influence<Real> influence;
   double net_charge, self_energy;
-  detail::Complex<Real>* spectrum;
+  Complex<Real>* spectrum;
   Real* charge_grid;
 
   template <bool Summing>
@@ -43,9 +43,9 @@ struct Solve {
     const unsigned depth = size.z / 2 + 1;
     const unsigned row = index / depth;
     const int z = index - row * depth, x = row / size.y, y = row - x * size.y;
-    const detail::Complex<Real> value = spectrum[index];
+    const Complex<Real> value = spectrum[index];
     if (2 * z < size.z) {
-      reinterpret_cast<detail::Complex<Real>*>(charge_grid)[index - row] = {};
+      reinterpret_cast<Complex<Real>*>(charge_grid)[index - row] = {};
     }
     if (index == 0) {
       const double background =
@@ -81,7 +81,7 @@ Pme<Real>::Pme(Stream& stream, const std::vector<double>& charges, const PmePara
       charge_grid_(stream, size_.x * size_.y * size_.z),
       potential_grid_(stream, charge_grid_.size()),
       spectrum_(stream, size_.x * size_.y * (size_.z / 2 + 1)),
-      fft_(detail::RealFft<Real>::create(stream, parameters.grid)) {
+      fft_(RealFft<Real>::create(stream, parameters.grid)) {
   assert(size_.z % 4 == 0);
   for (const double charge : charges) {
     net_charge_ += charge;

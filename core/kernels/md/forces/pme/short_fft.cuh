@@ -10,8 +10,6 @@
 
 namespace roil::md {
 
-using detail::Amplitude;
-
 constexpr int largest_radix = 12, longest_line = 100;
 
 /// A length as the product of two radices. Both are zero if there are none.
@@ -57,7 +55,7 @@ __device__ __forceinline__ void pass(int radix, Strided from, Strided to, float 
   Amplitude x[Radix];
   ROIL_UNROLL
   for (int n = 0; n < Radix; ++n) x[n] = from[n];
-  detail::transform_points(x, [&](int k, Amplitude wave) {
+  transform_points(x, [&](int k, Amplitude wave) {
     if (Turning && k > 0) {
       const float cosine = __cosf(k * angle), sine = __sinf(k * angle);
       wave = {wave.real * cosine - wave.imaginary * sine,

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "roil/device/gpu_limits.hpp"
+#include "roil/device/rounding.hpp"
 #include "roil/md/forces/pme/short_fft.cuh"
 #include "roil/md/forces/pme/small_grid.hpp"
 
@@ -94,8 +95,7 @@ bool is_small_grid(Vec3<int> size) {
   const int half = size.z / 2;
   const auto splits = [](int length) { return Radices::of(length).first > 0; };
   return splits(size.x) && splits(size.y) && splits(half) &&
-         std::max(plane_bytes(size.y, half), plane_bytes(half, size.y)) <=
-             detail::default_shared_bytes;
+         std::max(plane_bytes(size.y, half), plane_bytes(half, size.y)) <= default_shared_bytes;
 }
 
 void solve_small_grid(Stream& stream, const Influence<float>& influence, float* charges,

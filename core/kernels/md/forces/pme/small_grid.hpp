@@ -12,6 +12,6 @@ bool is_small_grid(Vec3<int> size);
 /// starting kernels, and this takes three where cuFFT and a solve take seven. All three arrays
 /// have at least the grid's bytes.
 void solve_small_grid(Stream& stream, const Influence<float>& influence, float* charges,
-                      detail::Complex<float>* work, float* potential);
+                      Complex<float>* work, float* potential);
 
 }  // namespace roil::md

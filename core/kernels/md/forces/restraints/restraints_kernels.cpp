@@ -7,8 +7,6 @@
 namespace roil::md {
 namespace {
 
-using detail::Team;
-
 constexpr int chunk_size = 128, most_groups = 4;
 
 template <class Real>
@@ -167,7 +165,7 @@ template <class Real>
 void Restraints<Real>::add_forces(Stream& stream, const ForceTask<Real>& task) const {
   for_each_tallying(stream, "restraints", size_of(atoms_), task, listed_branch,
                     HoldAtom<Real>{task, atoms_.data()});
-  detail::for_each_team(
+  for_each_team(
       stream, "group centres", size_of(chunks_),
       CentreChunk<Real>{task.atoms, members_.data(), chunks_.data(), chunk_centres_.data()});
   for_each_tallying(
