@@ -1,14 +1,14 @@
 find_package(GTest REQUIRED)
 include(GoogleTest)
 
-# One program for each room, from the sources in the folder of that name.
-foreach(room device model md flow io driver)
-  add_executable(${room}_tests)
-  roil_sources(${room}_tests ${CMAKE_CURRENT_SOURCE_DIR}/${room})
-  target_include_directories(${room}_tests PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
-  target_link_libraries(${room}_tests PRIVATE Roil::${room} fmt::fmt nlohmann_json::nlohmann_json
+# One program for each library, from the sources in the folder of that name.
+foreach(library device model md flow io driver)
+  add_executable(${library}_tests)
+  roil_sources(${library}_tests ${CMAKE_CURRENT_SOURCE_DIR}/${library})
+  target_include_directories(${library}_tests PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+  target_link_libraries(${library}_tests PRIVATE Roil::${library} fmt::fmt nlohmann_json::nlohmann_json
                         GTest::gmock GTest::gtest_main)
-  gtest_discover_tests(${room}_tests WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
+  gtest_discover_tests(${library}_tests WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
                        DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES)
 endforeach()
 

@@ -1,4 +1,4 @@
-roil_room(device)
+roil_library(device)
 target_link_libraries(roil_device PUBLIC OpenMP::OpenMP_CXX PRIVATE fmt::fmt Roil::fftw)
 
 target_compile_definitions(roil_device PRIVATE ROIL_HAS_MPI=$<BOOL:${ROIL_MPI}>)

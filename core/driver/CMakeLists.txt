@@ -1,4 +1,4 @@
-roil_room(driver)
+roil_library(driver)
 target_link_libraries(roil_driver PUBLIC Roil::device Roil::io Roil::model
   PRIVATE CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json Threads::Threads)
 target_compile_definitions(roil_driver PRIVATE ROIL_VERSION="${PROJECT_VERSION}")

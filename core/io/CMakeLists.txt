@@ -1,12 +1,13 @@
 # Only gemmi's headers are used, and Debian's package has no CMake files.
 find_path(GEMMI_INCLUDE_DIR gemmi/cif.hpp REQUIRED)
 
-roil_room(io)
-target_include_directories(roil_io SYSTEM PRIVATE ${GEMMI_INCLUDE_DIR})
 # Clang 14 can't parse gemmi's headers as C++20, so this file stays out of clang-tidy's unit and
 # out of the fuzzer.
 set_source_files_properties(formats/pdb/mmcif.cpp PROPERTIES
   SKIP_UNITY_BUILD_INCLUSION ON HEADER_FILE_ONLY ${ROIL_FUZZ})
+
+roil_library(io)
+target_include_directories(roil_io SYSTEM PRIVATE ${GEMMI_INCLUDE_DIR})
 target_link_libraries(roil_io PUBLIC Roil::model
   PRIVATE fmt::fmt HDF5::HDF5 nlohmann_json::nlohmann_json pugixml::pugixml yaml-cpp::yaml-cpp
           ZLIB::ZLIB)

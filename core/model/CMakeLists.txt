@@ -1,2 +1,2 @@
-roil_room(model)
+roil_library(model)
 target_link_libraries(roil_model PRIVATE fmt::fmt muparser::muparser OpenMP::OpenMP_CXX)

@@ -1,1 +1,1 @@
-roil_room(md)
+roil_library(md)

@@ -1,24 +1,64 @@
-# A room is one folder and one target. Its headers are included as "roil/ROOM/...", through an
-# include root of its own, so an include from a room that isn't linked fails to compile.
+# Each library is one folder and one target. Its headers are included as "roil/NAME/...", through an
+# include root of its own, so an include from a library that isn't linked fails to compile.
+
+# Replaces the files in the list `variable` by one translation unit for each of their folders.
+# Most of a small file's compile time goes into library headers and their templates, which a unit
+# pays for once. The files of a library may therefore not share a file-local name.
+function(roil_join_by_folder variable target ending)
+  set(place ${CMAKE_CURRENT_BINARY_DIR}/units/${target})
+  set(units "")
+  set(alone "")
+  foreach(source IN LISTS ${variable})
+    # Those tuned for the CPU's vector units stay alone: in a large unit, GCC inlines less.
+    get_source_file_property(stays_alone ${source} SKIP_UNITY_BUILD_INCLUSION)
+    if(stays_alone OR source MATCHES "_cpu\\.cpp$")
+      list(APPEND alone ${source})
+      continue()
+    endif()
+    cmake_path(GET source PARENT_PATH folder)
+    cmake_path(RELATIVE_PATH folder BASE_DIRECTORY ${PROJECT_SOURCE_DIR})
+    string(MAKE_C_IDENTIFIER ${folder} unit)
+    cmake_path(RELATIVE_PATH source BASE_DIRECTORY ${PROJECT_SOURCE_DIR})
+    string(APPEND text_of_${unit} "#include \"${source}\"\n")
+    list(APPEND units ${unit})
+  endforeach()
+  list(REMOVE_DUPLICATES units)
+  foreach(unit IN LISTS units)
+    file(CONFIGURE OUTPUT ${place}/${unit}${ending} CONTENT "${text_of_${unit}}" @ONLY)
+    list(APPEND alone ${place}/${unit}${ending})
+  endforeach()
+  set(${variable} ${alone} PARENT_SCOPE)
+endfunction()
 
 # Gives `target` the sources below `folder`, and the project's warnings. NAME.cu is for the GPU
 # alone, NAME_kernels.cpp is for both back ends, and any other NAME.cpp is host code.
 function(roil_sources target folder)
-  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp ${folder}/*.cu)
-  list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
-  if(NOT ROIL_HAS_CUDA)
-    list(FILTER sources EXCLUDE REGEX "\\.cu$")
+  file(GLOB_RECURSE host CONFIGURE_DEPENDS ${folder}/*.cpp)
+  set(kernels ${host})
+  list(FILTER host EXCLUDE REGEX "(/main|_kernels)\\.cpp$")
+  list(FILTER kernels INCLUDE REGEX "_kernels\\.cpp$")
+  if(ROIL_HAS_CUDA)
+    file(GLOB_RECURSE gpu_only CONFIGURE_DEPENDS ${folder}/*.cu)
+    list(APPEND kernels ${gpu_only})
   endif()
-  target_sources(${target} PRIVATE ${sources})
-  list(FILTER sources INCLUDE REGEX "_kernels\\.cpp$")
-  roil_portable_sources(${sources})
+  if(ROIL_UNITY)
+    roil_join_by_folder(host ${target} .cpp)
+    roil_join_by_folder(kernels ${target} _kernels.cpp)
+    target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR})
+    # GCC takes an included source for a header, and then warns of its anonymous namespace.
+    target_compile_options(${target} PRIVATE
+      "$<$<COMPILE_LANGUAGE:CXX>:-Wno-subobject-linkage>"
+      "$<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=-Wno-subobject-linkage>")
+  endif()
+  target_sources(${target} PRIVATE ${host} ${kernels})
+  roil_portable_sources(${kernels})
   target_compile_options(${target} PRIVATE
     "$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wno-missing-field-initializers>"
     "$<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=-Wall>")
 endfunction()
 
 # Makes the current folder the library roil_NAME, also known as Roil::NAME.
-function(roil_room name)
+function(roil_library name)
   set(root ${PROJECT_BINARY_DIR}/include/${name})
   file(MAKE_DIRECTORY ${root}/roil)
   file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR} ${root}/roil/${name} SYMBOLIC)
@@ -37,11 +77,11 @@ endfunction()
 
 # Makes the text of `file`, such as report/style.css, the constant roil::embedded::style in
 # "embedded/style.hpp". So a program needs no file beside it.
-function(roil_embed room file)
+function(roil_embed library file)
   cmake_path(GET file STEM name)
   file(READ ${file} text)
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${file})
-  file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/include/${room}/embedded/${name}.hpp @ONLY CONTENT
+  file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/include/${library}/embedded/${name}.hpp @ONLY CONTENT
     "#pragma once\n#include <string_view>\nnamespace roil::embedded {
 inline constexpr std::string_view @name@ = R\"embedded(@text@)embedded\";\n}\n")
 endfunction()
