@@ -1,13 +1,13 @@
 #include "roil/driver/program.hpp"
 
 #include "embedded/molecules_scene.hpp"
-#include "roil/mdsim/energy.hpp"
-#include "roil/mdsim/exchange.hpp"
-#include "roil/mdsim/first_release.hpp"
-#include "roil/mdsim/keys.hpp"
+#include "roil/mdsim/exchange/exchange.hpp"
+#include "roil/mdsim/features/keys.hpp"
+#include "roil/mdsim/features/methods.hpp"
 #include "roil/mdsim/mdsim.hpp"
-#include "roil/mdsim/methods.hpp"
-#include "roil/mdsim/simulation.hpp"
+#include "roil/mdsim/simulation/energy.hpp"
+#include "roil/mdsim/simulation/simulation.hpp"
+#include "roil/mdsim/system/first_release.hpp"
 
 namespace roil::mdsim {
 namespace {

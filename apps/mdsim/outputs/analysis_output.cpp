@@ -1,0 +1,105 @@
+#include "roil/mdsim/outputs/analysis_output.hpp"
+
+#include <optional>
+
+#include "roil/driver/time/clock.hpp"
+
+namespace roil::mdsim {
+namespace {
+
+class AnalysisOutput : public driver::Output {
+  using Row = Analysis::Row;
+
+ public:
+  AnalysisOutput(const std::string& name, std::unique_ptr<Analysis> analysis, const Setup& setup,
+                 const Running& run)
+      : name_(name),
+        group_("output/" + name),
+        analysis_(std::move(analysis)),
+        setup_(setup),
+        run_(run) {
+    analysis_->attach(run.device);
+  }
+
+  void open(const std::filesystem::path& folder, std::int64_t /*kept*/) override {
+    path_ = folder / (name_ + ".csv");
+    reopen();
+  }
+
+  std::function<void()> capture(std::int64_t step, double time) override {
+    if (!std::holds_alternative<md::Dynamics>(setup_.stages[run_.stage].method)) return [] {};
+    return [this, step, time, stage = run_.stage, snapshot = run_.engine->capture(false)] {
+      if (has_draft_) reopen();
+      if (stage != stage_) {
+        write(analysis_->summary());
+        analysis_->clear();
+      }
+      stage_ = stage;
+      step_ = step;
+      time_ = time;
+      if (const Row row = analysis_->add(time, snapshot()); !row.empty()) write({row});
+    };
+  }
+
+  void sync() override {
+    if (has_draft_) return;
+    kept_bytes_ = file_->sync();
+    write(analysis_->summary());
+    file_->sync();
+    has_draft_ = true;
+  }
+
+  void finish() override { sync(); }
+
+  void save(Archive& archive) override {
+    sync();
+    archive.put(group_ + "/state", Archive::Integers{kept_bytes_, stage_, step_});
+    archive.put(group_ + "/time", Archive::Reals{time_});
+    analysis_->save(archive, group_ + "/sums");
+  }
+
+  void restore(const Archive& archive) override {
+    const auto& state = archive.get<Archive::Integers>(group_ + "/state", 3);
+    kept_bytes_ = state[0];
+    stage_ = static_cast<int>(state[1]);
+    step_ = state[2];
+    time_ = archive.get<Archive::Reals>(group_ + "/time", 1)[0];
+    analysis_->restore(archive, group_ + "/sums");
+  }
+
+ private:
+  void reopen() {
+    file_.emplace(path_, setup_.deck.units.unit(Quantity::time), analysis_->columns(), kept_bytes_);
+    has_draft_ = false;
+  }
+
+  void write(const std::vector<Row>& rows) {
+    const double time = driver::tidied(time_ * setup_.deck.units.scale(Quantity::time));
+    const std::string& stage = setup_.deck["stages"].children[stage_]["name"].text;
+    for (const Row& row : rows) file_->append(step_, time, stage, row);
+  }
+
+  std::string name_, group_;
+  std::unique_ptr<Analysis> analysis_;
+  const Setup& setup_;
+  const Running& run_;
+  std::filesystem::path path_;
+  std::optional<CsvLog> file_;
+  /// Whether the file has a summary past `kept_bytes_`, which later samples will change.
+  bool has_draft_ = false;
+  std::int64_t kept_bytes_ = 0;
+  /// Of the last sample.
+  int stage_ = 0;
+  std::int64_t step_ = 0;
+  double time_ = 0;
+};
+
+}  // namespace
+
+std::unique_ptr<driver::Output> make_analysis_output(const std::string& name,
+                                                     std::unique_ptr<Analysis> analysis,
+                                                     const Setup& setup, const Running& run) {
+  return std::make_unique<AnalysisOutput>(name, std::move(analysis), setup, run);
+}
+
+}  // namespace roil::mdsim

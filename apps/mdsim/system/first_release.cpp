@@ -1,0 +1,62 @@
+#include "roil/mdsim/system/first_release.hpp"
+
+#include <algorithm>
+#include <map>
+#include <utility>
+
+#include "roil/io/deck/defaults.hpp"
+
+namespace roil::mdsim {
+namespace {
+
+using deck::Node;
+
+/// Sets the key at `path`, unless the deck has it or lacks the record that would hold it.
+void fill_in(Node& node, const std::string& path, const std::string& yaml) {
+  const std::size_t dot = path.rfind('.');
+  const Node& record = dot == std::string::npos ? node : node[path.substr(0, dot)];
+  if (record.form == Node::Form::map && !node[path]) apply_override(node, path + "=" + yaml);
+}
+
+std::map<std::string, const Node*> stages_by_name(const Node& document) {
+  std::map<std::string, const Node*> stages;
+  for (const Node& stage : document["stages"].children) stages[stage["name"].text] = &stage;
+  return stages;
+}
+
+}  // namespace
+
+void keep_first_defaults(Node& document, const Node& first) {
+  const bool is_reduced = first["units"].text == "lj";
+  if (!is_reduced) fill_in(document, "forces.manybody.units", "metal");
+  const auto stages = std::ranges::find(document.children, "stages", &Node::name);
+  if (stages == document.children.end()) return;
+  const auto first_stages = stages_by_name(first);
+  bool is_at_rest = false;
+  for (Node& stage : stages->children) {
+    const bool starts_at_rest = std::exchange(is_at_rest, stage.find("minimize") != nullptr);
+    const auto found = first_stages.find(stage["name"].text);
+    if (found == first_stages.end()) continue;
+    for (const char* path : {"barostat.compressibility", "minimize.max_force", "minimize.max_steps",
+                             "minimize.box.tolerance"}) {
+      if (const Node& value = (*found->second)[path]) fill_in(stage, path, value.text);
+    }
+    // These two thermostats drew no velocities for atoms at rest.
+    const std::string& bath = stage["thermostat.type"].text;
+    if (starts_at_rest && (bath == "langevin" || bath == "dpd")) {
+      fill_in(stage, "velocities", is_reduced ? "{temperature: 0}" : "{temperature: 0 K}");
+    }
+  }
+}
+
+void keep_first_restraints(deck::Deck& deck, const System& system, const Node& first) {
+  if (system.restraints.empty()) return;
+  const auto first_stages = stages_by_name(first);
+  for (deck::Value& stage : child_to_edit(deck.root, "stages").children) {
+    if (first_stages.contains(stage["name"].text)) {
+      set_default(stage, "topology_restraints", "1", deck.units);
+    }
+  }
+}
+
+}  // namespace roil::mdsim
