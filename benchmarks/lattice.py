@@ -1,4 +1,4 @@
-"""Prints fluidsim's speed and memory, as docs/fluid-performance.md defines them.
+"""Prints fluidsim's speed and memory, as docs/fluidsim/performance.md defines them.
 
 A case is FLOW/COLLISION/PRECISION, where FLOW is vortex or tunnel.
 """

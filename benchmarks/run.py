@@ -1,4 +1,4 @@
-"""Prints mdsim's speed and accuracy, as docs/performance.md defines them.
+"""Prints mdsim's speed and accuracy, as docs/mdsim/performance.md defines them.
 
 SYSTEMS is a folder with NAME.prmtop.gz and NAME.rst7.gz for each solvated system; NAMEx12 and
 NAMEx112 are that many copies of NAME. Any other name is one of the decks beside this script, whose

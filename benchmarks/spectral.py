@@ -1,4 +1,4 @@
-"""Prints the spectral solver's speed and memory on cubes, as docs/spectral.md defines them."""
+"""Prints the spectral solver's speed and memory on cubes, as docs/fluidsim/spectral.md defines them."""
 
 import argparse
 from pathlib import Path

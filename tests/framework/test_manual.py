@@ -14,7 +14,7 @@ from runner import ROOT
 
 PAGES = [ROOT / "README.md", ROOT / "inputs/README.md", *sorted(ROOT.glob("docs/**/*.md"))]
 SNIPPETS = {
-    f"{page.stem}-{number}": text
+    f"{page.parent.name}-{page.stem}-{number}": text
     for page in PAGES
     for number, text in enumerate(re.findall(r"```yaml\n(.*?)```", page.read_text(), re.DOTALL))
 }
@@ -27,7 +27,7 @@ def program_for(deck, mdsim, fluidsim):
 
 
 def test_the_reference_is_what_the_program_generates(program):
-    page = ROOT / f"docs/{program.program.name}-keys.md"
+    page = ROOT / f"docs/{program.program.name}/keys.md"
     assert page.read_text() == program.call("generate", None, "reference").stdout
 
 
@@ -74,7 +74,7 @@ def test_each_deck_in_the_manual_has_sound_keys(mdsim, fluidsim, name):
 
 
 def test_the_table_of_other_engines_names_real_keys(mdsim):
-    rows = re.findall(r"^\| `(.*?)` \|", (ROOT / "docs/other-engines.md").read_text(), re.MULTILINE)
+    rows = re.findall(r"^\| `(.*?)` \|", (ROOT / "docs/mdsim/other-engines.md").read_text(), re.MULTILINE)
     assert len(rows) > 20
     for row in rows:
         assert mdsim.json("explain", None, row.split(":")[0].split("`")[0])["entries"]
