@@ -1,4 +1,4 @@
-#include "roil/fluidsim/key_parts.hpp"
+#include "roil/fluidsim/setup/key_helpers.hpp"
 
 namespace roil::fluidsim {
 namespace {

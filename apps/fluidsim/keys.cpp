@@ -4,8 +4,8 @@
 
 #include "roil/driver/deck/common_keys.hpp"
 #include "roil/driver/deck/start.hpp"
-#include "roil/fluidsim/key_parts.hpp"
-#include "roil/fluidsim/setup.hpp"
+#include "roil/fluidsim/setup/key_helpers.hpp"
+#include "roil/fluidsim/setup/setup.hpp"
 
 namespace roil::fluidsim {
 namespace {

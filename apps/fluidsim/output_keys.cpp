@@ -1,6 +1,6 @@
 #include "roil/driver/deck/common_keys.hpp"
 #include "roil/driver/deck/dataset_output.hpp"
-#include "roil/fluidsim/key_parts.hpp"
+#include "roil/fluidsim/setup/key_helpers.hpp"
 
 namespace roil::fluidsim {
 

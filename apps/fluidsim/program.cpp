@@ -5,11 +5,11 @@
 #include <fmt/core.h>
 
 #include "embedded/flow_scene.hpp"
-#include "roil/fluidsim/diagnosis.hpp"
 #include "roil/fluidsim/keys.hpp"
 #include "roil/fluidsim/methods.hpp"
-#include "roil/fluidsim/solver.hpp"
-#include "roil/fluidsim/spectral.hpp"
+#include "roil/fluidsim/solvers/instability.hpp"
+#include "roil/fluidsim/solvers/lattice_solver.hpp"
+#include "roil/fluidsim/solvers/spectral_solver.hpp"
 
 namespace roil::fluidsim {
 namespace {

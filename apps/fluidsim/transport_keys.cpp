@@ -1,5 +1,5 @@
-#include "roil/fluidsim/key_parts.hpp"
 #include "roil/fluidsim/keys.hpp"
+#include "roil/fluidsim/setup/key_helpers.hpp"
 
 namespace roil::fluidsim {
 namespace {

@@ -1,0 +1,116 @@
+#include "roil/fluidsim/output/variables.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include "roil/model/spelling.hpp"
+
+namespace roil::fluidsim {
+namespace {
+
+using flow::CellValues;
+
+std::vector<Variable> flow_variables(double speed, double pressure, double base, double rate) {
+  return {
+      {"velocity", 3, [](const CellValues& c) { return c.velocity; }, speed},
+      {"pressure", 1, [](const CellValues& c) { return Vec3d{c.pressure}; }, pressure, base},
+      {"vorticity", 3, [](const CellValues& c) { return c.vorticity(); }, rate},
+      {"q_criterion", 1, [](const CellValues& c) { return Vec3d{c.q_criterion()}; }, rate * rate},
+      {"mean_velocity", 3, [](const CellValues& c) { return c.mean_velocity; }, speed},
+      {"mean_pressure", 1, [](const CellValues& c) { return Vec3d{c.mean_pressure}; }, pressure,
+       base},
+      {"solid"}};
+}
+
+auto find_variable(const std::vector<Variable>& variables, const std::string& name) {
+  return std::find_if(variables.begin(), variables.end(),
+                      [&](const Variable& variable) { return variable.name == name; });
+}
+
+Vec3<int> cell_at(const std::vector<Vec3<int>>& cells, std::int64_t i) { return cells[i]; }
+
+Vec3<int> cell_at(const std::vector<Vec3d>& points, std::int64_t i) { return points[i].as<int>(); }
+
+Vec3<int> cell_at(const fluid::Region& region, std::int64_t i) { return region.cell(i); }
+
+}  // namespace
+
+bool is_reserved(const std::string& name) {
+  constexpr std::array others = {"temperature", "time", "x", "y", "z"};
+  const std::vector<Variable> variables = flow_variables(1, 1, 0, 1);
+  return find_variable(variables, name) != variables.end() ||
+         std::count(others.begin(), others.end(), name) > 0;
+}
+
+std::vector<Variable> choose_variables(Setup& setup, const deck::Value& keys) {
+  std::vector<Variable> known = flow_variables(setup.velocity_unit(), setup.pressure_unit(),
+                                               setup.base_pressure, 1 / setup.timestep);
+  std::vector<Variable> chosen(known.begin(), known.begin() + 2);
+  const deck::Value* write = keys.find("write");
+  for (int i = 0; i < std::ssize(setup.scalars); ++i) {
+    known.push_back({.name = setup.scalars[i].name, .base = setup.scalars[i].base, .scalar = i});
+    if (!write) chosen.push_back(known.back());
+  }
+  if (!write) return chosen;
+  std::vector<std::string> names;
+  names.reserve(known.size());
+  for (const Variable& variable : known) names.push_back(variable.name);
+  for (const deck::Value& name : write->children) {
+    const auto found = find_variable(known, name.text);
+    if (found == known.end()) {
+      name.fail(fmt::format("'{}' is not one of {}{}", name.text, fmt::join(names, ", "),
+                            suggestion(name.text, names)));
+    }
+    if (find_variable(chosen, name.text) == chosen.end()) chosen.push_back(*found);
+    if (found->of_cell && name.text.starts_with("mean_")) setup.flow.keeps_means = true;
+  }
+  return chosen;
+}
+
+template <class Real, class Cells>
+std::vector<std::vector<Real>> read_variables(const Setup& setup, flow::Readout& engine,
+                                              const std::vector<Variable>& variables,
+                                              const Cells& cells) {
+  const std::vector<CellValues> flow = engine.read(cells);
+  const fluid::SolidCells& solid = setup.flow.placement.solid;
+  const auto owner = [&](std::size_t i) {
+    return solid.empty() ? 0 : solid[setup.domain.grid.index(cell_at(cells, i))];
+  };
+  std::vector<std::vector<Real>> arrays;
+  for (const Variable& variable : variables) {
+    std::vector<Real>& values = arrays.emplace_back(flow.size() * variable.components);
+    if (variable.of_cell) {
+      for (std::size_t i = 0; i < flow.size(); ++i) {
+        const Vec3d value = variable.of_cell(flow[i]) * variable.unit;
+        for (int c = 0; c < variable.components; ++c) {
+          values[i * variable.components + c] = value[c] + variable.base;
+        }
+      }
+    } else if (variable.scalar >= 0) {
+      const std::vector<double> read = engine.read_scalar(variable.scalar, cells);
+      const auto& held = setup.flow.scalars[variable.scalar].on_bodies;
+      for (std::size_t i = 0; i < flow.size(); ++i) {
+        const int body = owner(i);
+        values[i] = (body == 0 ? read[i] : held[body - 1].value_or(0)) + variable.base;
+      }
+    } else {
+      for (std::size_t i = 0; i < flow.size(); ++i) values[i] = owner(i);
+    }
+  }
+  return arrays;
+}
+
+template std::vector<std::vector<float>> read_variables(const Setup&, flow::Readout&,
+                                                        const std::vector<Variable>&,
+                                                        const fluid::Region&);
+template std::vector<std::vector<double>> read_variables(const Setup&, flow::Readout&,
+                                                         const std::vector<Variable>&,
+                                                         const std::vector<Vec3<int>>&);
+template std::vector<std::vector<double>> read_variables(const Setup&, flow::Readout&,
+                                                         const std::vector<Variable>&,
+                                                         const std::vector<Vec3d>&);
+
+}  // namespace roil::fluidsim
