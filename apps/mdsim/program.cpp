@@ -4,10 +4,10 @@
 #include "roil/mdsim/exchange/exchange.hpp"
 #include "roil/mdsim/features/keys.hpp"
 #include "roil/mdsim/features/methods.hpp"
+#include "roil/mdsim/features/system/first_release.hpp"
 #include "roil/mdsim/mdsim.hpp"
 #include "roil/mdsim/simulation/energy.hpp"
 #include "roil/mdsim/simulation/simulation.hpp"
-#include "roil/mdsim/system/first_release.hpp"
 
 namespace roil::mdsim {
 namespace {

@@ -3,7 +3,7 @@
 #include <memory>
 #include <string>
 
-#include "roil/mdsim/simulation/setup.hpp"
+#include "roil/mdsim/setup/setup.hpp"
 
 namespace roil::mdsim {
 

@@ -8,7 +8,7 @@
 #include <fmt/core.h>
 
 #include "roil/io/output/files/durable_file.hpp"
-#include "roil/mdsim/simulation/columns.hpp"
+#include "roil/mdsim/setup/log_layout.hpp"
 #include "roil/mdsim/simulation/warnings.hpp"
 
 namespace roil::mdsim {

@@ -7,7 +7,7 @@
 #include <fmt/ranges.h>
 
 #include "roil/driver/deck/common_keys.hpp"
-#include "roil/mdsim/simulation/minimization.hpp"
+#include "roil/mdsim/features/stages/minimization.hpp"
 #include "roil/mdsim/simulation/solver.hpp"
 #include "roil/mdsim/simulation/warnings.hpp"
 #include "roil/mdsim/system/settings.hpp"

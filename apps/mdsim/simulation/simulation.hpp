@@ -2,7 +2,7 @@
 
 #include <memory>
 
-#include "roil/mdsim/simulation/setup.hpp"
+#include "roil/mdsim/setup/setup.hpp"
 
 namespace roil::mdsim {
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "roil/mdsim/simulation/minimization.hpp"
+#include "roil/mdsim/features/stages/minimization.hpp"
 
 namespace roil::mdsim {
 namespace {

@@ -3,8 +3,8 @@
 #include <memory>
 #include <vector>
 
-#include "roil/mdsim/simulation/columns.hpp"
-#include "roil/mdsim/simulation/outputs.hpp"
+#include "roil/mdsim/setup/log_layout.hpp"
+#include "roil/mdsim/setup/outputs.hpp"
 
 namespace roil::mdsim {
 

@@ -7,8 +7,8 @@
 
 #include <fmt/core.h>
 
-#include "roil/mdsim/system/earlier_frame.hpp"
-#include "roil/mdsim/system/engine_defaults.hpp"
+#include "roil/mdsim/features/system/engine_defaults.hpp"
+#include "roil/mdsim/features/system/start_from.hpp"
 #include "roil/mdsim/system/file_rules.hpp"
 #include "roil/mdsim/system/idle_keys.hpp"
 #include "roil/mdsim/system/positions.hpp"

@@ -8,8 +8,8 @@
 
 #include "roil/io/deck/deck.hpp"
 #include "roil/io/formats/system_files.hpp"
+#include "roil/mdsim/setup/values.hpp"
 #include "roil/mdsim/system/pairs.hpp"
-#include "roil/mdsim/system/values.hpp"
 
 namespace roil::mdsim {
 

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "roil/mdsim/simulation/outputs.hpp"
+#include "roil/mdsim/setup/outputs.hpp"
 
 namespace roil::mdsim {
 

@@ -5,7 +5,7 @@
 
 #include "roil/driver/time/clock.hpp"
 #include "roil/md/analysis/pair_counter.hpp"
-#include "roil/mdsim/outputs/analysis_output.hpp"
+#include "roil/mdsim/features/outputs/analysis.hpp"
 #include "roil/model/molecules/analysis/displacement.hpp"
 #include "roil/model/molecules/analysis/molecules.hpp"
 #include "roil/model/molecules/analysis/structure.hpp"

@@ -6,7 +6,7 @@
 
 #include "roil/io/output/csv_log.hpp"
 #include "roil/md/engine.hpp"
-#include "roil/mdsim/simulation/setup.hpp"
+#include "roil/mdsim/setup/setup.hpp"
 
 namespace roil::mdsim {
 

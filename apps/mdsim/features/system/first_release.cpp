@@ -1,4 +1,4 @@
-#include "roil/mdsim/system/first_release.hpp"
+#include "roil/mdsim/features/system/first_release.hpp"
 
 #include <algorithm>
 #include <map>

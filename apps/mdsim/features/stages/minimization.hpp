@@ -4,7 +4,7 @@
 #include <optional>
 #include <string>
 
-#include "roil/mdsim/simulation/setup.hpp"
+#include "roil/mdsim/setup/setup.hpp"
 
 // When a stage of minimisation ends, and whether it has then done its job.
 namespace roil::mdsim {

@@ -1,5 +1,5 @@
-#include "roil/mdsim/simulation/outputs.hpp"
-#include "roil/mdsim/system/earlier_frame.hpp"
+#include "roil/mdsim/features/system/start_from.hpp"
+#include "roil/mdsim/setup/outputs.hpp"
 #include "roil/model/molecules/molecules.hpp"
 
 namespace roil::mdsim {

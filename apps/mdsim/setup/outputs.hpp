@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "roil/driver/simulation.hpp"
-#include "roil/mdsim/simulation/setup.hpp"
+#include "roil/mdsim/setup/setup.hpp"
 
 namespace roil::mdsim {
 

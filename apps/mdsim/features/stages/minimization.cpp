@@ -1,4 +1,4 @@
-#include "roil/mdsim/simulation/minimization.hpp"
+#include "roil/mdsim/features/stages/minimization.hpp"
 
 #include <fmt/core.h>
 

@@ -1,4 +1,4 @@
-#include "roil/mdsim/system/data_files.hpp"
+#include "roil/mdsim/features/system/lammps_data.hpp"
 
 #include <algorithm>
 #include <charconv>

@@ -1,4 +1,4 @@
-#include "roil/mdsim/system/engine_defaults.hpp"
+#include "roil/mdsim/features/system/engine_defaults.hpp"
 
 #include <algorithm>
 

@@ -1,4 +1,4 @@
-#include "roil/mdsim/simulation/columns.hpp"
+#include "roil/mdsim/setup/log_layout.hpp"
 
 #include <algorithm>
 #include <numbers>

@@ -1,4 +1,4 @@
-#include "roil/mdsim/system/values.hpp"
+#include "roil/mdsim/setup/values.hpp"
 
 #include <algorithm>
 

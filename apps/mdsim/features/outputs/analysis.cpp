@@ -1,4 +1,4 @@
-#include "roil/mdsim/outputs/analysis_output.hpp"
+#include "roil/mdsim/features/outputs/analysis.hpp"
 
 #include <optional>
 

@@ -1,4 +1,4 @@
-#include "roil/mdsim/simulation/extension.hpp"
+#include "roil/mdsim/features/stages/ramps.hpp"
 
 #include <fmt/core.h>
 

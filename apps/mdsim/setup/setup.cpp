@@ -1,4 +1,4 @@
-#include "roil/mdsim/simulation/setup.hpp"
+#include "roil/mdsim/setup/setup.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -7,10 +7,10 @@
 
 #include "roil/driver/deck/common_keys.hpp"
 #include "roil/md/forces/restraints/group_images.hpp"
-#include "roil/mdsim/simulation/extension.hpp"
-#include "roil/mdsim/simulation/minimization.hpp"
-#include "roil/mdsim/system/earlier_frame.hpp"
-#include "roil/mdsim/system/first_release.hpp"
+#include "roil/mdsim/features/stages/minimization.hpp"
+#include "roil/mdsim/features/stages/ramps.hpp"
+#include "roil/mdsim/features/system/first_release.hpp"
+#include "roil/mdsim/features/system/start_from.hpp"
 #include "roil/mdsim/system/settings.hpp"
 
 namespace roil::mdsim {

@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "roil/mdsim/system/data_files.hpp"
+#include "roil/mdsim/features/system/lammps_data.hpp"
 #include "roil/mdsim/system/sources.hpp"
 
 namespace roil::mdsim {

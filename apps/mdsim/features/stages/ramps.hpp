@@ -1,6 +1,6 @@
 #pragma once
 
-#include "roil/mdsim/simulation/setup.hpp"
+#include "roil/mdsim/setup/setup.hpp"
 
 namespace roil::mdsim {
 

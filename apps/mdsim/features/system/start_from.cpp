@@ -1,4 +1,4 @@
-#include "roil/mdsim/system/earlier_frame.hpp"
+#include "roil/mdsim/features/system/start_from.hpp"
 
 #include <fmt/core.h>
 

@@ -4,7 +4,7 @@
 #include <fmt/core.h>
 
 #include "roil/io/output/trajectory/writer.hpp"
-#include "roil/mdsim/simulation/outputs.hpp"
+#include "roil/mdsim/setup/outputs.hpp"
 #include "roil/model/molecules/analysis/structure.hpp"
 #include "roil/model/molecules/molecules.hpp"
 #include "roil/model/molecules/selection/subset.hpp"
