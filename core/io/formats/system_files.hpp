@@ -10,6 +10,7 @@
 
 #include "roil/io/formats/lammps/options.hpp"
 #include "roil/model/molecules/frame.hpp"
+#include "roil/model/molecules/prepare/stated_forces.hpp"
 #include "roil/model/molecules/topology.hpp"
 #include "roil/model/units.hpp"
 
@@ -47,47 +48,6 @@ struct ReadOptions {
   /// For LAMMPS and XYZ: the run began under release 0.1, and keeps what that release assumed where
   /// a file leaves something open.
   bool keeps_first_reading = false;
-};
-
-/// A family of force fields whose parameters were fitted with cutoffs of its own.
-/// `charmm_energy_switch` is for LAMMPS's `lj/charmm` styles, which switch the energy, not the
-/// force.
-enum class ForceFieldFamily { other, charmm, charmm_energy_switch, opls, gromos, martini };
-
-/// A thermostat or a barostat that a file holds. In Roil it is a key of a stage.
-struct StatedCoupling {
-  std::string key, value;  ///< As a deck would have them.
-  std::string source;      ///< Such as "FILE:LINE: the MonteCarloBarostat".
-};
-
-/// How a file wants its nonbonded forces computed. What it doesn't state is empty.
-struct StatedForces {
-  /// With `no_cutoff` the system is in vacuum, whatever box its coordinates have.
-  enum class Method { no_cutoff, reaction_field, pme };
-  std::optional<Method> method;
-  bool is_periodic = true;  ///< If not, the box of the coordinates is idle.
-  std::optional<Box> box;   ///< For coordinates that have none.
-  /// Where there is one, Lennard-Jones is truncated with no shift, or else switched.
-  std::optional<double> cutoff;
-  std::optional<double> switch_from;  ///< Of a switch of the potential.
-  std::optional<bool> dispersion_correction;
-  std::optional<double> ewald_tolerance;
-  std::optional<double> dielectric;  ///< Of the reaction field, which spares excluded pairs.
-  /// For each entry of `Topology::lennard_jones` its own cutoff, or zero where it has none.
-  std::vector<double> pair_cutoffs;
-  ForceFieldFamily family = ForceFieldFamily::other;
-  std::vector<StatedCoupling> couplings;
-  /// Arms of angles and torsions that the file's engine measures with no periodic image, and that
-  /// are no covalent bonds.
-  std::vector<AtomPair> direct_arms;
-  /// Covalent bonds that it measures so, in order. Across the box, one may be cut or be long.
-  std::vector<AtomPair> direct_bonds;
-};
-
-/// E = 1/2 the sum over the axes of k (r - r0)^2, where r0 is the atom's place in the input.
-struct PositionRestraint {
-  std::vector<int> atoms;
-  Vec3d k;
 };
 
 struct Coordinates {
