@@ -10,10 +10,10 @@
 
 #include "roil/device/buffer.hpp"
 #include "roil/device/fft/fft.hpp"
-#include "roil/device/loops/algorithms.hpp"
 #include "roil/device/loops/atomics.hpp"
 #include "roil/device/loops/parallel_sum.hpp"
 #include "roil/device/loops/random.hpp"
+#include "roil/device/loops/sort_and_scan.hpp"
 #include "roil/device/loops/teams.hpp"
 #include "roil/device/parallel_for.hpp"
 #include "roil/device/transfers/snapshot_ring.hpp"

@@ -1,9 +1,9 @@
-#include "roil/driver/loop/average.hpp"
-
 #include <cmath>
 #include <random>
 
 #include <gtest/gtest.h>
+
+#include "roil/driver/loop/block_average.hpp"
 
 namespace roil::driver {
 namespace {

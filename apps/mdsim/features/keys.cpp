@@ -1,7 +1,7 @@
 #include "roil/mdsim/features/keys.hpp"
 
 #include "roil/driver/deck/common_keys.hpp"
-#include "roil/driver/deck/start.hpp"
+#include "roil/driver/deck/start_from.hpp"
 
 namespace roil::mdsim {
 namespace {

@@ -2,10 +2,10 @@
 
 #include <fmt/core.h>
 
-#include "roil/driver/cluster/rank_proxy.hpp"
 #include "roil/driver/commands/commands.hpp"
 #include "roil/driver/loop/history.hpp"
-#include "roil/driver/loop/pacer.hpp"
+#include "roil/driver/loop/rank_proxy.hpp"
+#include "roil/driver/loop/step_batcher.hpp"
 
 namespace roil::driver {
 namespace {

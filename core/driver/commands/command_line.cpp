@@ -10,11 +10,11 @@
 #include <fmt/ranges.h>
 
 #include "roil/device/ranks/launcher.hpp"
-#include "roil/driver/cluster/rank_proxy.hpp"
 #include "roil/driver/cluster/slurm.hpp"
 #include "roil/driver/commands/commands.hpp"
 #include "roil/driver/commands/usage.hpp"
 #include "roil/driver/ensemble/members.hpp"
+#include "roil/driver/loop/rank_proxy.hpp"
 #include "roil/driver/standard_streams.hpp"
 #include "roil/model/spelling.hpp"
 

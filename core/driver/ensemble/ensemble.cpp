@@ -6,11 +6,11 @@
 #include <fmt/ranges.h>
 #include <unistd.h>
 
-#include "roil/driver/cluster/rank_proxy.hpp"
 #include "roil/driver/ensemble/ensemble_table.hpp"
-#include "roil/driver/ensemble/member_runs.hpp"
+#include "roil/driver/ensemble/member_runner.hpp"
 #include "roil/driver/folder/first_release.hpp"
 #include "roil/driver/json_file.hpp"
+#include "roil/driver/loop/rank_proxy.hpp"
 #include "roil/driver/loop/run.hpp"
 #include "roil/io/output/files/output_file.hpp"
 

@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "roil/driver/folder/holdings.hpp"
 #include "roil/driver/folder/identity.hpp"
+#include "roil/driver/folder/inventory.hpp"
 #include "roil/driver/program.hpp"
 
 namespace roil::driver {

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "roil/driver/console.hpp"
-#include "roil/driver/loop/average.hpp"
+#include "roil/driver/loop/block_average.hpp"
 #include "roil/driver/simulation.hpp"
 #include "roil/driver/time/clock.hpp"
 

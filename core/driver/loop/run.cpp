@@ -4,10 +4,10 @@
 
 #include <fmt/core.h>
 
-#include "roil/driver/cluster/rank_proxy.hpp"
 #include "roil/driver/folder/first_release.hpp"
 #include "roil/driver/folder/resuming.hpp"
 #include "roil/driver/json_file.hpp"
+#include "roil/driver/loop/rank_proxy.hpp"
 #include "roil/driver/loop/time_loop.hpp"
 #include "roil/io/output/checkpoint.hpp"
 #include "roil/io/output/files/output_file.hpp"

@@ -3,8 +3,8 @@
 #include "roil/driver/cluster/signals.hpp"
 #include "roil/driver/console.hpp"
 #include "roil/driver/loop/history.hpp"
-#include "roil/driver/loop/pacer.hpp"
 #include "roil/driver/loop/recorder.hpp"
+#include "roil/driver/loop/step_batcher.hpp"
 
 namespace roil::driver {
 

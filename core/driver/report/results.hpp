@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "roil/driver/json_file.hpp"
-#include "roil/driver/loop/average.hpp"
+#include "roil/driver/loop/block_average.hpp"
 #include "roil/driver/program.hpp"
 #include "roil/io/output/csv_reader.hpp"
 

@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "roil/driver/deck/start.hpp"
+#include "roil/driver/deck/start_from.hpp"
 #include "roil/md/state.hpp"
 
 namespace roil::mdsim {

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "roil/device/loops/algorithms.hpp"
+#include "roil/device/loops/sort_and_scan.hpp"
 #include "roil/md/constraints/settle.hpp"
 #include "roil/md/state/atoms.hpp"
 #include "roil/model/molecules/topology.hpp"

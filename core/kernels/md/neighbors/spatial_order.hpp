@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "roil/device/loops/algorithms.hpp"
+#include "roil/device/loops/sort_and_scan.hpp"
 #include "roil/md/neighbors/columns.hpp"
 #include "roil/md/state/atoms.hpp"
 #include "roil/md/state/control.hpp"

@@ -1,4 +1,4 @@
-#include "roil/driver/ensemble/member_runs.hpp"
+#include "roil/driver/ensemble/member_runner.hpp"
 
 #include <algorithm>
 #include <atomic>

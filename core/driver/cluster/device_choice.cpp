@@ -6,7 +6,7 @@
 #include <fmt/core.h>
 
 #include "roil/device/gpu_identity.hpp"
-#include "roil/driver/cluster/gpu_claim.hpp"
+#include "roil/driver/cluster/gpu_lock.hpp"
 #include "roil/driver/commands/commands.hpp"
 
 namespace roil::driver {

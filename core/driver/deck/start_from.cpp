@@ -1,4 +1,4 @@
-#include "roil/driver/deck/start.hpp"
+#include "roil/driver/deck/start_from.hpp"
 
 #include <fmt/core.h>
 

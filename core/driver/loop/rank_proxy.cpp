@@ -1,4 +1,4 @@
-#include "roil/driver/cluster/rank_proxy.hpp"
+#include "roil/driver/loop/rank_proxy.hpp"
 
 #include <algorithm>
 #include <utility>

@@ -1,14 +1,14 @@
-#include "roil/driver/commands/commands.hpp"
+#include "roil/driver/loop/run.hpp"
 
 #include <new>
 #include <random>
 
 #include "roil/device/concurrent.hpp"
-#include "roil/driver/cluster/rank_proxy.hpp"
 #include "roil/driver/cluster/slurm.hpp"
+#include "roil/driver/commands/commands.hpp"
 #include "roil/driver/deck/common_keys.hpp"
 #include "roil/driver/ensemble/ensemble.hpp"
-#include "roil/driver/loop/run.hpp"
+#include "roil/driver/loop/rank_proxy.hpp"
 #include "roil/driver/time/even_spacing.hpp"
 
 namespace roil::driver {

@@ -1,4 +1,4 @@
-#include "roil/driver/cluster/gpu_claim.hpp"
+#include "roil/driver/cluster/gpu_lock.hpp"
 
 #include <algorithm>
 #include <cerrno>

@@ -1,6 +1,6 @@
 // Which card a run takes, among made-up ones and with a mock of nvidia-smi.
 
-#include "roil/driver/cluster/gpu_claim.hpp"
+#include "roil/driver/cluster/gpu_lock.hpp"
 
 #include <cstdlib>
 #include <filesystem>

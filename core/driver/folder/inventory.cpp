@@ -1,4 +1,4 @@
-#include "roil/driver/folder/holdings.hpp"
+#include "roil/driver/folder/inventory.hpp"
 
 #include <algorithm>
 

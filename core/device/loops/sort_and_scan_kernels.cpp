@@ -2,7 +2,7 @@
 #include <numeric>
 
 #include "roil/device/launch.hpp"
-#include "roil/device/loops/algorithms.hpp"
+#include "roil/device/loops/sort_and_scan.hpp"
 
 #ifdef __CUDACC__
 #include <cub/device/device_radix_sort.cuh>

@@ -1,4 +1,4 @@
-#include "roil/driver/loop/average.hpp"
+#include "roil/driver/loop/block_average.hpp"
 
 #include <algorithm>
 #include <cmath>
