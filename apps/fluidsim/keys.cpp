@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include "roil/driver/deck/common_keys.hpp"
-#include "roil/driver/deck/start.hpp"
+#include "roil/driver/deck/start_from.hpp"
 #include "roil/fluidsim/setup/key_helpers.hpp"
 #include "roil/fluidsim/setup/setup.hpp"
 

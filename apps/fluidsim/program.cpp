@@ -62,7 +62,7 @@ class FlowSimulation : public driver::Simulation {
            std::ranges::any_of(sets->children, is_scattered);
   }
 
-  void require_room_for(int ranks) const override {
+  void require_decomposable(int ranks) const override {
     const fluid::Slab all(setup.domain.grid);
     int most = all.end / fluid::Slab::depth;
     if (setup.spectral) most = std::min(most, spectral::HeldModes(modes_of(setup)).most_ranks());

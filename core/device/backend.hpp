@@ -10,8 +10,8 @@
 
 namespace roil::detail {
 
-/// All that differs between the CPU and a GPU outside of kernels. The defaults suit a back end
-/// that works at once, and so needs no streams, events or graphs.
+/// Everything that differs between the CPU and a GPU, apart from kernels. The defaults suit a
+/// synchronous back end, which needs no streams, events or graphs.
 class Backend {
  public:
   virtual ~Backend() = default;
@@ -21,7 +21,7 @@ class Backend {
   virtual int processors() const = 0;
   virtual std::size_t free_bytes() const = 0;
 
-  /// These two give null when memory is short.
+  /// Both allocators return null when memory is short.
   virtual void* allocate(std::size_t bytes, void* stream) = 0;
   virtual void* allocate_pinned(std::size_t bytes) = 0;
   virtual void release(void* memory, void* stream) noexcept = 0;
@@ -29,8 +29,9 @@ class Backend {
   virtual void copy(void* to, const void* from, std::size_t bytes, void* stream) = 0;
   virtual void fill(void* to, unsigned char byte, std::size_t bytes, void* stream) = 0;
 
-  /// A thread that didn't make the back end calls this before it launches anything.
-  virtual void serve_this_thread() {}
+  /// Makes this the calling thread's current device. Needed on all threads but the back end's
+  /// creator.
+  virtual void make_current() {}
   virtual Handle create_stream(Stream::Priority /*priority*/) { return {}; }
   virtual void synchronize_stream(void* /*stream*/) {}
   virtual Handle create_event() { return {}; }
@@ -47,7 +48,7 @@ class Backend {
   /// Waits for the stream, and gives the seconds that it has worked since `start_timer`.
   virtual double stop_timer(void* stream) = 0;
 
-  /// Of a GPU. They may be lowered until the first stream is made.
+  /// A GPU's limits. They may be lowered until the first stream is made.
   GpuLimits limits;
 };
 

@@ -17,7 +17,7 @@ Handle allocate_pinned(Device& device, std::size_t bytes);
 }  // namespace detail
 
 /// A move-only array in a device's memory. It is allocated and freed in the order of one stream,
-/// which outlives it.
+/// which must outlive it.
 template <class T>
 class Buffer {
   static_assert(std::is_trivially_copyable_v<T>);
@@ -40,14 +40,14 @@ class Buffer {
 
   void clear(Stream& stream) { stream.fill(data(), 0, size() * sizeof(T)); }
 
-  /// Overwrites the first elements. Unless `values` is pinned, it may change as soon as this
-  /// returns.
+  /// Overwrites the first elements. The caller may change `values` as soon as this returns, unless
+  /// they are in pinned memory.
   void upload(Stream& stream, std::span<const T> values) {
     assert(values.size() <= size());
     stream.copy(data(), values.data(), values.size_bytes());
   }
 
-  /// Waits for the stream.
+  /// Copies the array to the host, and waits for the stream.
   std::vector<T> download(Stream& stream) const {
     std::vector<T> values(size());
     stream.copy(values.data(), data(), size() * sizeof(T));

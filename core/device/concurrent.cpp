@@ -12,7 +12,7 @@ void expect_many_streams() { setenv("CUDA_DEVICE_MAX_CONNECTIONS", "32", 0); }
 
 void run_concurrently(Device& device, int count, const std::function<void(int)>& work) {
   const auto own_work = [&](int k) {
-    device.backend().serve_this_thread();
+    device.backend().make_current();
     work(k);
   };
   const std::launch when = device.is_gpu() ? std::launch::async : std::launch::deferred;

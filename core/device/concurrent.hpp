@@ -1,6 +1,6 @@
 #pragma once
 
-// Several small simulations on one GPU, which none of them fills.
+// Runs several small simulations at once on a GPU that none of them would fill.
 
 #include <functional>
 
@@ -8,12 +8,12 @@
 
 namespace roil {
 
-/// Gives the streams more queues on the card, which makes it slower to open. It has no effect once
-/// a GPU has been looked for.
+/// Asks CUDA for more hardware queues, so that more streams overlap. The GPU then takes longer to
+/// open. It must be called before the first use of CUDA.
 void expect_many_streams();
 
-/// Calls `work(k)` for each k below `count`: for a GPU, each on a thread of its own. Throws what
-/// the first of them throws.
+/// Calls `work(k)` for each k below `count`: in turn on the CPU, and on a host thread each for a
+/// GPU. Rethrows the exception of the lowest k that throws.
 void run_concurrently(Device& device, int count, const std::function<void(int)>& work);
 
 }  // namespace roil

@@ -31,7 +31,7 @@ struct GpuSurvey {
   std::string problem;
 };
 
-/// Works on any machine, with or without a driver.
+/// Lists this machine's GPUs. It works with or without an NVIDIA driver.
 GpuSurvey survey_gpus();
 
 /// Sets the number of threads of the CPU back end, before any work is given to it.
@@ -41,7 +41,7 @@ int cpu_threads();
 struct MemoryUse {
   std::size_t bytes = 0;
   std::size_t peak_bytes = 0;
-  std::size_t allocations = 0;  ///< All that were ever made.
+  std::size_t allocations = 0;  ///< How many were ever made.
 };
 
 struct KernelTime {
@@ -58,7 +58,7 @@ class Profiler;
 
 class Communicator;
 
-/// The CPU or one GPU, with its memory pools. It outlives its streams and buffers.
+/// The CPU or one GPU, with its memory pools. It must outlive its streams and buffers.
 class Device {
  public:
   static Device cpu();
@@ -72,7 +72,7 @@ class Device {
   bool is_gpu() const;
   /// "NVIDIA H100 80GB HBM3", or "CPU, 2 threads".
   std::string name() const;
-  /// Multiprocessors of a GPU; threads of the CPU.
+  /// The number of a GPU's multiprocessors, or of the CPU's threads.
   int processors() const;
 
   MemoryUse memory() const;
@@ -80,11 +80,11 @@ class Device {
   /// Throws DeviceError, with both amounts, unless `bytes` are free.
   void require_memory(std::size_t bytes) const;
 
-  /// Between these two calls, work runs one kernel at a time, outside graphs, and is timed.
+  /// Between these two calls, kernels run one at a time, outside graphs, and are timed.
   void start_profile();
   std::vector<KernelTime> stop_profile();
 
-  /// The processes whose devices share a simulation with this one. By default it is alone.
+  /// The MPI ranks that share one simulation with this device. By default there is one rank.
   const Communicator& ranks() const;
   void share_with(const Communicator& ranks);
 

@@ -16,30 +16,32 @@ cudaStream_t as_stream(void* handle) { return static_cast<cudaStream_t>(handle);
 cudaEvent_t as_event(void* handle) { return static_cast<cudaEvent_t>(handle); }
 
 template <class T>
-Handle own(T* object, cudaError_t (*destroy)(T*)) {
+Handle make_handle(T* object, cudaError_t (*destroy)(T*)) {
   return {object, [destroy](void* owned) { destroy(static_cast<T*>(owned)); }};
 }
 
 Handle make_event(unsigned flags) {
   cudaEvent_t event = nullptr;
   cuda_check(cudaEventCreateWithFlags(&event, flags), "creating an event");
-  return own(event, cudaEventDestroy);
+  return make_handle(event, cudaEventDestroy);
 }
 
-/// Null where memory is short, which the pool reports with the amounts.
-void* unless_short(cudaError_t status, void* memory) {
+/// Returns null when memory is short, so that the pool can report the amounts.
+void* null_if_out_of_memory(cudaError_t status, void* memory) {
   if (status != cudaErrorMemoryAllocation) cuda_check(status, "allocating memory");
   cudaGetLastError();
   return status == cudaSuccess ? memory : nullptr;
 }
 
-/// Without a pool, allocating and freeing may wait for the whole card. That must not happen while
-/// another thread records a graph, so recordings share this and those calls hold it alone.
-std::shared_mutex whole_card;
+/// Without a memory pool, cudaMalloc and cudaFree may synchronise the whole device, which must not
+/// happen while another thread captures a graph. Captures take this lock shared, and those two
+/// calls take it exclusively.
+std::shared_mutex capture_mutex;
 
 __global__ void empty_kernel() {}
 
-/// A card that the build has only PTX for needs a driver that is as new as the toolkit.
+/// Throws unless the driver can load this build's kernels. Where the build has only PTX for the
+/// card, that takes a driver as new as the toolkit.
 void require_code_for(const GpuInfo& gpu) {
   cudaFuncAttributes attributes{};
   const cudaError_t status = cudaFuncGetAttributes(&attributes, empty_kernel);
@@ -60,7 +62,7 @@ Handle make_memory_pool(int index) {
   properties.location = {cudaMemLocationTypeDevice, index};
   cudaMemPool_t pool = nullptr;
   cuda_check(cudaMemPoolCreate(&pool, &properties), "creating the memory pool");
-  Handle owned = own(pool, cudaMemPoolDestroy);
+  Handle owned = make_handle(pool, cudaMemPoolDestroy);
   // By default the pool hands freed memory back to the driver at every wait.
   std::uint64_t keep = std::numeric_limits<std::uint64_t>::max();
   cuda_check(cudaMemPoolSetAttribute(pool, cudaMemPoolAttrReleaseThreshold, &keep),
@@ -71,7 +73,7 @@ Handle make_memory_pool(int index) {
 class GpuBackend final : public Backend {
  public:
   explicit GpuBackend(const GpuInfo& gpu) : gpu_(gpu) {
-    serve_this_thread();
+    make_current();
     require_code_for(gpu);
     limits = query_limits(gpu.index);
     if (limits.has_memory_pools) pool_ = make_memory_pool(gpu.index);
@@ -97,18 +99,18 @@ class GpuBackend final : public Backend {
     if (bytes > gpu_.memory_bytes) return nullptr;
     void* memory = nullptr;
     if (!limits.has_memory_pools) {
-      const std::scoped_lock alone(whole_card);
+      const std::scoped_lock alone(capture_mutex);
       const cudaError_t status = cudaMalloc(&memory, bytes);
-      return unless_short(status, memory);
+      return null_if_out_of_memory(status, memory);
     }
     const cudaError_t status = cudaMallocFromPoolAsync(&memory, bytes, pool(), as_stream(stream));
-    return unless_short(status, memory);
+    return null_if_out_of_memory(status, memory);
   }
 
   void* allocate_pinned(std::size_t bytes) override {
     void* memory = nullptr;
     const cudaError_t status = cudaMallocHost(&memory, bytes);
-    return unless_short(status, memory);
+    return null_if_out_of_memory(status, memory);
   }
 
   void release(void* memory, void* stream) noexcept override {
@@ -117,7 +119,7 @@ class GpuBackend final : public Backend {
       return;
     }
     cudaStreamSynchronize(as_stream(stream));
-    const std::scoped_lock alone(whole_card);
+    const std::scoped_lock alone(capture_mutex);
     cudaFree(memory);
   }
 
@@ -131,7 +133,7 @@ class GpuBackend final : public Backend {
     cuda_check(cudaMemsetAsync(to, byte, bytes, as_stream(stream)), "a fill");
   }
 
-  void serve_this_thread() override { cuda_check(cudaSetDevice(gpu_.index), "selecting the card"); }
+  void make_current() override { cuda_check(cudaSetDevice(gpu_.index), "selecting the card"); }
 
   Handle create_stream(Stream::Priority priority) override {
     // Both are zero on a card that has no priorities.
@@ -141,7 +143,7 @@ class GpuBackend final : public Backend {
     cuda_check(cudaStreamCreateWithPriority(&stream, cudaStreamNonBlocking,
                                             priority == Stream::Priority::high ? greatest : least),
                "creating a stream");
-    return own(stream, cudaStreamDestroy);
+    return make_handle(stream, cudaStreamDestroy);
   }
 
   void synchronize_stream(void* stream) override {
@@ -163,7 +165,7 @@ class GpuBackend final : public Backend {
   }
 
   Handle capture(void* stream, const std::function<void()>& work) override {
-    const std::shared_lock recording_here(whole_card);
+    const std::shared_lock recording_here(capture_mutex);
     // Other threads, such as one that waits for a snapshot, may go on using the card meanwhile.
     cuda_check(cudaStreamBeginCapture(as_stream(stream), cudaStreamCaptureModeThreadLocal),
                "recording a graph");
@@ -175,12 +177,12 @@ class GpuBackend final : public Backend {
       throw;
     }
     cuda_check(cudaStreamEndCapture(as_stream(stream), &graph), "recording a graph");
-    const Handle recording = own(graph, cudaGraphDestroy);
+    const Handle recording = make_handle(graph, cudaGraphDestroy);
     cudaGraphExec_t executable = nullptr;
     cuda_check(
         cudaGraphInstantiateWithFlags(&executable, graph, cudaGraphInstantiateFlagUseNodePriority),
         "preparing a graph");
-    return own(executable, cudaGraphExecDestroy);
+    return make_handle(executable, cudaGraphExecDestroy);
   }
 
   void launch(void* graph, void* stream) override {

@@ -1,7 +1,7 @@
 #pragma once
 
-// What a GPU can hold. The host chooses kernels by the limits that the card reports, and launch
-// bounds, which the compiler needs, follow the published limits of each architecture.
+// The resource limits of a GPU. The host chooses kernels by the limits that the card reports.
+// Launch bounds are fixed at compile time, so they follow each architecture's published limits.
 
 #include <algorithm>
 
@@ -18,7 +18,7 @@ constexpr int oldest_supported_architecture = 75;
 constexpr int default_shared_bytes = 48 << 10;
 
 struct GpuLimits {
-  /// For a kernel that opts in.
+  /// The most that a kernel can opt in to.
   int shared_bytes_per_block = 0;
   int threads_per_multiprocessor = 0, blocks_per_multiprocessor = 0;
   int threads_per_block = 1024, registers_per_block = 64 << 10;
@@ -26,7 +26,7 @@ struct GpuLimits {
   bool has_memory_pools = true;
 };
 
-/// What one block of a kernel takes.
+/// The resources that one thread block of a kernel needs.
 struct BlockNeeds {
   int threads = 0, registers_per_thread = 0, shared_bytes = 0;
 };
@@ -37,18 +37,18 @@ constexpr bool fits(const GpuLimits& limits, BlockNeeds block) {
          block.shared_bytes <= limits.shared_bytes_per_block;
 }
 
-/// No kernel needs more than this, but for those that the host chooses by the limits.
+/// The most that any kernel needs, except those that the host chooses by the card's limits.
 constexpr BlockNeeds largest_fixed_block{256, 255, default_shared_bytes};
 
-/// As many of `wanted` blocks as a multiprocessor has places and threads for. The compiler ignores
-/// a launch bound that asks for more.
+/// How many of `wanted` blocks can be resident on one multiprocessor. The compiler ignores a launch
+/// bound that asks for more.
 constexpr int resident_blocks(const GpuLimits& limits, int threads, int wanted) {
   return std::min(
       {wanted, limits.blocks_per_multiprocessor, limits.threads_per_multiprocessor / threads});
 }
 
-/// For a compute capability times ten, as NVIDIA publishes them. One that is not
-/// listed gets the least of all.
+/// NVIDIA's published limits for a compute capability times ten. An unlisted architecture gets the
+/// smallest limits.
 constexpr GpuLimits published_limits(int architecture) {
   switch (architecture) {
     case 80:
@@ -83,7 +83,7 @@ constexpr int bounded_blocks = resident_blocks(published_limits(__CUDA_ARCH__ / 
 constexpr int bounded_blocks = Wanted;
 #endif
 
-/// Those that the device's card reports.
+/// The limits that the device's card reports.
 const GpuLimits& limits_of(const Device& device);
 
 }  // namespace roil

@@ -8,7 +8,7 @@
 
 namespace roil::detail {
 
-/// Names a stretch of host time for NVIDIA's profilers.
+/// An NVTX range, which labels a span of host time in NVIDIA's profilers.
 class TraceRange {
  public:
   TraceRange(const Device& device, const char* name);

@@ -9,7 +9,7 @@
 
 namespace roil::detail {
 
-/// Says that `needed` bytes are wanted where only `free` are to be had.
+/// The error for a request of `needed` bytes on the device `where`.
 DeviceError out_of_memory(const std::string& where, std::size_t needed, std::size_t free);
 
 /// Hands out one kind of memory and counts its use. Any thread may call it.

@@ -9,7 +9,7 @@
 namespace roil {
 
 namespace detail {
-/// An object of the back end, released by the back end. The CPU has none.
+/// Owns a back end's stream, event, graph or memory. The CPU needs only the last.
 using Handle = std::unique_ptr<void, std::function<void(void*)>>;
 }  // namespace detail
 
@@ -30,11 +30,11 @@ class Stream {
   /// Copies between any two places in host or device memory.
   void copy(void* to, const void* from, std::size_t bytes);
   void fill(void* to, unsigned char byte, std::size_t bytes);
-  /// Holds later work back until the event's latest record is reached.
+  /// Makes later work on this stream wait until the event's latest `record` is reached.
   void wait(const Event& event);
   void synchronize();
 
-  /// On a GPU, memory in which the blocks of one kernel combine their results. It starts at zero.
+  /// Scratch memory on a GPU, zero at first, in which a reduction combines its blocks' results.
   static constexpr std::size_t workspace_bytes = 256 << 10;
   void* workspace() const { return workspace_.get(); }
 
@@ -57,10 +57,11 @@ class Event {
   detail::Handle handle_;
 };
 
-/// Work that is recorded once and launched many times.
+/// A CUDA graph: work that is recorded at the first launch, and replayed at the others. On the CPU,
+/// each launch calls `work`.
 ///
-/// `work` enqueues on the stream, and on others that fork from it and join it again through
-/// events. It enqueues the same each time it is called, and neither allocates nor waits.
+/// `work` enqueues on the stream, and on others that fork from it and join it again through events.
+/// It must enqueue the same at each call, and neither allocate nor wait.
 class Graph {
  public:
   Graph(Stream& stream, std::function<void()> work);

@@ -10,12 +10,12 @@
 
 namespace roil::driver {
 
-/// All that a program says. Results go to standard output, and the rest to standard error.
+/// All of a program's printing. Results go to standard output, and the rest to standard error.
 class Console {
  public:
   Console(bool json, bool quiet);
-  /// For one of several runs that go on at once. It passes on only errors, with `label`, and
-  /// warnings that no other has given.
+  /// The console of an ensemble's member. It passes on to `shared` only errors, prefixed with
+  /// `label`, and warnings that no other member has given.
   Console(Console& shared, std::string label);
 
   /// While it is muted it prints nothing, and still keeps the warnings.
@@ -23,10 +23,10 @@ class Console {
 
   /// Prints a command's result, as JSON or as text.
   void result(const Report& report);
-  /// Prints a result whose text for people is not that of its JSON. `--quiet` silences the text.
+  /// Prints a result that has separate JSON and text forms. `--quiet` silences the text.
   void result(std::string_view json, std::string_view text);
 
-  /// Prints a text that is all that was asked for, whatever the options say.
+  /// Prints a requested document, such as the help, whatever `--json` and `--quiet` say.
   void document(std::string_view text) { say(stdout, text); }
 
   /// `--quiet` silences notes and the status line, but no warning or error.
@@ -34,7 +34,7 @@ class Console {
   void warn(const std::string& message);
   void error(std::string_view message);
 
-  /// Shows `line` until anything else is said. It needs a terminal.
+  /// Shows `line` on a terminal until anything else is printed.
   void status(std::string_view line);
 
   /// The width of the terminal that standard error goes to, or zero if it goes elsewhere.

@@ -9,7 +9,7 @@ namespace roil::driver {
 
 using Json = nlohmann::ordered_json;
 
-/// The object in one of a run's files. It is empty if there is none, as there may be at any moment.
+/// The JSON object in one of a run's files. It is empty if the file is missing or damaged.
 inline Json read_json(const std::filesystem::path& path) {
   const Json json = Json::parse(std::ifstream(path), nullptr, false);
   return json.is_object() ? json : Json::object();

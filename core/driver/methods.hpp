@@ -22,7 +22,7 @@ struct Methods {
     return "Stage '" + stage["name"].text + "' ran for " + length;
   }
 
-  /// Returns its mark, such as "[2]".
+  /// Adds a reference if it is new, and returns its citation, such as "[2]".
   std::string cite(const std::string& reference) {
     const auto index = std::ranges::find(references, reference) - references.begin();
     if (index == std::ssize(references)) references.push_back(reference);

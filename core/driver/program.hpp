@@ -11,14 +11,13 @@
 #include "roil/device/ranks/communicator.hpp"
 #include "roil/driver/console.hpp"
 #include "roil/driver/methods.hpp"
+#include "roil/driver/outcome.hpp"
 #include "roil/driver/simulation.hpp"
 #include "roil/io/deck/deck.hpp"
 
 namespace roil::driver {
 
-enum ExitStatus { finished = 0, bad_input = 2, unstable = 3, failed = 4, stopped = 75 };
-
-/// What the command line said.
+/// The options and arguments of the command line.
 struct Options {
   std::filesystem::path deck, out;
   std::vector<std::string> overrides;
@@ -33,7 +32,8 @@ struct Options {
   std::string subject;
   /// Where `report` writes. Empty: into the folder.
   std::filesystem::path page;
-  /// Zero, with no sweep, makes a single run. Zero `at_once` leaves it to the device.
+  /// With no replicas and no sweep there is a single run. With `at_once` zero, the device decides
+  /// how many members run at a time.
   int replicas = 0, at_once = 0;
   std::vector<std::string> sweeps;
   struct Job {
@@ -42,25 +42,25 @@ struct Options {
     bool is_dry_run = false;
     std::vector<std::string> sbatch_options;
   } job;
-  /// Those that `status` or `report` looks at.
+  /// The output folders that `status` or `report` reads.
   std::vector<std::string> folders;
   /// The options of a program's own command, by name. One that was not given is empty.
   std::map<std::string, std::string> extra;
   /// The processes that were started together with this command line.
   Communicator ranks;
-  /// Those that share one simulation, or will once its job starts.
-  int sharers = 1;
+  /// The number of ranks that share one simulation, or that will once its Slurm job starts.
+  int simulation_ranks = 1;
   /// While `Program::load` runs: the checkpoint from which the run will resume, if it does.
   const Archive* resumed = nullptr;
-  /// Of an ensemble's member, which may start long after the command: the deck as it was read
-  /// then, and the fingerprint that each input had, by its path.
+  /// For an ensemble's member, which may start long after the command was given: the deck as it was
+  /// read then, and each input's fingerprint at that time, by path.
   std::shared_ptr<const deck::Node> document;
   std::shared_ptr<const std::map<std::string, std::string>> fingerprints;
 
   bool is_ensemble() const { return replicas > 0 || !sweeps.empty(); }
 };
 
-/// A command that one program alone has. It takes a deck.
+/// An additional command of one program, such as `mdsim energy`. It takes a deck.
 struct Command {
   struct Option {
     std::string name, value_name, help;
@@ -74,7 +74,7 @@ struct Command {
 /// Curves in one of a program's CSV files, for `report`.
 struct Profile {
   std::string stem, x;
-  /// A column. With an underscore at its end, it is how the names of several begin.
+  /// A column's name, or with a trailing underscore the prefix of several.
   std::string y;
   /// Rows that agree in this column make one curve.
   std::string group;
@@ -90,28 +90,25 @@ struct Program {
   /// Reads the inputs that a deck names, and throws InputError for whatever can't run. The deck
   /// outlives the result.
   std::function<std::unique_ptr<Simulation>(deck::Deck&, const Options&)> load;
-  /// A run keeps the settings with which it began. For one whose deck release 0.1 resolved to
-  /// `first`, this states in `document` the defaults that have changed since.
+  /// A resumed run keeps the settings with which it began. For a run that release 0.1 began with
+  /// the resolved deck `first`, this writes into `document` the old values of the defaults that
+  /// have changed since.
   std::function<void(deck::Node& document, const deck::Node& first)> keep_first_defaults;
   std::vector<Command> commands;
   /// A Python module that ends in a call of `main` from viewing.py. Empty: folders get no view.py.
   std::string_view scene;
-  /// From a deck as it was run.
+  /// Writes the report's methods paragraph, from the resolved deck of a run.
   std::function<void(const deck::Node&, Methods&)> describe_methods;
   std::vector<Profile> profiles;
 };
 
-/// Whether release 0.1 began the run that wrote `checkpoint`, which then keeps that one's defaults.
+/// Whether release 0.1 began the run that wrote `checkpoint`. Such a run keeps that release's
+/// defaults.
 bool began_in_first_release(const Archive& checkpoint);
 /// The deck of such a run, as that release last stored it.
 deck::Node first_release_deck(const Archive& checkpoint);
 
 /// Does what the command line says, and returns the exit status.
 int run_program(const Program& program, int argc, const char* const* argv);
-
-/// What `--device` comes to on this rank: "cpu" or "gpu:N". Both throw DeviceError.
-std::string choose_device(const Options& options, Console& console);
-/// That device, with the threads that `--threads` asks for.
-Device open_device(const Options& options, Console& console);
 
 }  // namespace roil::driver

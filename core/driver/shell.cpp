@@ -7,7 +7,7 @@
 
 namespace roil::driver {
 
-std::string shell_word(const std::string& text) {
+std::string shell_quote(const std::string& text) {
   const auto is_plain = [](unsigned char c) {
     return std::isalnum(c) || std::string_view("-_./=:+@%").find(c) != std::string_view::npos;
   };
@@ -19,7 +19,7 @@ std::string shell_word(const std::string& text) {
 
 std::optional<std::string> output_of(const std::vector<std::string>& command, Errors errors) {
   std::string line, output;
-  for (const std::string& word : command) line += shell_word(word) + ' ';
+  for (const std::string& word : command) line += shell_quote(word) + ' ';
   if (errors == Errors::hidden) line += "2>/dev/null";
   std::FILE* pipe = popen(line.c_str(), "re");
   if (!pipe) return std::nullopt;

@@ -6,12 +6,12 @@
 
 namespace roil::driver {
 
-/// What a shell reads back as this one word, whatever it holds.
-std::string shell_word(const std::string& text);
+/// Quotes `text`, so that a shell reads it as one literal word.
+std::string shell_quote(const std::string& text);
 
-/// What a program prints, or nothing if it fails. Its errors go to our own standard error, unless
-/// they are hidden.
+/// Whether a subprocess's standard error goes to this program's.
 enum class Errors { shown, hidden };
+/// Runs a command and returns its standard output, or nothing if it fails.
 std::optional<std::string> output_of(const std::vector<std::string>& command,
                                      Errors errors = Errors::shown);
 

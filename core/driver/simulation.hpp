@@ -23,11 +23,11 @@ using app::Span;
 struct StagePlan {
   std::string name;
   Span length;
-  /// Zero where the solver adapts its steps. Otherwise `length` is in steps.
+  /// Zero for adaptive steps. With a fixed step, `length` is in steps.
   double timestep = 0;
-  /// Its steps are iterations, such as a minimiser's, in which no time passes.
+  /// The stage's steps are iterations, such as a minimiser's, in which no simulated time passes.
   bool is_timeless = false;
-  /// The solver chose the time step, so no user can be expected to give a multiple of it.
+  /// The solver chose the time step, so the deck's durations need not be multiples of it.
   bool derives_timestep = false;
 };
 
@@ -36,41 +36,48 @@ class Output {
  public:
   virtual ~Output() = default;
 
-  /// Finds the first `kept` records in `folder`, or throws InputError. Where there are any, nothing
-  /// on the disk changes until `sync`, which drops the rest.
+  /// Opens the files in `folder`, to continue after their first `kept` records, or throws
+  /// InputError. If `kept` isn't zero, nothing on the disk changes until `sync`, which drops the
+  /// later records.
   virtual void open(const std::filesystem::path& folder, std::int64_t kept) = 0;
 
-  /// Starts a snapshot. The result writes it, on the I/O thread, while stepping goes on.
+  /// Starts a snapshot, and returns the job that writes it on the I/O thread while stepping goes
+  /// on.
   virtual std::function<void()> capture(std::int64_t step, double time) = 0;
-  /// While this holds, `capture` is called again for the next piece of the same record. So a record
-  /// of any size passes through bounded memory.
+  /// While this is true, `capture` is called again for the next piece of the same record. A record
+  /// of any size thus passes through bounded memory.
   virtual bool has_more() const { return false; }
 
-  /// Both run on the I/O thread, and put every record so far on the disk. `finish` comes last.
+  /// Both run on the I/O thread, and flush every record so far to the disk. `finish` is the last
+  /// call.
   virtual void sync() = 0;
   virtual void finish() = 0;
 
-  /// What it has summed up so far. No record is being written meanwhile, and `restore` comes
-  /// before `open`.
+  /// For an output that accumulates, such as an RDF. No record is being written during these calls,
+  /// and `restore` is called before `open`.
   virtual void save(Archive& /*archive*/) {}
   virtual void restore(const Archive& /*archive*/) {}
 };
 
 struct OutputPlan {
   std::string name;
-  /// An interval in the deck. Null: at the end of each stage. One that settles ends with a record.
+  /// The deck's interval between records, or null for one at the end of each stage. A stage that
+  /// ends early always ends with a record.
   const deck::Value* every;
   std::int64_t record_bytes;
-  /// Unless zero, records come in each stage after `every`, and from then on at so many instants
-  /// in each decade.
+  /// If not zero, records are spaced logarithmically in each stage: the first after `every`, and
+  /// then so many in each decade of time.
   int per_decade = 0;
   /// Each record replaces the one before it. There is one at the end of each stage.
   bool is_replaced = false;
-  /// Its `capture` refuses values that are not finite, which spares the cost of `observe`.
+  /// The output's `capture` refuses values that are not finite, so the driver need not call
+  /// `Solver::observe` first.
   bool checks_itself = false;
-  /// Its files have one spacing in time for all records, so a run that has several is refused.
+  /// The format stores one time interval for all records, so a run with uneven intervals is
+  /// refused.
   bool needs_even_spacing = false;
-  /// All that it may write, as paths below the output folder. `#` stands for a number.
+  /// All files that the output may write, as paths below the output folder. `#` stands for a
+  /// number.
   std::vector<std::string> files;
   /// Makes the output. Where this is empty, `Solver::make_output` does.
   std::function<std::unique_ptr<Output>(Solver&)> make;
@@ -94,13 +101,13 @@ inline Report describe_solver(const Solver& solver) {
   return report;
 }
 
-/// A speed in the unit that a field is used to.
+/// A simulation's speed in its field's usual unit.
 struct Rate {
   std::string key, unit;  ///< Such as "ns_per_day" and "ns/day".
   double value;
 };
 
-/// How many there are of what a program's memory grows with.
+/// The number of cells or particles, which the memory grows with.
 struct Size {
   std::string item;  ///< Such as "cell".
   std::int64_t count;
@@ -128,13 +135,15 @@ class Simulation {
   virtual std::int64_t state_bytes() const = 0;
   virtual Rate rate(Span done, double seconds) const = 0;
   virtual std::optional<Size> size() const { return std::nullopt; }
-  /// Adds what a reader of `bench` needs to know of one step.
+  /// Adds figures about one step to the result of `bench`.
   virtual void describe_step(Report& /*report*/) const {}
-  /// Enough for a solver to tune itself and to have done everything that it does from time to time.
+  /// The steps that `bench` takes before it times: enough for the solver to tune itself, and to
+  /// have done all of its periodic work.
   virtual std::int64_t warm_up_steps() const { return 512; }
 
-  /// Throws InputError unless its solver can be shared by so many ranks, which is more than one.
-  virtual void require_room_for(int ranks) const {
+  /// Throws InputError unless the simulation can be decomposed over `ranks`, which is more than
+  /// one.
+  virtual void require_decomposable(int ranks) const {
     throw InputError("one simulation takes one rank and one device; to use " +
                      std::to_string(ranks) + ", give --replicas or --sweep");
   }

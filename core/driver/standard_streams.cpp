@@ -24,7 +24,7 @@ bool reader_has_gone(int error) {
 
 void reserve_standard_streams() {
   for (const int descriptor : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
-    // A file gets the lowest free number. Writes to this one fail, as they did.
+    // `open` takes the lowest free descriptor. It is read-only, so writes to it still fail.
     if (fcntl(descriptor, F_GETFD) < 0) open("/dev/null", O_RDONLY);
   }
 }

@@ -7,8 +7,8 @@
 
 namespace roil::driver {
 
-/// Comes before any file is opened. The first would take the place of a standard stream that the
-/// caller has closed, and get all that is printed.
+/// Opens /dev/null for each standard stream that the caller has closed. Call it before opening any
+/// file, which would otherwise take that descriptor and receive all that is printed.
 void reserve_standard_streams();
 
 /// Writes and flushes. A failure on standard output is kept for `take_output_failure`.

@@ -8,13 +8,13 @@
 namespace roil::driver {
 namespace {
 
-TEST(Average, ErrorAllowsForCorrelation) {
+TEST(BlockAverage, ErrorAllowsForCorrelation) {
   // The mean of x' = r x + noise has a variance of 1 / ((1 - r)^2 n).
   constexpr int count = 200'000;
   for (const double r : {0.0, 0.9, 0.995}) {
     std::mt19937 generator(1);
     std::normal_distribution<double> noise;
-    Average average;
+    BlockAverage average;
     double x = 0, sum = 0;
     for (int i = 0; i < count; ++i) {
       x = r * x + noise(generator);
@@ -27,8 +27,8 @@ TEST(Average, ErrorAllowsForCorrelation) {
   }
 }
 
-TEST(Average, OneSampleHasNoErrorAndAConstantHasAnErrorOfZero) {
-  Average average;
+TEST(BlockAverage, OneSampleHasNoErrorAndAConstantHasAnErrorOfZero) {
+  BlockAverage average;
   average.add(2);
   EXPECT_FALSE(average.error());
   average.add(2);

@@ -25,11 +25,11 @@ TEST(Schedule, StaysOnItsStepsPastTwoToThe32) {
 }
 
 TEST(Progress, ShowsDurationsInTwoUnits) {
-  EXPECT_EQ(show_duration(0.44), "0.4 s");
-  EXPECT_EQ(show_duration(59.9), "59 s");
-  EXPECT_EQ(show_duration(185), "3 min 05 s");
-  EXPECT_EQ(show_duration(3660), "1 h 01 min");
-  EXPECT_EQ(show_duration(2 * 86400 + 7 * 3600), "2 d 07 h");
+  EXPECT_EQ(format_duration(0.44), "0.4 s");
+  EXPECT_EQ(format_duration(59.9), "59 s");
+  EXPECT_EQ(format_duration(185), "3 min 05 s");
+  EXPECT_EQ(format_duration(3660), "1 h 01 min");
+  EXPECT_EQ(format_duration(2 * 86400 + 7 * 3600), "2 d 07 h");
 }
 
 }  // namespace

@@ -46,7 +46,7 @@ class FourCards : public ::testing::Test {
   }
 
   std::vector<std::string> cards;
-  std::list<GpuClaim> claims;
+  std::list<GpuLock> claims;
 
  private:
   std::string name_ = "GPU-test-" + std::to_string(getpid()), path_ = std::getenv("PATH");
@@ -71,7 +71,7 @@ TEST_F(FourCards, ThoseOfOtherProgramsComeLast) {
 }
 
 TEST_F(FourCards, OneThatARunHasNamedIsAvoided) {
-  const GpuClaim named({cards[0]}, 0, 1);
+  const GpuLock named({cards[0]}, 0, 1);
   EXPECT_THAT(start(1), ElementsAre(1));
 }
 

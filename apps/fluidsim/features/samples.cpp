@@ -91,7 +91,7 @@ class Samples : public TableOutput {
     std::string lines;
     for (std::size_t point = 0; point < request_.places.size(); ++point) {
       const Vec3d place = request_.places[point];
-      std::vector<double> row = {driver::tidied(time), place.x, place.y, place.z};
+      std::vector<double> row = {driver::round_for_output(time), place.x, place.y, place.z};
       for (std::size_t v = 0; v < values.size(); ++v) {
         const int components = request_.variables[v].components;
         for (int c = 0; c < components; ++c) {

@@ -61,8 +61,9 @@ class Spectra : public TableOutput {
     const double length = setup_.domain.spacing, area = length * length;
     std::string lines;
     for (const auto& [wavenumber, energy, flux] : engine_.spectrum()) {
-      const double row[] = {driver::tidied(time), driver::tidied(wavenumber / length),
-                            energy * area * length, flux * area};
+      const double row[] = {driver::round_for_output(time),
+                            driver::round_for_output(wavenumber / length), energy * area * length,
+                            flux * area};
       lines += CsvTable::line({}, row);
     }
     return [this, lines = std::move(lines)] { append(lines); };

@@ -1,9 +1,10 @@
 // `start_from`: another run's flow, on any grid, as the initial one.
 
+#include "roil/driver/deck/start_from.hpp"
+
 #include <algorithm>
 #include <memory>
 
-#include "roil/driver/deck/start.hpp"
 #include "roil/fluidsim/keys.hpp"
 #include "roil/fluidsim/setup/expressions.hpp"
 #include "roil/fluidsim/solvers/spectral_solver.hpp"
@@ -135,7 +136,8 @@ void read_earlier_flow(Setup& setup) {
     const deck::Key schema = deck_keys();
     const deck::Deck deck = resolve(start->document, schema, {});
     const Setup earlier(
-        deck, {.precision = "double", .sharers = setup.ranks, .resumed = &start->checkpoint});
+        deck,
+        {.precision = "double", .simulation_ranks = setup.ranks, .resumed = &start->checkpoint});
     take_state(setup, earlier, std::move(start->checkpoint));
   });
   if (!setup.spectral)

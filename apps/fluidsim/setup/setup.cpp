@@ -163,7 +163,7 @@ Setup::Setup(const deck::Deck& deck, const driver::Options& options)
       storage(options.precision == "half"     ? lbm::Storage::half
               : options.precision == "double" ? lbm::Storage::double_
                                               : lbm::Storage::single),
-      ranks(options.sharers),
+      ranks(options.simulation_ranks),
       density(deck["fluid"]["density"].number),
       is_resumed(options.resumed != nullptr) {
   limit_samples(deck);

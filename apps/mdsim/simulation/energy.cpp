@@ -7,6 +7,7 @@
 
 #include <fmt/core.h>
 
+#include "roil/driver/cluster/device_choice.hpp"
 #include "roil/io/output/files/durable_file.hpp"
 #include "roil/mdsim/setup/log_layout.hpp"
 #include "roil/mdsim/simulation/warnings.hpp"

@@ -1,6 +1,6 @@
 #pragma once
 
-// The Fourier transform of a few points in one thread's registers.
+// FFT butterflies: the discrete Fourier transform of a few points in one thread's registers.
 
 #include <numbers>
 #include <utility>
@@ -12,7 +12,7 @@ namespace roil {
 
 using Amplitude = Complex<float>;
 
-/// The cosine of a whole turn times `numerator / denominator`, from its series.
+/// cos(2 pi numerator / denominator) at compile time, from the Taylor series.
 constexpr float cosine_of_turns(int numerator, int denominator) {
   const double angle = 2 * std::numbers::pi * (numerator % denominator) / denominator;
   double sum = 0, term = 1;
@@ -20,33 +20,33 @@ constexpr float cosine_of_turns(int numerator, int denominator) {
   return static_cast<float>(sum);
 }
 
-/// For 2, 4 or 8 points, which lie `Stride` apart: joins the transforms of the even and odd ones.
+/// Radix-2 decimation in time, for 2, 4 or 8 points that lie `Stride` apart.
 template <int Radix, int Stride = 1>
-__device__ __forceinline__ void transform_by_halves(const Amplitude* x, Amplitude* waves) {
+__device__ __forceinline__ void radix2_dft(const Amplitude* x, Amplitude* spectrum) {
   if constexpr (Radix == 1) {
-    waves[0] = x[0];
+    spectrum[0] = x[0];
   } else {
-    transform_by_halves<Radix / 2, 2 * Stride>(x, waves);
-    transform_by_halves<Radix / 2, 2 * Stride>(x + Stride, waves + Radix / 2);
+    radix2_dft<Radix / 2, 2 * Stride>(x, spectrum);
+    radix2_dft<Radix / 2, 2 * Stride>(x + Stride, spectrum + Radix / 2);
     ROIL_UNROLL
     for (int k = 0; k < Radix / 2; ++k) {
       const int eighths = 8 * k / Radix;
-      const Amplitude even = waves[k];
-      Amplitude odd = waves[k + Radix / 2];
+      const Amplitude even = spectrum[k];
+      Amplitude odd = spectrum[k + Radix / 2];
       if (eighths / 2 == 1) odd = {odd.imaginary, -odd.real};
       if (eighths % 2 == 1) odd = {odd.real + odd.imaginary, odd.imaginary - odd.real};
       const float size = eighths % 2 == 1 ? std::numbers::sqrt2_v<float> / 2 : 1;
-      waves[k] = {fmaf(size, odd.real, even.real), fmaf(size, odd.imaginary, even.imaginary)};
-      waves[k + Radix / 2] = {fmaf(-size, odd.real, even.real),
-                              fmaf(-size, odd.imaginary, even.imaginary)};
+      spectrum[k] = {fmaf(size, odd.real, even.real), fmaf(size, odd.imaginary, even.imaginary)};
+      spectrum[k + Radix / 2] = {fmaf(-size, odd.real, even.real),
+                                 fmaf(-size, odd.imaginary, even.imaginary)};
     }
   }
 }
 
-/// For any number of points. Points n and -n share their cosines, and so do waves k and -k, which
-/// leaves a quarter of the products.
+/// The direct transform of any number of points. Inputs n and -n share their cosines, and so do
+/// outputs k and -k, which leaves a quarter of the products.
 template <int Radix, class Take>
-__device__ __forceinline__ void transform_by_pairs(Amplitude (&x)[Radix], Take take) {
+__device__ __forceinline__ void symmetric_dft(Amplitude (&x)[Radix], Take take) {
   constexpr int pairs = (Radix - 1) / 2;
   ROIL_UNROLL
   for (int n = 1; n <= pairs; ++n) {
@@ -78,12 +78,12 @@ __device__ __forceinline__ void transform_by_pairs(Amplitude (&x)[Radix], Take t
 template <int Radix, class Take>
 __device__ __forceinline__ void transform_points(Amplitude (&x)[Radix], Take take) {
   if constexpr (8 % Radix == 0) {
-    Amplitude waves[Radix];
-    transform_by_halves<Radix>(x, waves);
+    Amplitude spectrum[Radix];
+    radix2_dft<Radix>(x, spectrum);
     ROIL_UNROLL
-    for (int k = 0; k < Radix; ++k) take(k, waves[k]);
+    for (int k = 0; k < Radix; ++k) take(k, spectrum[k]);
   } else {
-    transform_by_pairs(x, take);
+    symmetric_dft(x, take);
   }
 }
 

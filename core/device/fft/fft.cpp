@@ -50,10 +50,10 @@ class FftwPlans {
   using Api = Fftw<Real>;
 
  public:
-  /// `plan` gets an array that stands for those to come, the direction, and FFTW's flags.
+  /// `plan` is called with a sample array for its alignment, the direction, and FFTW's flags.
   template <class Make>
   FftwPlans(Stream& stream, Make plan) : stream_(stream) {
-    // An estimate reads no array. A measured plan would differ from run to run, and with it the
+    // FFTW_ESTIMATE reads no array. A measured plan would differ from run to run, and so would the
     // rounding.
     const Buffer<Complex<Real>> sample(stream, 64);
     const std::scoped_lock lock(fftw_planner);

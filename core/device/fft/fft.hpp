@@ -12,12 +12,12 @@ struct alignas(2 * sizeof(Real)) Complex {
   Real real, imaginary;
 };
 
-/// The Fourier transform of a real grid [nx][ny][nz], as a spectrum [nx][ny][nz/2 + 1], and its
-/// inverse. Neither is normalised. Both arrays begin where a buffer of the device does.
+/// The real-to-complex FFT of a grid [nx][ny][nz] into a spectrum [nx][ny][nz/2 + 1], and its
+/// inverse. Neither is normalised. Both pointers must be aligned like the start of a Buffer.
 template <class Real>
 class RealFft {
  public:
-  /// The transforms run on `stream`, each of `count` grids that follow one another.
+  /// Plans a batch of `count` consecutive grids, to be transformed on `stream`.
   static std::unique_ptr<RealFft> create(Stream& stream, std::array<int, 3> size, int count = 1);
   virtual ~RealFft() = default;
 
@@ -26,12 +26,12 @@ class RealFft {
   virtual void inverse(Complex<Real>* spectrum, Real* grid) = 0;
 };
 
-/// The first `count` columns of a matrix, in which a row begins `stride` after the one before.
+/// The first `count` columns of a row-major matrix of `length` rows, `stride` elements apart.
 struct FftColumns {
   int length, stride, count;
 };
 
-/// The same for each of some complex columns, in place.
+/// A complex FFT of each of those columns, in place and not normalised.
 template <class Real>
 class ColumnFft {
  public:

@@ -23,7 +23,7 @@ void cuda_check(cufftResult status) {
 /// Plans share tables and kernels inside cuFFT, so the threads of an ensemble take turns with it.
 std::mutex library;
 
-/// A plan whose work area is left to its owner, who takes it from the pool.
+/// A cuFFT plan without a work area. Its owner allocates that from the device's pool.
 class Plan {
  public:
   Plan(Stream& stream, std::array<int, 3> size, int count, cufftType type) : Plan(stream) {

@@ -6,7 +6,7 @@
 
 namespace roil {
 
-/// Returns the value from before.
+/// Returns the target's old value.
 template <class T>
 ROIL_INLINE T atomic_add(T* target, T value) {
 #ifdef __CUDA_ARCH__
@@ -22,7 +22,7 @@ ROIL_INLINE T atomic_add(T* target, T value) {
 #endif
 }
 
-/// For int, unsigned and unsigned long long. Most calls lose, and cost only a read.
+/// For int, unsigned and unsigned long long. A call that changes nothing costs only a read.
 template <class T>
 ROIL_INLINE void atomic_max(T* target, T value) {
 #ifdef __CUDA_ARCH__
@@ -43,11 +43,11 @@ ROIL_INLINE void atomic_or(unsigned* target, unsigned bits) {
 #endif
 }
 
-/// The largest of the values that many threads offer, and the index that came with it.
-/// All bytes zero means that none was offered.
+/// An atomic maximum over many threads, with the index that came with the largest value. All bytes
+/// zero means that no value was offered.
 class AtomicArgMax {
  public:
-  /// `value` is not negative, or else NaN, which beats all numbers.
+  /// `value` must not be negative. NaN counts as larger than any number.
   ROIL_HD void offer(float value, int index) {
     std::uint32_t bits;
     __builtin_memcpy(&bits, &value, sizeof bits);

@@ -25,9 +25,9 @@ struct Components {
 #ifdef __CUDACC__
 constexpr int sum_warps = 4;
 
-/// Gives each of the first threads the block's sum of one component.
+/// Sums over the block. Thread k gets the sum of component k.
 template <class Sums>
-__device__ __forceinline__ double sum_over_block(Sums& own) {
+__device__ __forceinline__ double sum_over_block(Sums& partial) {
   using Parts = Components<Sums>;
   static_assert(Parts::count <= 32 * sum_warps);
   __shared__ cub::WarpReduce<double>::TempStorage storage[sum_warps];
@@ -35,7 +35,7 @@ __device__ __forceinline__ double sum_over_block(Sums& own) {
   const int warp = threadIdx.x / 32;
   ROIL_UNROLL
   for (int part = 0; part < Parts::count; ++part) {
-    const double sum = cub::WarpReduce<double>(storage[warp]).Sum(Parts::of(own)[part]);
+    const double sum = cub::WarpReduce<double>(storage[warp]).Sum(Parts::of(partial)[part]);
     if (threadIdx.x % 32 == 0) of_warp[warp][part] = sum;
   }
   __syncthreads();
@@ -44,40 +44,41 @@ __device__ __forceinline__ double sum_over_block(Sums& own) {
   return sum;
 }
 
-/// The block that finishes last adds up the sums of all, in a fixed order.
+/// Each block writes its partial sums to `workspace`. The block that finishes last adds them in a
+/// fixed order, which makes the result reproducible.
 template <class Sums, class Body>
 __global__ void parallel_sum_kernel(int count, Sums* total, double* workspace,
                                     const __grid_constant__ Body body) {
   using Parts = Components<Sums>;
-  Sums own{};
+  Sums partial{};
   for (int index = blockIdx.x * blockDim.x + threadIdx.x; index < count;
        index += gridDim.x * blockDim.x) {
-    body(index, own);
+    body(index, partial);
   }
   auto* finished = reinterpret_cast<unsigned*>(workspace);
   double* of_block = workspace + 1;
-  const double sum = sum_over_block(own);
+  const double sum = sum_over_block(partial);
   if (threadIdx.x < Parts::count) of_block[threadIdx.x * gridDim.x + blockIdx.x] = sum;
   __threadfence();
   __syncthreads();
   const unsigned last = gridDim.x - 1;
   if (!__syncthreads_or(threadIdx.x == 0 && atomicInc(finished, last) == last)) return;
 
-  own = {};
+  partial = {};
   for (int block = threadIdx.x; block < gridDim.x; block += blockDim.x) {
     ROIL_UNROLL
     for (int part = 0; part < Parts::count; ++part) {
-      Parts::of(own)[part] += __ldcg(of_block + part * gridDim.x + block);
+      Parts::of(partial)[part] += __ldcg(of_block + part * gridDim.x + block);
     }
   }
-  const double all = sum_over_block(own);
+  const double all = sum_over_block(partial);
   if (threadIdx.x < Parts::count) Parts::of(*total)[threadIdx.x] += all;
 }
 #endif
 
-/// Calls `body(index, sums)` for each index below `count`, and adds what the calls add to `sums`
-/// to `*total`, which is in device memory. `Sums` holds doubles and nothing else. Each run rounds
-/// alike, and no other stream may add to `*total` meanwhile.
+/// A reduction: calls `body(index, sums)` for each index below `count`, and adds all contributions
+/// to `*total`, which is in device memory. `Sums` holds only doubles. The order of the additions is
+/// fixed, so results are reproducible. No other stream may add to `*total` meanwhile.
 template <class Sums, class Body>
 void parallel_sum(Stream& stream, const char* name, int count, Sums* total, const Body& body) {
   if (count == 0) return;
@@ -94,15 +95,15 @@ void parallel_sum(Stream& stream, const char* name, int count, Sums* total, cons
     using Parts = Components<Sums>;
 #pragma omp parallel if (count > 256)
     {
-      Sums own{};
+      Sums partial{};
 #pragma omp for schedule(static, 64) nowait
-      for (int index = 0; index < count; ++index) body(index, own);
-        // The threads add in turn, so that each run rounds alike.
+      for (int index = 0; index < count; ++index) body(index, partial);
+        // The threads add in a fixed order, for reproducible rounding.
 #pragma omp for ordered schedule(static, 1)
       for (int thread = 0; thread < omp_get_num_threads(); ++thread) {
 #pragma omp ordered
         for (int part = 0; part < Parts::count; ++part) {
-          Parts::of(*total)[part] += Parts::of(own)[part];
+          Parts::of(*total)[part] += Parts::of(partial)[part];
         }
       }
     }

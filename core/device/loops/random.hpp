@@ -34,7 +34,7 @@ ROIL_INLINE RandomWords philox(RandomWords counter, std::uint64_t key) {
 #endif
 }
 
-/// Random numbers with no state: each draw is a function of seed, stream, step and id alone.
+/// Counter-based random numbers: each draw is a function of seed, stream, step and id alone.
 struct Random {
   std::uint64_t seed;
   std::uint32_t stream;
@@ -45,7 +45,8 @@ struct Random {
         seed);
   }
 
-  /// The same for both orders of two ids, and independent of all draws for single ids.
+  /// A draw for a pair of ids. It is symmetric in them, and independent of all draws for single
+  /// ids.
   ROIL_INLINE RandomWords pair_words(std::int64_t step, std::uint32_t a, std::uint32_t b) const {
     const std::uint64_t key = seed + 0x9E3779B97F4A7C15 * (stream + 1);
     return Random{key, a < b ? a : b}.words(step, a < b ? b : a);

@@ -7,7 +7,8 @@
 
 namespace roil {
 
-/// Sort and scan for arrays up to a given size. They allocate nothing on the device when called.
+/// Radix sort and prefix sum for arrays of up to `capacity` elements. Only the constructor
+/// allocates.
 class SortAndScan {
  public:
   SortAndScan(Stream& stream, int capacity);

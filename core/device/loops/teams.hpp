@@ -20,14 +20,14 @@ struct Team {
   ROIL_INLINE static int lane() { return 0; }
   /// Makes each lane's writes to the scratch memory visible to the others.
   ROIL_INLINE static void sync() {}
-  /// All lanes call this together, and get a bit for each lane that said yes.
+  /// A ballot, called by all lanes together: the result has a bit for each lane that said yes.
   ROIL_INLINE static unsigned vote(bool yes) { return yes; }
   ROIL_INLINE static int count_lanes(unsigned lanes) { return static_cast<int>(lanes); }
   ROIL_INLINE static int first_lane(unsigned /*lanes*/) { return 0; }
 #endif
 
-  /// All lanes call this together. Those that want a place get consecutive ones from `count` on,
-  /// and `count` moves past them in every lane.
+  /// Stream compaction, called by all lanes together. The lanes with `wanted` get consecutive
+  /// indices from `count` on, and every lane's `count` advances past them.
   ROIL_INLINE static int append(bool wanted, int& count) {
     const unsigned lanes = vote(wanted);
     const int place = count + count_lanes(lanes & ((1U << lane()) - 1));

@@ -1,11 +1,12 @@
 #pragma once
 
-// GCC compiles a function with one of these for several vector widths, and the loader picks one.
+// Function multiversioning: GCC compiles a marked function for several instruction sets, and the
+// loader picks the best one for this CPU.
 #if defined(__x86_64__) && !defined(__clang__)
 #define ROIL_FOR_AVX2_TOO __attribute__((target_clones("arch=x86-64-v3", "default")))
 #define ROIL_FOR_EACH_VECTOR_WIDTH \
   __attribute__((target_clones("arch=x86-64-v4", "arch=x86-64-v3", "default")))
-// A function with this one may be called only if ROIL_HAS_AVX512().
+// A function marked so may be called only if ROIL_HAS_AVX512().
 #define ROIL_FOR_AVX512 __attribute__((target("avx512f,avx512bw,avx512dq,avx512vl,fma")))
 #define ROIL_HAS_AVX512() (__builtin_cpu_supports("avx512bw") != 0)
 #else

@@ -13,7 +13,7 @@ Communicator Communicator::join(const std::string& purpose) {
   ranks.transport_ = Transport::open();
   if (!ranks.transport_) return ranks;
   const Transport& all = *ranks.transport_;
-  ranks.rank_ = all.own, ranks.size_ = all.count;
+  ranks.rank_ = all.rank, ranks.size_ = all.size;
   ranks.rank_on_node_ = all.rank_on_node, ranks.size_on_node_ = all.size_on_node;
   const std::size_t own = std::hash<std::string>()(purpose);
   if (std::ranges::count(ranks.all_gather_one(own), own) == ranks.size_) return ranks;
@@ -25,8 +25,8 @@ int Communicator::leave(int status) const {
   return transport_ ? transport_->leave(status) : status;
 }
 
-void Communicator::give_up(int status, const std::string& reason) const {
-  transport_->give_up(status, reason);
+void Communicator::report_failure(int status, const std::string& reason) const {
+  transport_->report_failure(status, reason);
 }
 
 void Communicator::gather_bytes(std::span<const std::byte> own, void* all) const {

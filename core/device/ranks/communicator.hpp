@@ -10,34 +10,37 @@
 
 namespace roil {
 
-/// Ends the wait of one rank for another that will never answer. The first rank gets the other's
-/// reason, and the rest get no text.
+/// Thrown on a rank that waits for another which has failed. The root gets the failed rank's
+/// message, and the other ranks an empty one.
 struct RankFailure : std::runtime_error {
   RankFailure(int status, const std::string& reason) : std::runtime_error(reason), status(status) {}
 
   int status;
 };
 
-/// The processes that share a piece of work over MPI. By default, this one alone.
+/// The MPI processes that share a piece of work. A default Communicator has one rank, and needs no
+/// MPI.
 ///
-/// All ranks call each function together, from the thread that joined. Any may throw RankFailure.
+/// All operations are collective, and are called from the thread that called `join`. Any of them
+/// may throw RankFailure.
 class Communicator {
  public:
-  /// Those that mpirun or srun has started with this one, if all have the same `purpose`.
+  /// The processes that mpirun or srun has started together. Unless all give the same `purpose`,
+  /// each gets a Communicator of one rank.
   static Communicator join(const std::string& purpose);
-  /// Comes last. The first rank passes its status to the others, whose own it replaces.
+  /// The last call on each rank. Returns the root's exit status on all ranks.
   int leave(int status) const;
-  /// Has the first rank throw RankFailure when it next waits for this one.
-  void give_up(int status, const std::string& reason) const;
+  /// Makes the root throw RankFailure when it next waits for this rank.
+  void report_failure(int status, const std::string& reason) const;
 
   int rank() const { return rank_; }
   int size() const { return size_; }
   bool is_root() const { return rank_ == 0; }
-  /// The same among the ranks on this machine.
+  /// Rank and size among the processes on this node.
   int rank_on_node() const { return rank_on_node_; }
   int size_on_node() const { return size_on_node_; }
 
-  /// Each rank's values, one rank after another. All give as many.
+  /// The values of all ranks, in rank order. Each rank gives the same number.
   template <class T>
   std::vector<T> all_gather(std::span<const T> values) const {
     std::vector<T> all(values.size() * size_);
@@ -48,21 +51,22 @@ class Communicator {
   std::vector<T> all_gather_one(const T& value) const {
     return all_gather(std::span(&value, 1));
   }
-  /// The same for any numbers of values.
+  /// Like `all_gather`, where ranks give different numbers of values.
   template <class T>
   std::vector<T> all_gather_uneven(std::vector<T> values) const;
 
-  /// Replaces structs of doubles with their sums over the ranks, in the same bits on each.
+  /// An all-reduce of structs of doubles. It adds in rank order, so every rank gets the same bits.
   template <class Sums>
   std::vector<Sums> sum(std::vector<Sums> values) const {
     constexpr std::size_t bytes = sizeof(Sums);
     add({reinterpret_cast<double*>(values.data()), values.size() * (bytes / sizeof(double))});
     return values;
   }
-  /// NaN beats all numbers.
+  /// The maximum over the ranks. NaN counts as larger than any number.
   double max(double value) const;
 
-  /// Each byte is zero on all ranks but one. The first rank gets that one's.
+  /// A bitwise OR onto the root, for an array of which each rank has filled its own part and left
+  /// the rest zero.
   void merge(std::span<std::byte> bytes) const;
   template <class T>
   std::vector<T> merged(std::vector<T> values) const {
@@ -75,9 +79,9 @@ class Communicator {
     void* data;
     std::size_t bytes;
   };
-  /// Between two ranks, messages arrive in the order of their sending.
+  /// Point-to-point sends and receives. Between two ranks, messages arrive in the order of sending.
   void exchange(const std::vector<Message>& sent, const std::vector<Message>& received) const;
-  /// Whether the messages may lie in a GPU's memory.
+  /// Whether messages may lie in a GPU's memory (CUDA-aware MPI).
   bool is_gpu_aware() const;
 
   class Transport;

@@ -10,20 +10,21 @@ struct LauncherError : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-/// What the environment tells of the mpirun or srun that has started this process.
+/// The mpirun or srun that has started this process, as its environment variables describe it.
 struct Launcher {
-  /// Starts no MPI, and waits for no other process.
+  /// Reads the environment only: it neither initialises MPI nor waits for other processes.
   static Launcher find();
 
-  /// The processes that it has started. One if there is no launcher, and zero if it doesn't tell.
+  /// The number of processes launched: one without a launcher, and zero if the launcher doesn't
+  /// say.
   int count = 1;
-  /// The variable that says so, such as "PMI_SIZE=4".
+  /// The variable that `count` was read from, such as "PMI_SIZE=4".
   std::string evidence;
   /// Whether it offers PMI or PMIx, through which MPI's processes find each other.
   bool has_pmi = false;
   /// Open MPI's mpirun, which kills its processes very soon after it has asked them to stop.
   bool is_open_mpi = false;
-  /// The program that the first rank runs, if this is a later rank and the launcher tells.
+  /// The program that rank 0 runs. Empty on rank 0, and where the launcher doesn't say.
   std::string first_rank_program;
 };
 
@@ -32,7 +33,8 @@ struct Launcher {
 /// other. Messages through pinned host memory always work.
 bool uses_gpu_aware_mpi(bool library_supports_cuda);
 
-/// What `srun --mpi` should be for this build's MPI, and a pattern for each kind that serves.
+/// The value of `srun --mpi` that suits this build's MPI best, and a regular expression for all
+/// values that work.
 struct PmiKinds {
   const char *preferred, *pattern;
 };

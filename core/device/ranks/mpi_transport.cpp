@@ -1,5 +1,5 @@
-// No call here blocks within MPI. A rank that waits also listens for notices, so that a failure
-// anywhere unwinds all ranks, and the first can still write its summary.
+// All communication here is non-blocking. A rank that waits also polls for failure notices, so that
+// a failure on any rank unwinds all of them, and the root can still write its summary.
 
 #include <algorithm>
 #include <chrono>
@@ -31,17 +31,17 @@ using namespace std::chrono_literals;
 using Requests = std::vector<MPI_Request>;
 
 /// MPI counts in 32 bits.
-constexpr std::size_t most_bytes = 1 << 30;
+constexpr std::size_t max_message_bytes = 1 << 30;
 
 class MpiTransport final : public Communicator::Transport {
  public:
   MpiTransport() {
     int provided = 0;
     MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &provided);
-    MPI_Comm_rank(MPI_COMM_WORLD, &own);
-    MPI_Comm_size(MPI_COMM_WORLD, &count);
+    MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+    MPI_Comm_size(MPI_COMM_WORLD, &size);
     MPI_Comm node{};
-    MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, own, MPI_INFO_NULL, &node);
+    MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, rank, MPI_INFO_NULL, &node);
     MPI_Comm_rank(node, &rank_on_node);
     MPI_Comm_size(node, &size_on_node);
     MPI_Comm_free(&node);
@@ -49,7 +49,7 @@ class MpiTransport final : public Communicator::Transport {
 #ifdef MPIX_CUDA_AWARE_SUPPORT
     is_gpu_aware = uses_gpu_aware_mpi(MPIX_Query_cuda_support() == 1);
 #else
-    // The library has no way to ask, so the user's word counts.
+    // This MPI can't be asked whether it supports CUDA, so the user's setting decides.
     is_gpu_aware = uses_gpu_aware_mpi(true);
 #endif
   }
@@ -64,8 +64,8 @@ class MpiTransport final : public Communicator::Transport {
 
   void merge(std::span<std::byte> bytes) override {
     Requests requests;
-    in_pieces({0, bytes.data(), bytes.size()}, [&](void* data, int size) {
-      MPI_Ireduce(own == 0 ? MPI_IN_PLACE : data, own == 0 ? data : nullptr, size, MPI_BYTE,
+    in_pieces({0, bytes.data(), bytes.size()}, [&](void* data, int length) {
+      MPI_Ireduce(rank == 0 ? MPI_IN_PLACE : data, rank == 0 ? data : nullptr, length, MPI_BYTE,
                   MPI_BOR, 0, MPI_COMM_WORLD, &requests.emplace_back());
     });
     wait(requests);
@@ -75,19 +75,21 @@ class MpiTransport final : public Communicator::Transport {
                 const std::vector<Communicator::Message>& received) override {
     Requests requests;
     for (const Communicator::Message& message : received) {
-      in_pieces(message, [&](void* data, int size) {
-        MPI_Irecv(data, size, MPI_BYTE, message.rank, 0, MPI_COMM_WORLD, &requests.emplace_back());
+      in_pieces(message, [&](void* data, int length) {
+        MPI_Irecv(data, length, MPI_BYTE, message.rank, 0, MPI_COMM_WORLD,
+                  &requests.emplace_back());
       });
     }
     for (const Communicator::Message& message : sent) {
-      in_pieces(message, [&](void* data, int size) {
-        MPI_Isend(data, size, MPI_BYTE, message.rank, 0, MPI_COMM_WORLD, &requests.emplace_back());
+      in_pieces(message, [&](void* data, int length) {
+        MPI_Isend(data, length, MPI_BYTE, message.rank, 0, MPI_COMM_WORLD,
+                  &requests.emplace_back());
       });
     }
     wait(requests);
   }
 
-  void give_up(int status, const std::string& reason) override {
+  void report_failure(int status, const std::string& reason) override {
     reason_ = reason;
     MPI_Request request{};
     MPI_Isend(reason_.data(), static_cast<int>(reason_.size()), MPI_CHAR, 0, status, notices_,
@@ -96,14 +98,14 @@ class MpiTransport final : public Communicator::Transport {
   }
 
   int leave(int status) override {
-    Requests requests(own == 0 ? count - 1 : 0);
-    for (int rank = 1; rank <= std::ssize(requests); ++rank)
-      MPI_Issend(nullptr, 0, MPI_CHAR, rank, status, notices_, &requests[rank - 1]);
-    // After a failure, a rank may be too busy to listen. The launcher ends that one.
+    Requests requests(rank == 0 ? size - 1 : 0);
+    for (int worker = 1; worker <= std::ssize(requests); ++worker)
+      MPI_Issend(nullptr, 0, MPI_CHAR, worker, status, notices_, &requests[worker - 1]);
+    // After a failure, a rank may be too busy to receive the status. The launcher then kills it.
     poll([&](auto waited) {
-      return own == 0 ? are_done(requests) || (status != 0 && waited > 10s) : has_notice();
+      return rank == 0 ? are_done(requests) || (status != 0 && waited > 10s) : has_notice();
     });
-    if (own != 0) status = notice_->status;
+    if (rank != 0) status = notice_->status;
     // A failure leaves requests open, with which MPI can't be finalised.
     if (status == 0 || status == stopped) MPI_Finalize();
     return status;
@@ -115,13 +117,13 @@ class MpiTransport final : public Communicator::Transport {
 
   template <class Post>
   static void in_pieces(const Communicator::Message& message, Post post) {
-    for (std::size_t done = 0; done < message.bytes; done += most_bytes) {
+    for (std::size_t done = 0; done < message.bytes; done += max_message_bytes) {
       post(static_cast<std::byte*>(message.data) + done,
-           static_cast<int>(std::min(message.bytes - done, most_bytes)));
+           static_cast<int>(std::min(message.bytes - done, max_message_bytes)));
     }
   }
 
-  /// It leaves the core to others, since ranks may outnumber the cores.
+  /// Yields while it waits, since ranks may outnumber the cores.
   template <class Done>
   static void poll(Done is_done) {
     const auto start = std::chrono::steady_clock::now();
@@ -149,12 +151,12 @@ class MpiTransport final : public Communicator::Transport {
     std::string text(length, ' ');
     MPI_Recv(text.data(), length, MPI_CHAR, about.MPI_SOURCE, about.MPI_TAG, notices_, &about);
     notice_.emplace(about.MPI_TAG,
-                    own == 0 ? "rank " + std::to_string(about.MPI_SOURCE) + ": " + text : "");
+                    rank == 0 ? "rank " + std::to_string(about.MPI_SOURCE) + ": " + text : "");
     return true;
   }
 
-  /// A rank that has given up may have done its part of these, and this one may be about to find
-  /// the same fault. So a notice ends only a wait that is not over soon.
+  /// A failed rank may already have done its part of these requests, and this rank may be about to
+  /// find the same fault itself. So a failure notice ends a wait only after a second.
   void wait(Requests& requests) {
     poll([&](auto waited) {
       if (are_done(requests)) return true;
@@ -202,12 +204,12 @@ std::shared_ptr<Communicator::Transport> Communicator::Transport::open() {
   if (launcher.count == 1) return nullptr;
 #if ROIL_HAS_MPI
 #ifdef OPEN_MPI
-  // It would abort, with no word on what to do.
+  // MPI_Init would abort, with no advice on what to do.
   if (!launcher.has_pmi) refuse_foreign_launcher(launcher);
 #endif
   auto transport = std::make_shared<MpiTransport>();
   // Under a launcher that it doesn't know, MPI makes each process a world of its own.
-  if (transport->count >= launcher.count) return transport;
+  if (transport->size >= launcher.count) return transport;
   MPI_Finalize();
   refuse_foreign_launcher(launcher);
 #else

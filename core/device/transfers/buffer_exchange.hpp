@@ -7,23 +7,23 @@
 
 namespace roil {
 
-/// Carries a device's memory to other ranks, while the device goes on with later work.
+/// Sends and receives device buffers over MPI, while the device goes on with later work.
 class BufferExchange {
  public:
   using Messages = std::vector<Communicator::Message>;
 
   explicit BufferExchange(Stream& stream);
 
-  /// The next trades wait for the work that the stream has now, and for none that follows.
+  /// Later exchanges wait for the work that is on the stream now, and for none enqueued after it.
   void mark() { marked_.record(stream_); }
-  /// Returns when all has arrived.
+  /// Returns when all messages have arrived.
   void exchange(const Messages& sent, const Messages& received);
 
  private:
   Stream& stream_;
   Stream side_;
   Event marked_;
-  /// For an MPI that can't reach a GPU's memory.
+  /// Messages are staged here unless MPI is CUDA-aware.
   PinnedBuffer<std::byte> staging_;
 };
 

@@ -17,8 +17,8 @@ class SnapshotRing {
   struct Slot;
 
  public:
-  /// A snapshot on its way. Its slot is free again once all copies of this are gone, which must be
-  /// before the ring goes.
+  /// A snapshot that is being copied. Its slot is freed when the last copy of the ticket is
+  /// destroyed, which must happen before the ring is.
   class Ticket {
    public:
     /// Waits for the copy, on any thread.
@@ -32,8 +32,8 @@ class SnapshotRing {
   SnapshotRing(Stream& compute, std::size_t slot_bytes, int slots);
   ~SnapshotRing();
 
-  /// Waits for a free slot, has `gather` enqueue the filling of the device memory that it is given,
-  /// and starts to copy the first `bytes`.
+  /// Waits for a free slot, calls `gather` to enqueue the work that fills the slot's device memory,
+  /// and starts to copy the first `bytes` to the host.
   Ticket send(std::size_t bytes, const std::function<void(std::byte*)>& gather);
 
  private:

@@ -1,3 +1,5 @@
+#include "roil/driver/cluster/device_choice.hpp"
+
 #include <algorithm>
 #include <mutex>
 #include <optional>
@@ -7,7 +9,6 @@
 
 #include "roil/device/gpu_identity.hpp"
 #include "roil/driver/cluster/gpu_lock.hpp"
-#include "roil/driver/commands/commands.hpp"
 
 namespace roil::driver {
 namespace {
@@ -15,7 +16,7 @@ namespace {
 /// The index of the least busy of these GPUs. A process keeps its first choice until it ends.
 int claim_gpu(const std::vector<int>& indices, const Communicator& ranks) {
   static std::mutex mutex;
-  static std::optional<GpuClaim> claim;
+  static std::optional<GpuLock> claim;
   static int claimed = 0;
   const std::scoped_lock lock(mutex);
   if (!claim) {
@@ -38,20 +39,6 @@ int choose_gpu(const Communicator& ranks) {
   throw DeviceError("no usable GPU: " +
                     (survey.gpus.empty() ? survey.problem : survey.gpus.front().problem));
 }
-
-Report describe(const GpuInfo& gpu) {
-  Report report;
-  report["index"] = gpu.index;
-  report["name"] = gpu.name;
-  report["compute_capability"] = fmt::format("{}.{}", gpu.compute_major, gpu.compute_minor);
-  report["multiprocessors"] = gpu.multiprocessors;
-  report["memory_bytes"] = Report::bytes(static_cast<double>(gpu.memory_bytes));
-  report["usable"] = gpu.problem.empty();
-  if (!gpu.problem.empty()) report["problem"] = gpu.problem;
-  return report;
-}
-
-Report text_or_nothing(const std::string& text) { return text.empty() ? Report() : Report(text); }
 
 }  // namespace
 
@@ -85,20 +72,6 @@ Device open_device(const Options& options, Console& console) {
 std::string describe_devices(const Device& device) {
   const int ranks = device.ranks().size();
   return ranks == 1 ? device.name() : fmt::format("{} ranks, each with {}", ranks, device.name());
-}
-
-Report devices() {
-  const GpuSurvey survey = survey_gpus();
-  std::vector<Report> gpus;
-  gpus.reserve(survey.gpus.size());
-  for (const GpuInfo& gpu : survey.gpus) gpus.push_back(describe(gpu));
-  Report report;
-  report["cpu_threads"] = cpu_threads();
-  report["driver_version"] = text_or_nothing(survey.driver_version);
-  report["runtime_version"] = text_or_nothing(survey.runtime_version);
-  report["gpus"] = Report::list(gpus);
-  if (gpus.empty()) report["problem"] = survey.problem;
-  return report;
 }
 
 }  // namespace roil::driver

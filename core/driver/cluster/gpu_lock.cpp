@@ -30,13 +30,13 @@ std::vector<int> count_processes(const std::vector<std::string>& cards) {
 
 }  // namespace
 
-GpuClaim::GpuClaim(const std::vector<std::string>& cards, int rank, int ranks)
+GpuLock::GpuLock(const std::vector<std::string>& cards, int rank, int ranks)
     : socket_(socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0)) {
   // Ranks that need all the cards take them in turn.
   const bool has_choice = ranks < std::ssize(cards);
   const std::vector<int> busy =
       has_choice ? count_processes(cards) : std::vector<int>(cards.size());
-  // Each card's first place is offered before any card's second.
+  // Every card's first slot is tried before any card's second.
   for (int place = 0;; ++place) {
     for (std::size_t k = 0; k < (has_choice ? cards.size() : 1); ++k) {
       card_ = (rank + k) % cards.size();
@@ -45,13 +45,13 @@ GpuClaim::GpuClaim(const std::vector<std::string>& cards, int rank, int ranks)
   }
 }
 
-GpuClaim::~GpuClaim() {
+GpuLock::~GpuLock() {
   if (socket_ >= 0) close(socket_);
 }
 
 /// The lock is a name in Linux's abstract namespace of sockets, on which nothing listens. Unlike a
 /// file, it needs no folder that all users may write to, and leaves nothing behind.
-bool GpuClaim::take(const std::string& card, int place) {
+bool GpuLock::take(const std::string& card, int place) {
   sockaddr_un address{.sun_family = AF_UNIX};
   const std::string name = "roil/" + card + "/" + std::to_string(place);
   const std::size_t length = name.copy(address.sun_path + 1, sizeof address.sun_path - 1);

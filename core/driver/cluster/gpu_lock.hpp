@@ -6,17 +6,18 @@
 
 namespace roil::driver {
 
-/// A place on the least busy of some GPUs, which other runs on this machine see until it is
-/// destroyed or its process ends. Runs that start in the same instant get different places.
-class GpuClaim {
+/// Picks the least busy of some GPUs, and locks a numbered slot on it. Other runs on this machine
+/// see the lock until it is destroyed or its process ends, so runs that start together spread over
+/// the cards.
+class GpuLock {
  public:
-  /// `cards` are UUIDs. This is `rank` of the run's `ranks` on this machine.
-  GpuClaim(const std::vector<std::string>& cards, int rank, int ranks);
-  GpuClaim(const GpuClaim&) = delete;
-  GpuClaim& operator=(const GpuClaim&) = delete;
-  ~GpuClaim();
+  /// `cards` are UUIDs. `rank` and `ranks` count the run's processes on this node.
+  GpuLock(const std::vector<std::string>& cards, int rank, int ranks);
+  GpuLock(const GpuLock&) = delete;
+  GpuLock& operator=(const GpuLock&) = delete;
+  ~GpuLock();
 
-  /// Its index in `cards`.
+  /// The chosen card's index in `cards`.
   std::size_t card() const { return card_; }
 
  private:

@@ -37,7 +37,7 @@ class SbatchOptions {
     return std::clamp(std::atoi(value(name, letter).c_str()), 0, 1 << 20);
   }
 
-  /// A request for GPUs. The variable prevails over the lines of a script.
+  /// A request for GPUs. As in sbatch, the environment variable overrides the script's options.
   std::string gpus(const char* variable, const std::string& name,
                    const std::string& letter = "") const {
     const char* inherited = std::getenv(variable);
@@ -81,7 +81,7 @@ struct GpuOptions {
   int total, per_task, per_node;
 };
 
-/// Those that the run will use.
+/// The number of GPUs that the run will use.
 int count_gpus(const Options& options, const GpuOptions& asked, int nodes) {
   const int implied = asked.total > 0 ? asked.total : std::max(asked.per_node, 1) * nodes;
   const int gpus = options.job.gpus.value_or(options.device == "cpu" ? 0 : implied);
@@ -98,7 +98,7 @@ int count_gpus(const Options& options, const GpuOptions& asked, int nodes) {
   return gpus;
 }
 
-/// Zero if the options don't say.
+/// The number of tasks, or zero if the options don't say.
 int count_tasks(const SbatchOptions& given, int nodes, int gpus) {
   if (const int tasks = given.number("--ntasks", "-n"); tasks > 0) return tasks;
   return std::max(given.number("--ntasks-per-node") * nodes,
@@ -141,7 +141,7 @@ JobRequest plan_job(const Options& options) {
                      .user_options = without_mpi(options.job.sbatch_options),
                      .mpi = given.value("--mpi")};
   const auto add = [&](const char* name, const auto& value) {
-    request.own_options.push_back(fmt::format("{}={}", name, value));
+    request.added_options.push_back(fmt::format("{}={}", name, value));
   };
 
   if (tasks == 0 && (request.ranks > 1 || asked.per_task > 0)) add("--ntasks", request.ranks);

@@ -11,10 +11,12 @@ namespace roil::driver {
 struct JobRequest {
   int ranks = 1;
   bool has_gpus = false;
-  /// For sbatch: the GPUs, tasks and cores that the user's options leave unsaid. Slurm refuses a
-  /// job that asks for one of them in two ways, such as GPUs with a type and without.
-  std::vector<std::string> own_options;
-  /// Those after `--`, but for srun's --mpi, whose value is in `mpi`.
+  /// The sbatch options that Roil adds, for the GPUs, tasks and cores that the user's options leave
+  /// open. Slurm refuses a job that asks for a resource in two ways, such as GPUs with a type and
+  /// without.
+  std::vector<std::string> added_options;
+  /// The user's sbatch options, given after `--`. srun's --mpi is taken out, and its value is in
+  /// `mpi`.
   std::vector<std::string> user_options;
   std::string mpi;
 };

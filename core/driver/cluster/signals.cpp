@@ -52,7 +52,7 @@ StopSignals::~StopSignals() {
 bool StopSignals::received() { return stop_requested; }
 void StopSignals::request() { stop_requested = true; }
 
-bool StopSignals::take_forewarning() {
+bool StopSignals::take_kill_warning() {
   thread_local int told = 0;
   const int count = forewarnings;
   return std::exchange(told, count) != count;
@@ -67,7 +67,7 @@ bool StopSignals::wait_for_request() {
 
 bool StopSignals::time_is_up(double checkpoint_seconds) const {
   const double limit = std::min(walltime_, job_limit_.seconds());
-  // These are kept for the steps and the checkpoint under way, and for the last checkpoint.
+  // Time is reserved for the steps and the checkpoint under way, and for the final checkpoint.
   const double reserve = std::min(limit / 10, 60.0) + 2 * checkpoint_seconds;
   job_limit_.refresh(job_limit_.seconds() - reserve);
   return stopwatch_.seconds() > limit - reserve;

@@ -8,8 +8,8 @@
 
 namespace roil::driver {
 
-/// While one exists, the signals with which a terminal or a scheduler ends a process ask for a
-/// clean stop, and so does the approach of a time limit.
+/// While an instance exists, SIGINT, SIGTERM and the like ask for a clean stop with a checkpoint.
+/// So does the approach of a time limit.
 class StopSignals {
  public:
   /// Both limits are in seconds from now. A `walltime` of zero sets none.
@@ -19,15 +19,15 @@ class StopSignals {
   ~StopSignals();
 
   static bool received();
-  /// Has the effect of such a signal.
+  /// Asks for a stop, as a signal would.
   static void request();
   /// Whether it is time to stop, for a run whose checkpoint takes so long.
   bool time_is_up(double checkpoint_seconds = 0) const;
 
-  /// Whether a kill may be near, which each thread is told once. Open MPI's mpirun ends its ranks
-  /// with SIGCONT, SIGTERM and SIGKILL, a second apart, so a checkpoint that begins at the
-  /// first has twice the time. SIGCONT also follows Ctrl-Z, and so must not stop the run.
-  static bool take_forewarning();
+  /// Whether SIGCONT has arrived, which each thread is told once. Open MPI's mpirun ends its ranks
+  /// with SIGCONT, SIGTERM and SIGKILL, a second apart, so a checkpoint that begins at SIGCONT has
+  /// twice the time. SIGCONT also follows Ctrl-Z, so it must not stop the run.
+  static bool take_kill_warning();
   /// Waits for as long as that SIGTERM may take, and tells whether a stop has been asked for.
   static bool wait_for_request();
 

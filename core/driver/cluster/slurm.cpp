@@ -16,7 +16,7 @@ std::optional<double> ask_squeue() {
   const char *job = std::getenv("SLURM_JOB_ID"), *array = std::getenv("SLURM_ARRAY_JOB_ID"),
              *task = std::getenv("SLURM_ARRAY_TASK_ID");
   if (!job) return std::nullopt;
-  // The number of one task in an array is also that of the whole array.
+  // One task of a job array has the job number of the whole array, so name the task too.
   const std::string name = array && task ? std::string(array) + "_" + task : job;
   const std::string said =
       output_of({"squeue", "--noheader", "--format=%L", "--jobs=" + name}, Errors::hidden)
@@ -41,7 +41,8 @@ std::optional<double> read_slurm_time(const std::string& text) {
 double seconds_left_in_job(Console& console) {
   if (!std::getenv("SLURM_JOB_ID")) return no_time_limit;
   if (const std::optional<double> left = ask_squeue()) return *left;
-  // This is the limit with which the job began. It reaches into containers, which have no squeue.
+  // This variable has the limit with which the job began. It is set in containers too, which have
+  // no squeue.
   if (const char* end = std::getenv("SLURM_JOB_END_TIME")) {
     const double left = std::atof(end) - static_cast<double>(std::time(nullptr));
     // A job that has outlived it by more than Slurm's grace has been given more time.

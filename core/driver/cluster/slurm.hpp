@@ -17,17 +17,18 @@ constexpr double no_time_limit = std::numeric_limits<double>::infinity();
 /// The seconds in "[HOURS:]MINUTES:SECONDS" or "DAYS-HOURS[:MINUTES[:SECONDS]]".
 std::optional<double> read_slurm_time(const std::string& text);
 
-/// Until the limit of the Slurm job that this process is in, or else `no_time_limit`.
+/// The seconds until the time limit of this process's Slurm job, or `no_time_limit` outside a job.
 double seconds_left_in_job(Console& console);
 
-/// Follows that limit, which `scontrol update` may change while the job runs.
+/// Tracks a job's time limit, which `scontrol update` may change while the job runs.
 class JobLimit {
  public:
   explicit JobLimit(double seconds_left) : limit_(seconds_left) {}
 
-  /// Times are in seconds since this was made. Any thread may call these, and none waits for Slurm.
+  /// The limit, in seconds since construction. Any thread may call this and `refresh`, and neither
+  /// waits for Slurm.
   double seconds() const { return limit_; }
-  /// Asks now and then, so that the answer is fresh at `stop_time`.
+  /// Queries Slurm in the background, more often as `stop_time` nears.
   void refresh(double stop_time);
 
  private:

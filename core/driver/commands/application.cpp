@@ -39,7 +39,8 @@ struct Plan {
   }
 };
 
-/// An application's mistake must not corrupt a file.
+/// Checks the size of what a solver returned, so that an application's mistake can't corrupt a
+/// file.
 void require_count(std::string_view what, std::size_t found, std::size_t expected) {
   if (found == expected) return;
   throw std::logic_error(
@@ -106,7 +107,7 @@ class ApplicationSimulation : public driver::Simulation {
   }
 
   std::vector<std::string> warnings() const override { return plan_.outline.warnings; }
-  /// As if it were a frame in double precision.
+  /// Estimated as one frame in double precision.
   std::int64_t state_bytes() const override { return 2 * plan_.contents.frame_bytes(); }
   std::int64_t warm_up_steps() const override { return 2; }
 

@@ -2,7 +2,9 @@
 
 #include <fmt/core.h>
 
+#include "roil/driver/cluster/device_choice.hpp"
 #include "roil/driver/commands/commands.hpp"
+#include "roil/driver/deck/loading.hpp"
 #include "roil/driver/loop/history.hpp"
 #include "roil/driver/loop/rank_proxy.hpp"
 #include "roil/driver/loop/step_batcher.hpp"
@@ -19,8 +21,8 @@ class Bench {
   /// may be unusable without them. The others only begin, which may set the state in motion.
   Bench(const Simulation& simulation, const deck::Deck& deck, Device& device, int timed)
       : stages_(simulation.stages()),
-        solver_(lead(simulation, deck, device)),
-        pacer_(device, deck) {
+        solver_(make_root_solver(simulation, deck, device)),
+        batcher_(device, deck) {
     for (int stage = 0; stage <= timed; ++stage) {
       clock_.enter(stage);
       solver_->begin_stage(stage);
@@ -46,11 +48,11 @@ class Bench {
   const Solver& solver() const { return *solver_; }
 
  private:
-  void advance(Span limit) { pacer_.advance(*solver_, stages_[clock_.stage], clock_, limit); }
+  void advance(Span limit) { batcher_.advance(*solver_, stages_[clock_.stage], clock_, limit); }
 
   const std::vector<StagePlan>& stages_;
   std::unique_ptr<Solver> solver_;
-  Pacer pacer_;
+  StepBatcher batcher_;
   Clock clock_;
 };
 
@@ -115,7 +117,7 @@ Report bench(const Program& program, const Options& options, Console& console) {
   report["allocations"] = count_allocations(device) - allocations;
   report["derived"] = describe_solver(bench.solver());
   if (options.profile) report["kernels"] = profile(bench, device);
-  dismiss(options.ranks);
+  stop_workers(options.ranks);
   return report;
 }
 

@@ -1,4 +1,5 @@
 #include "roil/driver/commands/commands.hpp"
+#include "roil/driver/deck/loading.hpp"
 #include "roil/driver/time/schedule.hpp"
 
 namespace roil::driver {
@@ -6,8 +7,8 @@ namespace {
 
 Report describe_stages(const Simulation& simulation, const UnitSystem& units) {
   const auto time = [&](double value) {
-    return Report::measure(tidied(value * units.scale(Quantity::time)), units.unit(Quantity::time),
-                           12);
+    return Report::measure(round_for_output(value * units.scale(Quantity::time)),
+                           units.unit(Quantity::time), 12);
   };
   Report stages = Report::object();
   for (const StagePlan& plan : simulation.stages()) {

@@ -1,3 +1,5 @@
+#include "roil/driver/commands/command_line.hpp"
+
 #include <algorithm>
 #include <array>
 #include <cctype>
@@ -9,13 +11,8 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include "roil/device/ranks/launcher.hpp"
 #include "roil/driver/cluster/slurm.hpp"
-#include "roil/driver/commands/commands.hpp"
-#include "roil/driver/commands/usage.hpp"
 #include "roil/driver/ensemble/members.hpp"
-#include "roil/driver/loop/rank_proxy.hpp"
-#include "roil/driver/standard_streams.hpp"
 #include "roil/model/spelling.hpp"
 
 namespace roil::driver {
@@ -86,7 +83,7 @@ void add_ensemble_options(CLI::App& command, Options& options) {
   command
       .add_option("--replicas", options.replicas, "Run it so many times, each with its own seed")
       ->type_name("N")
-      ->check(CLI::Range(1, most_members).description(""));
+      ->check(CLI::Range(1, max_members).description(""));
   command
       .add_option("--sweep", options.sweeps, "Run it with each of these values; may be repeated")
       ->type_name("KEY=A,B,C")
@@ -196,56 +193,11 @@ std::string explain_missing_command(CLI::App& app) {
   return "'" + word + "' is no command or option" + suggestion(word, names) + "\n" + app.help();
 }
 
-Report report_of(const std::string& name, const Program& program, const Options& options,
-                 Console& console) {
-  if (name == "check") return check(program, options, console);
-  if (name == "bench") return bench(program, options, console);
-  if (name == "init") return init(program, options);
-  if (name == "devices") return devices();
-  if (name == "report") return report(program, options);
-  const auto own = std::find_if(program.commands.begin(), program.commands.end(),
-                                [&](const Command& command) { return command.name == name; });
-  deck::Deck deck = read_deck(program, options);
-  return own->run(deck, options, console);
-}
+}  // namespace
 
-int carry_out(const CLI::App& app, const Program& program, const Options& options,
-              Console& console) {
-  const std::string name = app.get_subcommands().front()->get_name();
-  if (name == "run") return run(program, options, console);
-  if (!options.ranks.is_root()) {
-    if (name == "bench") follow(program, options, console);
-    return finished;
-  }
-  if (name == "submit") return submit(program, options, console);
-  if (name == "status") return status(options, console);
-  if (name == "explain") {
-    explain(program, options, console);
-  } else if (name == "generate") {
-    console.document(generate(options.subject, program, usage_of(app)));
-  } else {
-    console.result(report_of(name, program, options, console));
-  }
-  return finished;
-}
-
-/// With the other processes of a launcher. Those that were started for different work each do their
-/// own.
-Communicator join_ranks(const std::string& command, std::span<const char* const> words) {
-  try {
-    return Communicator::join(fmt::format("{}\n{}", std::filesystem::current_path().string(),
-                                          fmt::join(words.subspan(1), "\n")));
-  } catch (const LauncherError& error) {
-    // Each process would write into the same folder, or time itself as if it were all.
-    if (command == "run" || command == "submit" || command == "bench")
-      throw InputError(error.what());
-    return {};
-  }
-}
-
-/// Sets `ranks` before it does anything that may fail on only some of them.
-int interpret(const Program& program, int argc, const char* const* argv, Communicator& ranks) {
-  Options options;
+CommandLine parse_command_line(const Program& program, int argc, const char* const* argv) {
+  CommandLine line;
+  Options& options = line.options;
   CLI::App app(program.description, program.name);
   app.set_version_flag("--version", program.name + " " ROIL_VERSION);
   app.option_defaults()->take_last();
@@ -257,56 +209,19 @@ int interpret(const Program& program, int argc, const char* const* argv, Communi
   for (CLI::App* command : app.get_subcommands({})) {
     command->footer("'" + program.name + " --help' lists the options that all commands take.");
   }
-  // Questions about the program start no MPI: a script may ask them on one rank, or before a run.
-  const bool first_rank_answers =
-      Launcher::find().first_rank_program == std::filesystem::path(argv[0]).filename();
-  std::optional<std::string> mistake;
   try {
     app.parse(argc, argv);
+    line.command = app.get_subcommands().front()->get_name();
+    if (line.command == "generate") line.usage = usage_of(app);
   } catch (const CLI::Success& request) {
     std::ostringstream text;
     app.exit(request, text);
-    if (!first_rank_answers) Console(false, false).document(text.str());
-    return finished;
+    line.help = text.str();
   } catch (const CLI::ParseError& error) {
     const bool lacks_command = app.get_subcommands().empty() && error.get_name() == "RequiredError";
-    mistake = lacks_command ? explain_missing_command(app) : error.what();
+    line.mistake = lacks_command ? explain_missing_command(app) : error.what();
   }
-  const std::string command = mistake ? "" : app.get_subcommands().front()->get_name();
-  if (command != "devices" && command != "explain" && command != "generate") {
-    ranks = join_ranks(command, std::span(argv, argc));
-  } else if (first_rank_answers) {
-    return finished;
-  }
-  Console console(options.json, options.quiet);
-  console.mute(!ranks.is_root());
-  if (mistake) {
-    console.error(*mistake);
-    return bad_input;
-  }
-  options.ranks = ranks;
-  options.sharers = ranks.size();
-  return carry_out(app, program, options, console);
-}
-
-}  // namespace
-
-int run_program(const Program& program, int argc, const char* const* argv) {
-  reserve_standard_streams();
-  Communicator ranks;
-  try {
-    int status = interpret(program, argc, argv, ranks);
-    if (const std::optional<std::string> failure = take_output_failure()) {
-      Console(false, false).error(*failure);
-      if (status == finished || status == stopped) status = failed;
-    }
-    return ranks.leave(status);
-  } catch (const std::exception& error) {
-    const Outcome outcome = diagnose(error);
-    ranks.is_root() ? Console(false, false).error(outcome.message)
-                    : ranks.give_up(outcome.status, outcome.message);
-    return ranks.leave(outcome.status);
-  }
+  return line;
 }
 
 }  // namespace roil::driver

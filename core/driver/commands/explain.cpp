@@ -10,7 +10,7 @@
 namespace roil::driver {
 namespace {
 
-/// With an indent, in lines that a terminal holds.
+/// Indents the text, and wraps it to a terminal's width.
 std::string wrapped(const std::string& text) {
   constexpr std::size_t width = 78;
   std::istringstream words(text);

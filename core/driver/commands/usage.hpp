@@ -7,7 +7,7 @@
 
 namespace roil::driver {
 
-/// A program's or a command's share of the command line, as --help has it.
+/// The options of a program or of a command, as --help lists them.
 struct Usage {
   struct Option {
     /// An argument's name has no dashes, and a flag has no `value`.

@@ -18,7 +18,7 @@ std::vector<Key> joined(std::vector<Key> first, const std::vector<Key>& second) 
   return first;
 }
 
-Key stages_key(const OwnKeys& own) {
+Key stages_key(const ProgramKeys& own) {
   const auto length = [&](const Key& key) {
     const Key refined = key.positive().adjustable();
     return own.timeless_key.empty() ? refined : refined.not_with(own.timeless_key);
@@ -36,7 +36,7 @@ Key stages_key(const OwnKeys& own) {
       .adjustable();
 }
 
-Key output_key(const OwnKeys& own) {
+Key output_key(const ProgramKeys& own) {
   const std::vector<Key> common = {
       record("log", "log.csv",
              {interval("every", "the time between rows").by_default("1000 steps")})
@@ -58,7 +58,7 @@ bool is_whole_steps(double time, double timestep) {
 
 }  // namespace
 
-Key deck_schema(const OwnKeys& own) {
+Key deck_schema(const ProgramKeys& own) {
   const std::vector<Key> head = {
       choice("units", own.unit_systems, "the units of results").by_default(own.unit_systems[0]),
       integer("seed", "the seed of all random numbers")

@@ -8,19 +8,20 @@
 
 namespace roil::driver {
 
-/// A program's own share of its decks.
-struct OwnKeys {
+/// The keys that a program adds to its decks: at the top, in a stage, and under `output`.
+struct ProgramKeys {
   std::vector<std::string> unit_systems;  ///< The default first.
   std::vector<deck::Key> top, stage, output;
-  /// The one of `stage` that makes a stage timeless, and so stands in for its length, if any does.
+  /// The stage key, if any, that makes a stage timeless and replaces its length, such as
+  /// `minimize`.
   std::string timeless_key;
 };
 
 /// Adds the keys that every deck has: units, seed, each stage's name and length, the log and the
 /// checkpoints.
-deck::Key deck_schema(const OwnKeys& own);
+deck::Key deck_schema(const ProgramKeys& own);
 
-/// The `every` of an output that may leave it out.
+/// The optional key `every` of an output.
 deck::Key every_key();
 
 /// The deck's stages. Throws InputError if two have one name.

@@ -23,7 +23,7 @@ class DatasetOutput : public Output {
     if (next_ == contents_.items()) next_ = 0;
     return [this, step, time, first, values = std::move(values), is_last = !has_more()] {
       writer_->write(first, values);
-      if (is_last) writer_->commit(step, tidied(time));
+      if (is_last) writer_->commit(step, round_for_output(time));
     };
   }
 

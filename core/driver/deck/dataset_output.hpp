@@ -10,12 +10,14 @@
 
 namespace roil::driver {
 
-/// `format`, for an output of datasets. The second throws InputError for one that this build lacks.
+/// The key `format` of an output for ParaView. `read_format` throws InputError for a format that
+/// this build lacks.
 deck::Key format_key();
 frames::Format read_format(const deck::Value& format);
 
-/// Writes files for ParaView at `stem`, below the output folder. `read` gives the values of some
-/// items from number `first` on: at least one, and as many as it likes. `contents` outlives it.
+/// An output that writes files for ParaView at `stem`, below the output folder. `read(first)`
+/// returns the values of one or more cells or particles, from number `first` on. `contents` must
+/// outlive the output.
 std::unique_ptr<Output> make_dataset_output(std::string stem, const frames::Contents& contents,
                                             std::function<frames::Values(std::int64_t first)> read);
 

@@ -15,13 +15,13 @@ deck::Key start_key();
 struct Start {
   const deck::Value& key;
   Archive checkpoint;
-  /// The deck that it was written with.
+  /// The deck that the checkpoint was written with.
   deck::Node document;
 
   const deck::Node& stage() const;
 };
 
-/// Nothing if the deck has no such key. Throws InputError.
+/// Reads the checkpoint that `start_from` names, if the deck has that key. Throws InputError.
 std::optional<Start> read_start(const deck::Deck& deck, const std::string& program,
                                 Loading loading = Loading::whole);
 

@@ -6,6 +6,7 @@
 #include <fmt/ranges.h>
 #include <unistd.h>
 
+#include "roil/driver/deck/loading.hpp"
 #include "roil/driver/ensemble/ensemble_table.hpp"
 #include "roil/driver/ensemble/member_runner.hpp"
 #include "roil/driver/folder/first_release.hpp"
@@ -24,7 +25,7 @@ Ensemble::Ensemble(const Program& program, const Options& options, Console& cons
       saved_(read_saved()),
       members_(options, find_seed()) {
   if (resumes()) require_continuation();
-  inherit_results(folder_, program, options);
+  adopt_results(folder_, program, options);
   if (folder_.holds_results() && !options.overwrite) {
     throw InputError(fmt::format(
         "{}: holds a single run; replace it with --overwrite, or name another folder with --out",
@@ -56,7 +57,7 @@ void Ensemble::check_members() {
       }
     }
   }
-  folder_.require_spared(inputs, !resumes());
+  folder_.require_inputs_untouched(inputs, !resumes());
   check_old_members(inputs);
 }
 
@@ -66,9 +67,9 @@ void Ensemble::check_old_members(const std::vector<Input>& inputs) const {
   for (int index = 0; index < old; ++index) {
     const Options member = members_.options_of(index);
     if (!is_directory(member.out)) continue;
-    Folder folder(program_, member);
-    inherit_results(folder, program_, member);
-    folder.require_spared(inputs, true);
+    OutputFolder folder(program_, member);
+    adopt_results(folder, program_, member);
+    folder.require_inputs_untouched(inputs, true);
   }
 }
 
@@ -109,14 +110,15 @@ void Ensemble::require_continuation() const {
   if (saved_.seed != members_.seed()) refuse(fmt::format("with the seed {}", saved_.seed));
 }
 
-/// All old members go at once. Otherwise a stop could leave some, which a resume would keep.
+/// With --overwrite, all old members are removed before any runs. Otherwise a stop could leave
+/// some, which a resume would keep.
 void Ensemble::prepare_folder() {
   const int old = options_.overwrite ? std::max(saved_.members, members_.size()) : 0;
   for (int index = 0; index < old; ++index) {
     const Options member = members_.options_of(index);
     if (!is_directory(member.out)) continue;
-    Folder folder(program_, member);
-    inherit_results(folder, program_, member);
+    OutputFolder folder(program_, member);
+    adopt_results(folder, program_, member);
     folder.clear(console_);
     ::rmdir(member.out.c_str());  // It stays if a user's file is there.
   }
@@ -129,39 +131,39 @@ void Ensemble::prepare_folder() {
 }
 
 ExitStatus Ensemble::execute(const StopSignals& signals) {
-  MemberRuns runs(program_, options_, members_, console_);
-  for (const int index : resuming_) runs.rehearse_resume(index);
+  MemberRunner runs(program_, options_, members_, console_);
+  for (const int index : resuming_) runs.check_resume(index);
   prepare_folder();
-  first_ranks(options_.ranks, Json{{"seed", members_.seed()},
-                                   {"warnings", console_.warnings()},
-                                   {"fingerprints", members_.fingerprints()}}
-                                  .dump(-1, ' ', false, Json::error_handler_t::replace));
+  broadcast(options_.ranks, Json{{"seed", members_.seed()},
+                                 {"warnings", console_.warnings()},
+                                 {"fingerprints", members_.fingerprints()}}
+                                .dump(-1, ' ', false, Json::error_handler_t::replace));
   std::vector<ExitStatus> outcomes = runs.execute(signals);
   // A stop leaves some members unvisited, which may have finished under an earlier command.
   for (const int index : finished_) {
     if (outcomes[index] == stopped) outcomes[index] = finished;
   }
-  return conclude(outcomes);
+  return write_results(outcomes);
 }
 
-void help_ensemble(const Program& program, const Options& options, Console& console,
-                   const StopSignals& signals) {
-  const Json told = Json::parse(first_ranks(options.ranks, ""));
-  // The first rank has given these, so no member repeats them.
+void run_ensemble_worker(const Program& program, const Options& options, Console& console,
+                         const StopSignals& signals) {
+  const Json told = Json::parse(broadcast(options.ranks, ""));
+  // The root has printed these warnings, so no member repeats them.
   for (const Json& warning : told["warnings"]) console.warn(warning.get<std::string>());
   Members members(options, told["seed"].get<std::int64_t>());
   members.fingerprints() = told["fingerprints"];
-  MemberRuns(program, options, members, console).execute(signals);
+  MemberRunner(program, options, members, console).execute(signals);
 }
 
-ExitStatus Ensemble::conclude(const std::vector<ExitStatus>& outcomes) const {
+ExitStatus Ensemble::write_results(const std::vector<ExitStatus>& outcomes) const {
   const auto count = [&](ExitStatus status) { return std::ranges::count(outcomes, status); };
-  // Work that is left comes first, so that one failure doesn't end a job for all.
+  // `stopped` overrides any failure, so that the job is requeued while any member has work left.
   ExitStatus status = finished;
   for (const ExitStatus worse : {unstable, bad_input, failed, stopped})
     status = count(worse) > 0 ? worse : status;
   std::vector<std::string> words(outcomes.size());
-  std::ranges::transform(outcomes, words.begin(), word_for);
+  std::ranges::transform(outcomes, words.begin(), status_name);
   const std::filesystem::path table = folder_.path() / file_names::table;
   replace_text(table, ensemble_table(folder_.path(), members_, words));
 
@@ -171,7 +173,7 @@ ExitStatus Ensemble::conclude(const std::vector<ExitStatus>& outcomes) const {
         {{"folder", (folder_.path() / member_name(index)).string()}, {"status", words[index]}});
   }
   console_.result(
-      to_text({{"status", word_for(status)}, {"table", table.string()}, {"runs", runs}}),
+      to_text({{"status", status_name(status)}, {"table", table.string()}, {"runs", runs}}),
       fmt::format("{} of {} runs are finished{}; {} has the results", count(finished),
                   outcomes.size(), status == stopped ? ", and the same command goes on" : "",
                   table.string()));

@@ -8,8 +8,8 @@
 
 namespace roil::driver {
 
-/// Many runs of one deck, each in a folder of its own. Making it validates each point of the
-/// sweeps and each member that has a folder, and writes nothing.
+/// Many runs (members) of one deck, each in a folder of its own. The constructor validates each
+/// point of the sweeps and each member that has a folder, and writes nothing.
 class Ensemble {
  public:
   /// The arguments outlive it. Throws InputError.
@@ -18,7 +18,7 @@ class Ensemble {
   ExitStatus execute(const StopSignals& signals);
 
  private:
-  /// What ensemble.json says of the one that the folder holds.
+  /// The contents of ensemble.json, for an ensemble that the folder holds already.
   struct Saved {
     std::int64_t seed = 0;
     int members = 0;
@@ -32,20 +32,20 @@ class Ensemble {
   void check_members();
   void check_old_members(const std::vector<Input>& inputs) const;
   void prepare_folder();
-  ExitStatus conclude(const std::vector<ExitStatus>& outcomes) const;
+  ExitStatus write_results(const std::vector<ExitStatus>& outcomes) const;
 
   const Program& program_;
   const Options& options_;
   Console& console_;
-  Folder folder_;
+  OutputFolder folder_;
   Saved saved_;
   Members members_;
-  /// By number: the members that have a checkpoint, with and without work left.
+  /// The indices of the members that have a checkpoint, with and without work left.
   std::vector<int> resuming_, finished_;
 };
 
-/// What the ranks after the first do meanwhile.
-void help_ensemble(const Program& program, const Options& options, Console& console,
-                   const StopSignals& signals);
+/// The counterpart of `Ensemble::execute` on the worker ranks.
+void run_ensemble_worker(const Program& program, const Options& options, Console& console,
+                         const StopSignals& signals);
 
 }  // namespace roil::driver

@@ -8,8 +8,8 @@
 
 namespace roil::driver {
 
-/// CSV with a row for each member: its settings, how it ended, and its last stage's averages.
-/// `outcomes` has each one's `status`, as far as this command has brought it.
+/// A CSV table with a row for each member: its settings, how it ended, and its last stage's
+/// averages. `outcomes` has each member's status after this command.
 std::string ensemble_table(const std::filesystem::path& folder, const Members& members,
                            const std::vector<std::string>& outcomes);
 

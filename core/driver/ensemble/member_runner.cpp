@@ -8,17 +8,18 @@
 
 #include "roil/device/launch.hpp"
 #include "roil/device/rounding.hpp"
+#include "roil/driver/cluster/device_choice.hpp"
 #include "roil/driver/loop/run.hpp"
 #include "roil/io/output/hdf5/file.hpp"
 
 namespace roil::driver {
 namespace {
 
-constexpr int most_on_one_gpu = 16;
+constexpr int max_runs_per_gpu = 16;
 
 int count_at_once(const Options& options, const Device& device, int members) {
   const int room = options.at_once > 0 ? options.at_once
-                   : device.is_gpu()   ? most_on_one_gpu
+                   : device.is_gpu()   ? max_runs_per_gpu
                                        : cpu_threads();
   const int own = ceil_div(members, options.ranks.size());
   return hdf5::is_thread_safe() ? std::min(room, own) : 1;
@@ -26,12 +27,12 @@ int count_at_once(const Options& options, const Device& device, int members) {
 
 }  // namespace
 
-const char* word_for(ExitStatus status) {
+const char* status_name(ExitStatus status) {
   return status == finished ? "finished" : status == stopped ? "stopped" : "failed";
 }
 
-MemberRuns::MemberRuns(const Program& program, const Options& options, const Members& members,
-                       Console& console)
+MemberRunner::MemberRunner(const Program& program, const Options& options, const Members& members,
+                           Console& console)
     : program_(program),
       options_(options),
       members_(members),
@@ -44,9 +45,9 @@ MemberRuns::MemberRuns(const Program& program, const Options& options, const Mem
     console.warn("this HDF5 library is not thread-safe, so the runs take turns");
 }
 
-std::vector<ExitStatus> MemberRuns::execute(const StopSignals& signals) {
+std::vector<ExitStatus> MemberRunner::execute(const StopSignals& signals) {
   const Communicator& ranks = options_.ranks;
-  // None begins until the folder is ready, and each has its device.
+  // A barrier: no rank begins until the folder is ready and all have their devices.
   ranks.all_gather_one(0);
   console_.note(fmt::format("{} {} on {}: {} runs, {} at once, seed {}", program_.name,
                             ROIL_VERSION, describe_devices(device_), members_.size(),
@@ -56,7 +57,7 @@ std::vector<ExitStatus> MemberRuns::execute(const StopSignals& signals) {
   std::vector<ExitStatus> own(ceil_div(members_.size(), ranks.size()), stopped);
   std::atomic<int> next = 0;
   const auto work = [&] {
-    // However short the time, each thread gets on with one run.
+    // However little time is left, each thread makes progress on one run.
     while (!StopSignals::received()) {
       const int turn = next++, index = turn * ranks.size() + ranks.rank();
       if (index >= members_.size() || (own[turn] = run_member(index, signals)) == stopped) break;
@@ -73,7 +74,7 @@ std::vector<ExitStatus> MemberRuns::execute(const StopSignals& signals) {
   return outcomes;
 }
 
-Options MemberRuns::options_of(int index) const {
+Options MemberRunner::options_of(int index) const {
   Options options = members_.options_of(index);
   options.overwrite = false;
   options.device = shared_.device;
@@ -81,13 +82,13 @@ Options MemberRuns::options_of(int index) const {
   return options;
 }
 
-void MemberRuns::rehearse_resume(int index) {
+void MemberRunner::check_resume(int index) {
   const Options options = options_of(index);
   Console console(console_, options.out.string());
-  Run(program_, options, console).rehearse_resume();
+  Run(program_, options, console).check_resume();
 }
 
-ExitStatus MemberRuns::run_member(int index, const StopSignals& signals) {
+ExitStatus MemberRunner::run_member(int index, const StopSignals& signals) {
   const Options options = options_of(index);
   Console console(console_, options.out.string());
   try {
@@ -95,10 +96,10 @@ ExitStatus MemberRuns::run_member(int index, const StopSignals& signals) {
     Run run(program_, options, console);
     lock.unlock();
     const ExitStatus status = run.execute(signals);
-    console_.note(fmt::format("{}: {}", options.out.string(), word_for(status)));
+    console_.note(fmt::format("{}: {}", options.out.string(), status_name(status)));
     return status;
   } catch (const std::exception& error) {
-    const Outcome outcome = diagnose(error);
+    const Outcome outcome = outcome_of(error);
     console.error(outcome.message);
     return outcome.status;
   }

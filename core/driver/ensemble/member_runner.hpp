@@ -8,20 +8,20 @@
 
 namespace roil::driver {
 
-const char* word_for(ExitStatus status);
+const char* status_name(ExitStatus status);
 
-/// Runs an ensemble's members, which are dealt to the ranks in turn. Several of a rank's go on at
+/// Runs an ensemble's members, which are assigned to the ranks round-robin. A rank runs several at
 /// once, each on a thread with its own streams.
-class MemberRuns {
+class MemberRunner {
  public:
   /// The arguments outlive it. Throws DeviceError.
-  MemberRuns(const Program& program, const Options& options, const Members& members,
-             Console& console);
+  MemberRunner(const Program& program, const Options& options, const Members& members,
+               Console& console);
 
   /// Throws the InputError that the member would meet when it resumes. Writes nothing.
-  void rehearse_resume(int index);
+  void check_resume(int index);
 
-  /// All ranks call it together, and get the outcomes of all members.
+  /// Collective: every rank gets the outcomes of all members.
   std::vector<ExitStatus> execute(const StopSignals& signals);
 
  private:
@@ -34,7 +34,7 @@ class MemberRuns {
   Console& console_;
   Device device_;
   int at_once_;
-  /// What each member gets of the device.
+  /// The device and the number of threads that each member gets.
   Options shared_;
   /// Not all the libraries that read inputs may be used by two threads.
   std::mutex reading_;

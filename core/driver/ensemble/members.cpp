@@ -12,7 +12,7 @@
 namespace roil::driver {
 namespace {
 
-/// At the commas that are in no YAML list, map or quotes.
+/// Splits at the commas that are in no YAML list, map or quotes.
 std::vector<std::string> split_items(const std::string& text) {
   std::vector<std::string> items(1);
   int depth = 0;
@@ -65,14 +65,15 @@ Members::Members(const Options& options, std::int64_t seed)
       if (key == "seed") refuse("each run gets a seed of its own; for more, give --replicas");
       if (!swept.insert(key).second) refuse(fmt::format("'{}' is swept twice", key));
     }
-    if (size() * std::ssize(sweep.values) > most_members) {
-      refuse(fmt::format("that makes more than {} runs", most_members));
+    if (size() * std::ssize(sweep.values) > max_members) {
+      refuse(fmt::format("that makes more than {} runs", max_members));
     }
     points_ *= static_cast<int>(sweep.values.size());
   }
 }
 
-/// Ensembles whose seeds are near each other share no member. The standard fixes this mixing.
+/// The seed is hashed, so that ensembles with consecutive seeds share no member. The C++ standard
+/// specifies this hash.
 std::int64_t Members::seed_of(int index) const {
   std::seed_seq mixer{seed_, seed_ >> 32, std::int64_t{index}};
   std::array<std::uint32_t, 2> words{};
@@ -96,7 +97,7 @@ Options Members::options_of(int index) const {
   own.replicas = 0;
   own.sweeps.clear();
   own.ranks = {};
-  own.sharers = 1;
+  own.simulation_ranks = 1;
   own.out = output_path(options_) / member_name(index);
   const std::vector<std::string> values = values_of(index);
   for (std::size_t k = 0; k < sweeps_.size(); ++k) {

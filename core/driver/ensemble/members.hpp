@@ -8,9 +8,9 @@
 
 namespace roil::driver {
 
-constexpr int most_members = 100000;
+constexpr int max_members = 100000;
 
-/// That of its folder.
+/// The name of a member's folder, such as "007".
 std::string member_name(int index);
 
 /// The runs that `--replicas` and `--sweep` ask for. Each replica goes through all points of the
@@ -18,7 +18,7 @@ std::string member_name(int index);
 class Members {
  public:
   struct Sweep {
-    /// As it was given, and split into the keys that take each value together.
+    /// `name` is the text before the `=`. All of its `keys` take each value together.
     std::string name;
     std::vector<std::string> keys, values;
   };
@@ -27,7 +27,7 @@ class Members {
   Members(const Options& options, std::int64_t seed);
 
   using Fingerprints = std::map<std::string, std::string>;
-  /// By path: what each member must find in the inputs that it shares with others.
+  /// The fingerprint that every member must find for each shared input file, by path.
   Fingerprints& fingerprints() { return *fingerprints_; }
 
   int size() const { return points_ * replicas_; }
@@ -36,9 +36,9 @@ class Members {
 
   std::int64_t seed() const { return seed_; }
   std::int64_t seed_of(int index) const;
-  /// By sweep. The last varies fastest.
+  /// The member's value in each sweep. The last sweep varies fastest.
   std::vector<std::string> values_of(int index) const;
-  /// Those of a single run.
+  /// The options of the single run that is this member.
   Options options_of(int index) const;
 
  private:

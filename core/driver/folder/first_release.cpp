@@ -9,14 +9,14 @@
 namespace roil::driver {
 namespace {
 
-void inherit_if(bool is_own, Folder& folder, const char* name) {
-  if (is_own) folder.holdings().inherit(name);
+void adopt_if(bool is_own, OutputFolder& folder, const char* name) {
+  if (is_own) folder.inventory().adopt(name);
 }
 
 /// The files that any deck leaves.
-void inherit_common(Folder& folder) {
+void adopt_common(OutputFolder& folder) {
   const auto begins = [&](const char* name, std::string_view start) {
-    inherit_if(file_starts_with(folder.path() / name, start), folder, name);
+    adopt_if(file_starts_with(folder.path() / name, start), folder, name);
   };
   constexpr std::string_view hdf5_signature = "\211HDF";
   begins(file_names::checkpoint, hdf5_signature);
@@ -24,8 +24,8 @@ void inherit_common(Folder& folder) {
   begins(file_names::deck, deck_heading);
   begins(file_names::log, "step,time");
   begins(file_names::page, page_heading);
-  inherit_if(read_json(folder.summary()).contains("device_bytes"), folder, file_names::summary);
-  inherit_if(read_json(folder.progress()).contains("process"), folder, file_names::progress);
+  adopt_if(read_json(folder.summary()).contains("device_bytes"), folder, file_names::summary);
+  adopt_if(read_json(folder.progress()).contains("process"), folder, file_names::progress);
 }
 
 /// An output that each stage replaces is there once a stage has ended, and its key may have
@@ -39,13 +39,13 @@ bool was_written(const OutputPlan& output, const Archive& checkpoint, const deck
          (read_integer(checkpoint, records) > 0 || Clock::restore(checkpoint).stage > 0);
 }
 
-void inherit_outputs(Folder& folder, const Archive& checkpoint, const deck::Deck& deck,
-                     const Simulation& simulation) {
+void adopt_outputs(OutputFolder& folder, const Archive& checkpoint, const deck::Deck& deck,
+                   const Simulation& simulation) {
   for (const OutputPlan& output : simulation.outputs()) {
     if (!was_written(output, checkpoint, deck)) continue;
     for (const std::string& pattern : output.files) {
-      for (const std::filesystem::path& name : folder.holdings().find(pattern)) {
-        if (is_regular_file(folder.path() / name)) folder.holdings().inherit(name);
+      for (const std::filesystem::path& name : folder.inventory().find(pattern)) {
+        if (is_regular_file(folder.path() / name)) folder.inventory().adopt(name);
       }
     }
   }
@@ -53,31 +53,31 @@ void inherit_outputs(Folder& folder, const Archive& checkpoint, const deck::Deck
 
 }  // namespace
 
-void inherit_resumed_run(Folder& folder, const Archive& checkpoint, const deck::Deck& deck,
-                         const Simulation& simulation) {
-  if (folder.holdings().has_record()) return;
-  inherit_common(folder);
-  inherit_outputs(folder, checkpoint, deck, simulation);
+void adopt_resumed_run(OutputFolder& folder, const Archive& checkpoint, const deck::Deck& deck,
+                       const Simulation& simulation) {
+  if (folder.inventory().has_record()) return;
+  adopt_common(folder);
+  adopt_outputs(folder, checkpoint, deck, simulation);
 }
 
-void inherit_results(Folder& folder, const Program& program, const Options& options) {
-  if (folder.holdings().has_record()) return;
+void adopt_results(OutputFolder& folder, const Program& program, const Options& options) {
+  if (folder.inventory().has_record()) return;
   const std::filesystem::path& path = folder.path();
   if (read_json(path / file_names::ensemble).contains("sweeps")) {
-    folder.holdings().inherit(file_names::ensemble);
-    inherit_if(file_starts_with(path / file_names::table, "folder,replica,seed,"), folder,
-               file_names::table);
-    inherit_if(file_starts_with(path / file_names::page, page_heading), folder, file_names::page);
+    folder.inventory().adopt(file_names::ensemble);
+    adopt_if(file_starts_with(path / file_names::table, "folder,replica,seed,"), folder,
+             file_names::table);
+    adopt_if(file_starts_with(path / file_names::page, page_heading), folder, file_names::page);
     return;
   }
   if (!file_starts_with(path / file_names::deck, deck_heading)) return;
-  inherit_common(folder);
+  adopt_common(folder);
   if (!options.overwrite) return;
   try {
     const Archive checkpoint = read_checkpoint(folder.checkpoint(), Loading::trusting);
     deck::Deck deck = saved_deck(program, checkpoint);
     const Options plain{.out = path, .precision = options.precision, .resumed = &checkpoint};
-    inherit_outputs(folder, checkpoint, deck, *program.load(deck, plain));
+    adopt_outputs(folder, checkpoint, deck, *program.load(deck, plain));
   } catch (const InputError&) {
     // Without its checkpoint or its inputs, nothing says which outputs the run had. They stay.
   }

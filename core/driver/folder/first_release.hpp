@@ -8,11 +8,11 @@
 // if its contents or the run's checkpoint show that.
 namespace roil::driver {
 
-/// Finds the files of the run that goes on from `checkpoint` as `simulation`.
-void inherit_resumed_run(Folder& folder, const Archive& checkpoint, const deck::Deck& deck,
-                         const Simulation& simulation);
+/// Marks as Roil's the files of the run that resumes from `checkpoint`.
+void adopt_resumed_run(OutputFolder& folder, const Archive& checkpoint, const deck::Deck& deck,
+                       const Simulation& simulation);
 
-/// Finds the files of whatever run or ensemble the folder holds.
-void inherit_results(Folder& folder, const Program& program, const Options& options);
+/// Marks as Roil's the files of whatever run or ensemble the folder holds.
+void adopt_results(OutputFolder& folder, const Program& program, const Options& options);
 
 }  // namespace roil::driver

@@ -29,7 +29,7 @@ fs::path checked_folder(const Options& options) {
   return path;
 }
 
-/// Such as log.kept-1.csv.
+/// Copies a file to a free name such as log.kept-1.csv, and returns that.
 fs::path keep_copy(const fs::path& path) {
   for (int number = 1;; ++number) {
     fs::path copy = fs::path(path).replace_extension(
@@ -49,20 +49,20 @@ fs::path output_path(const Options& options) {
   return unpacked.stem().string() + ".out";
 }
 
-Folder::Folder(const Program& program, const Options& options)
+OutputFolder::OutputFolder(const Program& program, const Options& options)
     : program_(program),
       path_(checked_folder(options)),
       running_deck_(options.deck),
-      holdings_(path_) {
+      inventory_(path_) {
   lock();
 }
 
-Folder::~Folder() {
+OutputFolder::~OutputFolder() {
   if (descriptor_ >= 0) ::close(descriptor_);
 }
 
 /// A folder that doesn't exist yet, or whose file system has no locks, stays unlocked.
-void Folder::lock() {
+void OutputFolder::lock() {
   if (descriptor_ >= 0) return;
   const int descriptor = ::open(path_.c_str(), O_RDONLY | O_CLOEXEC);
   if (descriptor >= 0 && ::flock(descriptor, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
@@ -74,35 +74,35 @@ void Folder::lock() {
   descriptor_ = descriptor;
 }
 
-bool Folder::holds_results() const {
+bool OutputFolder::holds_results() const {
   // Rows follow the first checkpoint, so a run that ended before it has left nothing of worth.
-  if (holdings_.origin(file_names::log) == Origin::roil) return CsvLog::has_rows(log());
+  if (inventory_.origin(file_names::log) == Origin::roil) return CsvLog::has_rows(log());
   const std::set<fs::path> by_products = {file_names::deck,  file_names::view, file_names::progress,
                                           file_names::start, file_names::page, file_names::ensemble,
                                           file_names::table};
-  return std::ranges::any_of(holdings_.listed(), [&](const fs::path& name) {
-    return !by_products.contains(name) && holdings_.origin(name) == Origin::roil;
+  return std::ranges::any_of(inventory_.listed(), [&](const fs::path& name) {
+    return !by_products.contains(name) && inventory_.origin(name) == Origin::roil;
   });
 }
 
-void Folder::reserve(const fs::path& pattern, IfEdited if_edited) {
+void OutputFolder::reserve(const fs::path& pattern, IfEdited if_edited) {
   const auto refuse = [&](const fs::path& name, const char* cause) {
     throw InputError(fmt::format(
         "{}: the run needs this name, but {}; move it away, or name another folder with --out",
         (path_ / name).string(), cause));
   };
   for (fs::path name = pattern.parent_path(); !name.empty(); name = name.parent_path()) {
-    if (!holdings_.find(name).empty() && !is_directory(path_ / name)) {
+    if (!inventory_.find(name).empty() && !is_directory(path_ / name)) {
       refuse(name, "this is no folder");
     }
     subfolders_.insert(name);
   }
-  // The frames that a run keeps are many, and it doesn't touch them.
+  // A resumed run leaves its earlier numbered frames alone, so those need not be read.
   const bool skips_listed = pattern.stem() == "#" && if_edited == IfEdited::keep_a_copy;
-  for (const fs::path& name : holdings_.find(pattern)) {
+  for (const fs::path& name : inventory_.find(pattern)) {
     reserved_.insert(name);
-    if (edited_.contains(name) || (skips_listed && holdings_.lists(name))) continue;
-    const Origin origin = holdings_.origin(name);
+    if (edited_.contains(name) || (skips_listed && inventory_.lists(name))) continue;
+    const Origin origin = inventory_.origin(name);
     if (origin == Origin::user) refuse(name, "there is a file which Roil did not write");
     if (origin != Origin::edited) continue;
     if (if_edited == IfEdited::refuse) refuse(name, "the file has changed since Roil wrote it");
@@ -110,35 +110,36 @@ void Folder::reserve(const fs::path& pattern, IfEdited if_edited) {
   }
 }
 
-void Folder::reserve_deck() {
+void OutputFolder::reserve_deck() {
   const fs::path path = path_ / file_names::deck;
   std::error_code absent;
-  spares_deck_ = equivalent(path, running_deck_, absent) && file_starts_with(path, deck_heading) &&
-                 WrittenFiles(path_).origin(file_names::deck) != Origin::roil;
-  if (spares_deck_) {
-    holdings_.disinherit(file_names::deck);
+  keeps_users_deck_ = equivalent(path, running_deck_, absent) &&
+                      file_starts_with(path, deck_heading) &&
+                      WrittenFiles(path_).origin(file_names::deck) != Origin::roil;
+  if (keeps_users_deck_) {
+    inventory_.disown(file_names::deck);
   } else {
     reserve(file_names::deck);
   }
 }
 
-void Folder::reserve_damaged_checkpoint() {
+void OutputFolder::reserve_damaged_checkpoint() {
   if (is_regular_file(checkpoint()) && !is_empty(checkpoint())) {
     edited_.insert(file_names::checkpoint);
   } else if (is_regular_file(checkpoint())) {
-    holdings_.inherit(file_names::checkpoint);
+    inventory_.adopt(file_names::checkpoint);
   }
 }
 
-void Folder::require_spared(const std::vector<Input>& inputs, bool clears) const {
+void OutputFolder::require_inputs_untouched(const std::vector<Input>& inputs, bool clears) const {
   std::map<fs::path, const Input*> by_path;
   for (const Input& input : inputs) by_path[fs::weakly_canonical(input.path)] = &input;
   std::vector<fs::path> names(reserved_.begin(), reserved_.end());
-  if (clears) std::ranges::copy(holdings_.listed(), std::back_inserter(names));
+  if (clears) std::ranges::copy(inventory_.listed(), std::back_inserter(names));
   for (const fs::path& name : names) {
     const auto found = by_path.find(weakly_canonical(path_ / name));
     if (found == by_path.end()) continue;
-    if (!reserved_.contains(name) && holdings_.origin(name) != Origin::roil) continue;
+    if (!reserved_.contains(name) && inventory_.origin(name) != Origin::roil) continue;
     throw InputError(
         fmt::format("{}{} is an input, and this command would replace it with the other results "
                     "there; copy it elsewhere, or name another folder with --out",
@@ -146,8 +147,8 @@ void Folder::require_spared(const std::vector<Input>& inputs, bool clears) const
   }
 }
 
-void Folder::update_record(Console& console) {
-  std::vector<fs::path> taken(holdings_.inherited().begin(), holdings_.inherited().end());
+void OutputFolder::update_record(Console& console) {
+  std::vector<fs::path> taken(inventory_.adopted().begin(), inventory_.adopted().end());
   for (const fs::path& name : std::exchange(edited_, {})) {
     console.warn(fmt::format("{}: was not as Roil wrote it; {} is a copy", (path_ / name).string(),
                              keep_copy(path_ / name).filename().string()));
@@ -159,31 +160,31 @@ void Folder::update_record(Console& console) {
       subfolders.insert(up);
   }
   writing(path_, [&] { record_existing(path_, taken, subfolders); });
-  holdings_ = Holdings(path_);
+  inventory_ = Inventory(path_);
 }
 
-void Folder::clear(Console& console) {
+void OutputFolder::clear(Console& console) {
   create_directories(path_);
   lock();
-  if (!holdings_.inherited().empty() || !edited_.empty()) update_record(console);
-  // The checkpoints come first: while one is there, the rest must be too.
+  if (!inventory_.adopted().empty() || !edited_.empty()) update_record(console);
+  // The checkpoints are removed first, since a checkpoint needs the other files to resume.
   for (const fs::path& file : {previous_checkpoint(), checkpoint()}) remove_written(file);
   WrittenFiles(path_).remove_all();
 }
 
-void Folder::start(Console& console) {
+void OutputFolder::start(Console& console) {
   update_record(console);
   WrittenFiles(path_).remove_drafts();
   remove_written(summary());
   add_view();
 }
 
-void Folder::write_deck(const std::string& resolved_deck) const {
-  if (spares_deck_) return;
+void OutputFolder::write_deck(const std::string& resolved_deck) const {
+  if (keeps_users_deck_) return;
   replace_text(path_ / file_names::deck, std::string(deck_heading) + resolved_deck);
 }
 
-void Folder::add_view() const {
+void OutputFolder::add_view() const {
   const fs::path path = path_ / file_names::view;
   if (program_.scene.empty() || exists(symlink_status(path))) return;
   // One file holds both modules, so the scene must not import the other.

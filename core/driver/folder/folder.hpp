@@ -12,7 +12,7 @@
 
 namespace roil::driver {
 
-/// For `status` and `report`, which work without taking the folder.
+/// The fixed names in an output folder. `status` and `report` read these files without locking it.
 namespace file_names {
 inline constexpr const char *summary = "summary.json", *progress = "progress.json",
                             *ensemble = "ensemble.json", *table = "ensemble.csv", *job = "job.sh",
@@ -31,15 +31,16 @@ inline constexpr std::string_view deck_heading = "# The deck as Roil ran it, wit
 /// The folder that `--out` names, or else DECKNAME.out.
 std::filesystem::path output_path(const Options& options);
 
-/// A run's output folder. Files in it that are not as Roil wrote them are never lost. Nothing on
-/// the disk changes before `clear` or `start`, so that a refusal leaves the folder as it was.
-class Folder {
+/// A run's output folder, locked against other runs. Files that Roil didn't write, or that were
+/// edited since, are never lost. Nothing on the disk changes before `clear` or `start`, so a
+/// refused command leaves the folder as it was.
+class OutputFolder {
  public:
   /// Throws InputError if `output_path` is a file, or if another run holds it.
-  Folder(const Program& program, const Options& options);
-  Folder(const Folder&) = delete;
-  Folder& operator=(const Folder&) = delete;
-  ~Folder();
+  OutputFolder(const Program& program, const Options& options);
+  OutputFolder(const OutputFolder&) = delete;
+  OutputFolder& operator=(const OutputFolder&) = delete;
+  ~OutputFolder();
 
   const std::filesystem::path& path() const { return path_; }
   std::filesystem::path checkpoint() const { return path_ / file_names::checkpoint; }
@@ -50,9 +51,9 @@ class Folder {
   std::filesystem::path summary() const { return path_ / file_names::summary; }
   std::filesystem::path progress() const { return path_ / file_names::progress; }
 
-  Holdings& holdings() { return holdings_; }
+  Inventory& inventory() { return inventory_; }
 
-  /// Whether a run has left anything of worth here.
+  /// Whether the folder holds results of an earlier run, beyond by-products such as deck.yaml.
   bool holds_results() const;
 
   /// What happens to a file that Roil wrote, and that has changed since.
@@ -60,19 +61,19 @@ class Folder {
   /// Throws InputError unless Roil may write the files that fit `pattern`, as in
   /// `OutputPlan::files`.
   void reserve(const std::filesystem::path& pattern, IfEdited if_edited = IfEdited::refuse);
-  /// The same for deck.yaml, which stays as it is if it was edited and is the deck being run.
+  /// Like `reserve` for deck.yaml, which is left alone if it was edited and is the deck being run.
   void reserve_deck();
-  /// A checkpoint that can't be read gives way to the next, and a copy of it stays.
+  /// Lets an unreadable checkpoint be replaced, and keeps a copy of it.
   void reserve_damaged_checkpoint();
 
   /// Throws InputError if one of `inputs` is a reserved file, or with `clears`, any of Roil's.
-  void require_spared(const std::vector<Input>& inputs, bool clears) const;
+  void require_inputs_untouched(const std::vector<Input>& inputs, bool clears) const;
 
   /// Creates the folder, or removes the files of an earlier run. Throws InputError if another run
   /// has taken it meanwhile.
   void clear(Console& console);
 
-  /// Takes the reserved files in hand. An earlier summary no longer holds, and goes.
+  /// Enters the reserved files in the folder's record, and removes the earlier summary.
   void start(Console& console);
 
   void write_deck(const std::string& resolved_deck) const;
@@ -85,11 +86,11 @@ class Folder {
 
   const Program& program_;
   std::filesystem::path path_, running_deck_;
-  /// It holds the lock, which the system lifts however the process ends.
+  /// Holds the flock, which the system releases however the process ends.
   int descriptor_ = -1;
-  Holdings holdings_;
+  Inventory inventory_;
   std::set<std::filesystem::path> reserved_, subfolders_, edited_;
-  bool spares_deck_ = false;
+  bool keeps_users_deck_ = false;
 };
 
 }  // namespace roil::driver

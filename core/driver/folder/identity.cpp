@@ -33,8 +33,8 @@ deck::Node first_release_deck(const Archive& checkpoint) {
   return deck::parse_yaml(first_deck_text(checkpoint), "the checkpoint's deck");
 }
 
-Identity::Identity(const Program& program, deck::Deck deck, const Options& options,
-                   const Archive* checkpoint)
+RunIdentity::RunIdentity(const Program& program, deck::Deck deck, const Options& options,
+                         const Archive* checkpoint)
     : program_(program), options_(options), deck_(std::move(deck)) {
   if (checkpoint && began_in_first_release(*checkpoint)) first_deck_ = first_deck_text(*checkpoint);
   const std::filesystem::path start = copy_of_start(deck_, options, checkpoint);
@@ -48,9 +48,9 @@ Identity::Identity(const Program& program, deck::Deck deck, const Options& optio
   if (checkpoint) require_continuation_of(*checkpoint, deck::Defaults::skip);
 }
 
-void Identity::complete(const deck::Deck& loaded,
-                        const std::vector<std::filesystem::path>& included,
-                        const Archive* checkpoint) {
+void RunIdentity::complete(const deck::Deck& loaded,
+                           const std::vector<std::filesystem::path>& included,
+                           const Archive* checkpoint) {
   for (std::size_t i = 0; i < included.size(); ++i) {
     inputs_.push_back({fmt::format("included[{}]", i), included[i], fingerprint(included[i])});
   }
@@ -62,7 +62,7 @@ void Identity::complete(const deck::Deck& loaded,
   deck_text_ = deck_.to_yaml();
 }
 
-void Identity::require_unchanged_inputs() const {
+void RunIdentity::require_unchanged_inputs() const {
   for (std::size_t i = 0; i < inputs_.size(); ++i) {
     const auto& [key, path, hash, place] = inputs_[i];
     if (i < stamps_.size() && last_change(stamps_[i].first) != stamps_[i].second &&
@@ -80,13 +80,13 @@ void Identity::require_unchanged_inputs() const {
   }
 }
 
-std::string Identity::entry_of(std::size_t input) const {
+std::string RunIdentity::entry_of(std::size_t input) const {
   return input < stamps_.size() ? "run/inputs/" + inputs_[input].key
                                 : fmt::format("run/included/{}", input - stamps_.size());
 }
 
-std::optional<std::string> Identity::find_difference(const Archive& checkpoint,
-                                                     deck::Defaults defaults) const {
+std::optional<std::string> RunIdentity::find_difference(const Archive& checkpoint,
+                                                        deck::Defaults defaults) const {
   using deck::Compare;
   if (checkpoint.contains("run/reproducible") != options_.reproducible) {
     return options_.reproducible ? "--reproducible: was not given" : "--reproducible: was given";
@@ -123,7 +123,8 @@ std::optional<std::string> Identity::find_difference(const Archive& checkpoint,
   return std::nullopt;
 }
 
-void Identity::require_continuation_of(const Archive& checkpoint, deck::Defaults defaults) const {
+void RunIdentity::require_continuation_of(const Archive& checkpoint,
+                                          deck::Defaults defaults) const {
   if (const auto difference = find_difference(checkpoint, defaults)) {
     throw InputError(*difference +
                      " in the run that the output folder holds; undo the change to resume, or "
@@ -131,7 +132,7 @@ void Identity::require_continuation_of(const Archive& checkpoint, deck::Defaults
   }
 }
 
-void Identity::save(Archive& archive) const {
+void RunIdentity::save(Archive& archive) const {
   archive.put("run/program", program_.name);
   archive.put("run/version", std::string(ROIL_VERSION));
   if (first_deck_) {
@@ -144,7 +145,7 @@ void Identity::save(Archive& archive) const {
   for (std::size_t i = 0; i < inputs_.size(); ++i) archive.put(entry_of(i), inputs_[i].fingerprint);
 }
 
-Report Identity::describe_inputs() const {
+Report RunIdentity::describe_inputs() const {
   Report described = Report::object();
   for (const Input& input : inputs_) {
     described[input.key]["path"] = input.path;

@@ -19,17 +19,18 @@ struct Input {
   std::string place;
 };
 
-/// What makes a run the run that it is: its program, its deck, the contents of its inputs, and
-/// whether it is reproducible.
-class Identity {
+/// What must match for a run to resume: the program, the deck, the contents of the inputs, and
+/// --reproducible.
+class RunIdentity {
  public:
   /// Reads every file that the deck names. Throws InputError, naming the difference, where the run
   /// in `checkpoint` can't go on as this one. Stages that it has not begun are free to differ.
-  Identity(const Program& program, deck::Deck deck, const Options& options,
-           const Archive* checkpoint);
+  RunIdentity(const Program& program, deck::Deck deck, const Options& options,
+              const Archive* checkpoint);
 
-  /// Adds what loading has shown: the defaults that follow from the inputs, and the files that
-  /// those include. Throws likewise, and where an input has changed since it was first read.
+  /// Adds what is known once the inputs are loaded: the defaults that follow from them, and the
+  /// files that they include. Throws like the constructor, and if an input has changed since it was
+  /// first read.
   void complete(const deck::Deck& loaded, const std::vector<std::filesystem::path>& included,
                 const Archive* checkpoint);
 
@@ -51,9 +52,9 @@ class Identity {
   deck::Deck deck_;
   std::string deck_text_;
   std::optional<std::string> first_deck_;  ///< Where release 0.1 began the run.
-  /// Those that the deck names, and then the included ones in the order of reading.
+  /// The files that the deck names, and then the included ones in the order of reading.
   std::vector<Input> inputs_;
-  /// For each that the deck names: the file that was read for it, and when that had last changed.
+  /// For each file that the deck names: the path that was read, and its modification time.
   std::vector<std::pair<std::filesystem::path, std::filesystem::file_time_type>> stamps_;
 };
 

@@ -6,28 +6,28 @@ namespace roil::driver {
 
 namespace fs = std::filesystem;
 
-const WrittenFiles& Holdings::record_of(const fs::path& subfolder) const {
+const WrittenFiles& Inventory::record_of(const fs::path& subfolder) const {
   return records_.try_emplace(subfolder, folder_ / subfolder).first->second;
 }
 
-bool Holdings::lists(const fs::path& name) const {
-  return inherited_.contains(name) || record_of(name.parent_path()).lists(name.filename());
+bool Inventory::lists(const fs::path& name) const {
+  return adopted_.contains(name) || record_of(name.parent_path()).lists(name.filename());
 }
 
-Origin Holdings::origin(const fs::path& name) const {
-  if (inherited_.contains(name)) return Origin::roil;
+Origin Inventory::origin(const fs::path& name) const {
+  if (adopted_.contains(name)) return Origin::roil;
   return record_of(name.parent_path()).origin(name.filename());
 }
 
-std::vector<fs::path> Holdings::listed() const {
-  std::vector<fs::path> names(inherited_.begin(), inherited_.end());
+std::vector<fs::path> Inventory::listed() const {
+  std::vector<fs::path> names(adopted_.begin(), adopted_.end());
   for (const fs::path& path : record_of({}).files()) {
     if (exists(path)) names.push_back(path.lexically_relative(folder_));
   }
   return names;
 }
 
-std::vector<fs::path> Holdings::find(const fs::path& pattern) const {
+std::vector<fs::path> Inventory::find(const fs::path& pattern) const {
   if (pattern.stem() != "#") {
     std::error_code no_folder;
     if (exists(symlink_status(folder_ / pattern, no_folder))) return {pattern};

@@ -11,22 +11,22 @@ namespace roil::driver {
 
 /// What an output folder holds, and who wrote it. It changes nothing on the disk. Names are paths
 /// below the folder.
-class Holdings {
+class Inventory {
  public:
   /// Throws InputError.
-  explicit Holdings(std::filesystem::path folder) : folder_(std::move(folder)) { record_of({}); }
+  explicit Inventory(std::filesystem::path folder) : folder_(std::move(folder)) { record_of({}); }
 
   bool has_record() const { return record_of({}).exists(); }
 
   /// Counts a file as Roil's although no record lists it.
-  void inherit(const std::filesystem::path& name) { inherited_.insert(name); }
-  void disinherit(const std::filesystem::path& name) { inherited_.erase(name); }
-  const std::set<std::filesystem::path>& inherited() const { return inherited_; }
+  void adopt(const std::filesystem::path& name) { adopted_.insert(name); }
+  void disown(const std::filesystem::path& name) { adopted_.erase(name); }
+  const std::set<std::filesystem::path>& adopted() const { return adopted_; }
 
   /// Unlike `origin`, this doesn't read the file.
   bool lists(const std::filesystem::path& name) const;
   Origin origin(const std::filesystem::path& name) const;
-  /// Those that are there and are listed.
+  /// The files that exist and that a record lists.
   std::vector<std::filesystem::path> listed() const;
 
   /// The names in use that fit `pattern`, in which `#` stands for a number.
@@ -36,7 +36,7 @@ class Holdings {
   const WrittenFiles& record_of(const std::filesystem::path& subfolder) const;
 
   std::filesystem::path folder_;
-  std::set<std::filesystem::path> inherited_;
+  std::set<std::filesystem::path> adopted_;
   mutable std::map<std::filesystem::path, WrittenFiles> records_;
 };
 

@@ -4,7 +4,7 @@
 
 #include <fmt/core.h>
 
-#include "roil/driver/commands/commands.hpp"
+#include "roil/driver/deck/loading.hpp"
 #include "roil/driver/folder/folder.hpp"
 #include "roil/io/deck/defaults.hpp"
 
@@ -47,7 +47,7 @@ std::filesystem::path copy_of_start(const deck::Deck& deck, const Options& optio
   const deck::Value* start = deck.root.find("start_from");
   const std::filesystem::path copy = output_path(options) / file_names::start;
   if (!start || !checkpoint || !exists(copy)) return {};
-  // Another file than at first is an input like any other: it must have the same contents.
+  // If the deck now names another file, that file is read, and must have the same contents.
   const bool names_another = std::filesystem::exists(start->text) &&
                              start->text != saved_document(*checkpoint)["start_from"].text;
   return names_another ? std::filesystem::path() : copy;
@@ -60,7 +60,7 @@ std::unique_ptr<Simulation> load_run(const Program& program, deck::Deck& deck,
   loading.resumed = checkpoint;
   const std::filesystem::path copy = copy_of_start(deck, options, checkpoint);
   if (copy.empty()) return load(program, deck, loading, console);
-  // Loading may change the keys, which ends any reference to this one.
+  // Loading may edit the deck, which invalidates references, so the key is looked up each time.
   const auto start = [&]() -> std::string& { return child_to_edit(deck.root, "start_from").text; };
   const std::string original = std::exchange(start(), copy.string());
   std::unique_ptr<Simulation> simulation = load(program, deck, loading, console);

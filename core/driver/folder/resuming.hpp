@@ -11,15 +11,15 @@ namespace roil::driver {
 
 /// The deck that `checkpoint` was written with, as it was stored.
 deck::Node saved_document(const Archive& checkpoint);
-/// The same, resolved. Throws InputError if it is another program's.
+/// That deck, resolved. Throws InputError if the checkpoint is another program's.
 deck::Deck saved_deck(const Program& program, const Archive& checkpoint);
 
 /// The user's deck. With a checkpoint, it has the seed and the defaults with which the run began.
 deck::Deck read_run_deck(const Program& program, const Options& options, const Archive* checkpoint,
                          std::optional<std::int64_t> seed = std::nullopt);
 
-/// The folder's copy of the deck's `start_from`, where the run resumes and needs it. The original
-/// may have changed or gone. Otherwise it is empty.
+/// The output folder's copy of the deck's `start_from` file, which a resumed run reads because the
+/// original may have changed or gone. Empty if there is no copy to use.
 std::filesystem::path copy_of_start(const deck::Deck& deck, const Options& options,
                                     const Archive* checkpoint);
 

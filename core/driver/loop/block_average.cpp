@@ -37,7 +37,7 @@ double long_run_variance(std::vector<double> series) {
 
 }  // namespace
 
-void Average::add(double sample) {
+void BlockAverage::add(double sample) {
   open_sum_ += sample;
   if (++open_count_ < block_size_) return;
   block_means_.push_back(open_sum_ / static_cast<double>(block_size_));
@@ -51,30 +51,31 @@ void Average::add(double sample) {
   block_size_ *= 2;
 }
 
-std::int64_t Average::count() const {
+std::int64_t BlockAverage::count() const {
   return static_cast<std::int64_t>(block_means_.size()) * block_size_ + open_count_;
 }
 
-double Average::mean() const {
+double BlockAverage::mean() const {
   return (sum_of(block_means_) * static_cast<double>(block_size_) + open_sum_) /
          static_cast<double>(count());
 }
 
-std::optional<double> Average::error() const {
+std::optional<double> BlockAverage::error() const {
   if (block_means_.size() < 2) return std::nullopt;
   return std::sqrt(long_run_variance(block_means_) / static_cast<double>(block_means_.size()));
 }
 
-void Average::save(Archive& archive, const std::string& group) const {
+void BlockAverage::save(Archive& archive, const std::string& group) const {
   archive.put(group + "/block_means", block_means_);
   archive.put(group + "/block_size", Archive::Integers{block_size_});
   archive.put(group + "/open_sum", Archive::Reals{open_sum_});
   archive.put(group + "/open_count", Archive::Integers{open_count_});
 }
 
-std::optional<Average> Average::restore(const Archive& archive, const std::string& group) {
+std::optional<BlockAverage> BlockAverage::restore(const Archive& archive,
+                                                  const std::string& group) {
   if (!archive.contains(group + "/block_means")) return std::nullopt;
-  Average average;
+  BlockAverage average;
   average.block_means_ = archive.get<Archive::Reals>(group + "/block_means");
   average.block_size_ = read_integer(archive, group + "/block_size");
   average.open_sum_ = read_real(archive, group + "/open_sum");

@@ -9,9 +9,9 @@
 
 namespace roil::driver {
 
-/// The mean of a series of any length, with an error that allows for its correlation. It keeps the
-/// means of a bounded number of blocks, and merges neighbours whenever they run out.
-class Average {
+/// The mean of a time series of any length, with an error that allows for autocorrelation. It keeps
+/// a bounded number of block means, and merges neighbouring blocks when it has too many.
+class BlockAverage {
  public:
   void add(double sample);
 
@@ -21,8 +21,8 @@ class Average {
   std::optional<double> error() const;
 
   void save(Archive& archive, const std::string& group) const;
-  /// Nothing where none was saved.
-  static std::optional<Average> restore(const Archive& archive, const std::string& group);
+  /// Returns nothing if `group` holds no average.
+  static std::optional<BlockAverage> restore(const Archive& archive, const std::string& group);
 
  private:
   std::vector<double> block_means_;

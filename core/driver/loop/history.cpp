@@ -47,7 +47,7 @@ void History::add_row(int stage, const std::vector<double>& values) {
   for (std::size_t i = 0; i < averages_.size(); ++i) averages_[i].add(values[i]);
 }
 
-void History::add_effort(const Clock& clock, double seconds) {
+void History::add_wall_time(const Clock& clock, double seconds) {
   Stage& stage = reach(clock.stage);
   stage.done = clock.in_stage();
   stage.seconds += seconds;
@@ -97,7 +97,8 @@ void History::summarize(Report& summary) const {
   summary["warnings"] = Report::list(warnings());
 }
 
-/// They go into a few lists, so that a checkpoint's entries don't grow in number with the stages.
+/// All ended stages share a few arrays, so the number of a checkpoint's entries doesn't grow with
+/// them.
 void History::save_ended_stages(Archive& archive) const {
   const std::span ended = std::span(stages_).first(stages_.size() - 1);
   if (ended.empty()) return;
@@ -165,7 +166,7 @@ void History::restore(const Archive& archive) {
     stage.done = {read_integer(archive, group + "steps"), read_real(archive, group + "time")};
     stage.seconds = read_real(archive, group + "seconds");
     for (const Column& column : columns_) {
-      if (auto average = Average::restore(archive, group + "averages/" + column.name)) {
+      if (auto average = BlockAverage::restore(archive, group + "averages/" + column.name)) {
         averages_.push_back(std::move(*average));
       }
     }

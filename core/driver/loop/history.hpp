@@ -18,8 +18,8 @@ class History {
   History(const Simulation& simulation, const Console& console);
 
   void add_row(int stage, const std::vector<double>& values);
-  /// Notes that `seconds` of wall time have brought the run to `clock`.
-  void add_effort(const Clock& clock, double seconds);
+  /// Records that `seconds` of wall time have brought the run to `clock`.
+  void add_wall_time(const Clock& clock, double seconds);
 
   /// Adds `stages`, the speed over all of them in which time passed, and `warnings`.
   void summarize(Report& summary) const;
@@ -50,9 +50,9 @@ class History {
   const Console& console_;
   std::vector<std::string> earlier_warnings_;
   std::vector<Column> columns_;
-  /// The latest may go on, so it has `averages_` in place of its estimates.
+  /// The latest stage is still running, so it has `averages_` in place of its estimates.
   std::vector<Stage> stages_;
-  std::vector<Average> averages_;  ///< Empty before that stage's first row.
+  std::vector<BlockAverage> averages_;  ///< Empty before that stage's first row.
 };
 
 /// Adds `us_per_step` and the simulation's own rate.

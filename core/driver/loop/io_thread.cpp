@@ -5,7 +5,7 @@
 namespace roil::driver {
 namespace {
 
-/// The job ends here, outside the lock, and so frees its snapshot for the next one.
+/// Runs a job and destroys it, outside the lock, which frees its snapshot for the next job.
 std::exception_ptr attempt(std::function<void()>&& job) {
   try {
     std::exchange(job, nullptr)();

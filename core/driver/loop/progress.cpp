@@ -14,7 +14,7 @@ namespace roil::driver {
 namespace {
 
 // In seconds.
-constexpr double bar_interval = 0.2, least_line_interval = 5, most_line_interval = 600;
+constexpr double bar_interval = 0.2, min_line_interval = 5, max_line_interval = 600;
 constexpr double file_interval = 10;
 
 }  // namespace
@@ -26,7 +26,7 @@ ProgressMeter::ProgressMeter(const Simulation& simulation, const Clock& start, C
       console_(console),
       start_(start),
       file_(std::move(file)),
-      next_shown_(console.columns() > 0 ? bar_interval : least_line_interval) {
+      next_shown_(console.columns() > 0 ? bar_interval : min_line_interval) {
   publish(start);
 }
 
@@ -42,7 +42,7 @@ void ProgressMeter::update(const Clock& clock) {
     next_shown_ = now + bar_interval;
   } else {
     console_.note(line(clock, false));
-    next_shown_ = now + std::clamp(now / 4, least_line_interval, most_line_interval);
+    next_shown_ = now + std::clamp(now / 4, min_line_interval, max_line_interval);
   }
 }
 
@@ -72,7 +72,7 @@ std::string ProgressMeter::line(const Clock& clock, bool with_bar) const {
   const bool has_speed = clock.step != start_.step;
   std::string text = label();
   if (plan_.is_timeless) {
-    // It ends when it converges, and nothing says when that will be.
+    // A timeless stage ends when it converges, so there is no time to predict.
     text += fmt::format(" step {}", clock.stage_steps);
     return has_speed ? text + ", " + speed(clock) : text;
   }
@@ -81,13 +81,13 @@ std::string ProgressMeter::line(const Clock& clock, bool with_bar) const {
   if (with_bar) text += fmt::format(" [{:.<{}}]", filled, width);
   text += fmt::format(" {:.0f}%", std::floor(100 * fraction(clock)));
   if (!has_speed) return text;
-  return fmt::format("{}, {}, {} left", text, speed(clock), show_duration(seconds_left(clock)));
+  return fmt::format("{}, {}, {} left", text, speed(clock), format_duration(seconds_left(clock)));
 }
 
 void ProgressMeter::finish(const Clock& clock) {
   if (clock.step == start_.step) return;
   console_.note(fmt::format("{} {} steps in {}, {}", label(), clock.step - start_.step,
-                            show_duration(stopwatch_.seconds()), speed(clock)));
+                            format_duration(stopwatch_.seconds()), speed(clock)));
 }
 
 std::string ProgressMeter::label() const {
@@ -111,7 +111,7 @@ double ProgressMeter::fraction(const Clock& clock) const {
                   clock.in_stage().time / plan_.length.time);
 }
 
-/// Of the whole run, as far as the later stages have a known number of steps.
+/// The time left for the whole run, counting those later stages whose number of steps is known.
 double ProgressMeter::seconds_left(const Clock& clock) const {
   const double seconds = stopwatch_.seconds();
   const double per_step = seconds / static_cast<double>(clock.step - start_.step);
@@ -129,7 +129,7 @@ std::string host_name() {
   return names.nodename;
 }
 
-std::string show_duration(double seconds) {
+std::string format_duration(double seconds) {
   if (seconds < 10) return fmt::format("{:.1f} s", seconds);
   const auto whole = [&](double unit) { return std::floor(seconds / unit); };
   const auto part = [&](double unit, double per_larger) {

@@ -17,9 +17,9 @@ class ProgressMeter {
                 std::filesystem::path file);
 
   void update(const Clock& clock);
-  /// Writes the file now. That may fail without a word, since no result depends on it.
+  /// Writes the progress file now. A failure is ignored, since no result depends on the file.
   void publish(const Clock& clock);
-  /// Leaves a line about the stage as a whole.
+  /// Prints a line about the whole stage.
   void finish(const Clock& clock);
 
  private:
@@ -42,6 +42,6 @@ class ProgressMeter {
 std::string host_name();
 
 /// Such as "42 s", "3 min 05 s" or "2 d 07 h".
-std::string show_duration(double seconds);
+std::string format_duration(double seconds);
 
 }  // namespace roil::driver

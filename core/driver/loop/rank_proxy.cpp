@@ -3,29 +3,29 @@
 #include <algorithm>
 #include <utility>
 
+#include "roil/driver/cluster/device_choice.hpp"
 #include "roil/driver/cluster/signals.hpp"
-#include "roil/driver/commands/commands.hpp"
 #include "roil/driver/folder/resuming.hpp"
 #include "roil/io/output/checkpoint.hpp"
 
 namespace roil::driver {
 namespace {
 
-struct Order {
+struct RemoteCall {
   enum Kind { prepare, begin, advance, observe, capture, save, fetch, restore, end } kind;
   /// A seed, a stage, or the number of an output or of a distant array.
   std::int64_t which;
   Span span;
-  /// Of the bytes that are fetched.
+  /// The range of bytes to fetch.
   std::size_t first, count;
   bool was_signalled;
 };
 
-/// All ranks get the first one's order, and a signal to any of them.
-Order agree_on(const Communicator& ranks, Order own = {}) {
+/// Broadcasts the root's call. A stop signal to any rank reaches all of them here too.
+RemoteCall broadcast_call(const Communicator& ranks, RemoteCall own = {}) {
   own.was_signalled = StopSignals::received();
-  const std::vector<Order> all = ranks.all_gather_one(own);
-  if (std::ranges::any_of(all, &Order::was_signalled)) StopSignals::request();
+  const std::vector<RemoteCall> all = ranks.all_gather_one(own);
+  if (std::ranges::any_of(all, &RemoteCall::was_signalled)) StopSignals::request();
   return all.front();
 }
 
@@ -41,71 +41,72 @@ void fetch_piece(const Communicator& ranks, const Archive::Distant& array, std::
   ranks.merge(bytes);
 }
 
-class LeadingOutput : public Output {
+class RootOutput : public Output {
  public:
-  LeadingOutput(const Communicator& ranks, std::int64_t index, std::unique_ptr<Output> own)
-      : ranks_(ranks), index_(index), own_(std::move(own)) {}
+  RootOutput(const Communicator& ranks, std::int64_t index, std::unique_ptr<Output> inner)
+      : ranks_(ranks), index_(index), inner_(std::move(inner)) {}
 
   std::function<void()> capture(std::int64_t step, double time) override {
-    agree_on(ranks_, {Order::capture, index_, {step, time}});
-    return own_->capture(step, time);
+    broadcast_call(ranks_, {RemoteCall::capture, index_, {step, time}});
+    return inner_->capture(step, time);
   }
 
   void open(const std::filesystem::path& folder, std::int64_t kept) override {
-    own_->open(folder, kept);
+    inner_->open(folder, kept);
   }
-  bool has_more() const override { return own_->has_more(); }
-  void sync() override { own_->sync(); }
-  void finish() override { own_->finish(); }
-  void save(Archive& archive) override { own_->save(archive); }
-  void restore(const Archive& archive) override { own_->restore(archive); }
+  bool has_more() const override { return inner_->has_more(); }
+  void sync() override { inner_->sync(); }
+  void finish() override { inner_->finish(); }
+  void save(Archive& archive) override { inner_->save(archive); }
+  void restore(const Archive& archive) override { inner_->restore(archive); }
 
  private:
   const Communicator& ranks_;
   std::int64_t index_;
-  std::unique_ptr<Output> own_;
+  std::unique_ptr<Output> inner_;
 };
 
-class LeadingSolver : public Solver {
+class RootSolver : public Solver {
  public:
-  LeadingSolver(const Communicator& ranks, std::unique_ptr<Solver> own)
-      : ranks_(ranks), own_(std::move(own)) {}
+  RootSolver(const Communicator& ranks, std::unique_ptr<Solver> inner)
+      : ranks_(ranks), inner_(std::move(inner)) {}
 
   void begin_stage(int stage) override {
-    agree_on(ranks_, {Order::begin, stage});
-    own_->begin_stage(stage);
+    broadcast_call(ranks_, {RemoteCall::begin, stage});
+    inner_->begin_stage(stage);
   }
 
   Progress advance_within(Span limit, const deck::Value& stage) override {
-    agree_on(ranks_, {Order::advance, 0, limit});
-    return own_->advance_within(limit, stage);
+    broadcast_call(ranks_, {RemoteCall::advance, 0, limit});
+    return inner_->advance_within(limit, stage);
   }
 
   std::vector<double> observe() override {
-    agree_on(ranks_, {Order::observe});
-    return own_->observe();
+    broadcast_call(ranks_, {RemoteCall::observe});
+    return inner_->observe();
   }
 
   std::unique_ptr<Output> make_output(std::size_t index) override {
-    return std::make_unique<LeadingOutput>(ranks_, index, own_->make_output(index));
+    return std::make_unique<RootOutput>(ranks_, index, inner_->make_output(index));
   }
 
   void checkpoint(app::State& state) override {
     state.saving() ? save(*state.saving()) : restore(*state.restoring(), state.stage());
   }
 
-  std::optional<std::string> end_warning() override { return own_->end_warning(); }
-  void describe(Report& report) const override { own_->describe(report); }
+  std::optional<std::string> end_warning() override { return inner_->end_warning(); }
+  void describe(Report& report) const override { inner_->describe(report); }
 
  private:
-  /// The others keep their shares for as long as this rank does nothing but read them.
+  /// The workers keep their parts of the archive for as long as the root does nothing but fetch
+  /// them.
   void save(Archive& archive) {
-    agree_on(ranks_, {Order::save});
-    save_solver(*own_, archive);
+    broadcast_call(ranks_, {RemoteCall::save});
+    save_solver(*inner_, archive);
     std::int64_t index = 0;
     for (const auto& [name, array] : archive.distant()) {
       const auto read = [this, own = array, index](std::size_t first, std::span<std::byte> bytes) {
-        agree_on(ranks_, {Order::fetch, index, {}, first, bytes.size()});
+        broadcast_call(ranks_, {RemoteCall::fetch, index, {}, first, bytes.size()});
         fetch_piece(ranks_, own, first, bytes);
       };
       archive.put_distant(name, {array.holds_reals, array.size, read});
@@ -114,69 +115,71 @@ class LeadingSolver : public Solver {
   }
 
   void restore(const Archive& archive, int stage) {
-    agree_on(ranks_, {Order::restore, stage});
-    restore_solver(*own_, archive, stage);
+    broadcast_call(ranks_, {RemoteCall::restore, stage});
+    restore_solver(*inner_, archive, stage);
   }
 
   const Communicator& ranks_;
-  std::unique_ptr<Solver> own_;
+  std::unique_ptr<Solver> inner_;
 };
 
-void obey(const Communicator& ranks, const deck::Deck& deck, Solver& solver,
-          std::size_t output_count, std::optional<Archive> checkpoint) {
+void serve_calls(const Communicator& ranks, const deck::Deck& deck, Solver& solver,
+                 std::size_t output_count, std::optional<Archive> checkpoint) {
   std::vector<std::unique_ptr<Output>> outputs;
   while (outputs.size() < output_count) outputs.push_back(solver.make_output(outputs.size()));
   Archive saved;
   int stage = 0;
-  for (Order order = agree_on(ranks); order.kind != Order::end; order = agree_on(ranks)) {
-    if (order.kind == Order::begin || order.kind == Order::restore)
-      stage = static_cast<int>(order.which);
-    if (order.kind != Order::fetch) saved = {};
-    if (order.kind == Order::begin) solver.begin_stage(stage);
-    if (order.kind == Order::advance)
-      solver.advance_within(order.span, deck["stages"].children[stage]);
-    if (order.kind == Order::observe) solver.observe();
-    if (order.kind == Order::capture)
-      outputs[order.which]->capture(order.span.steps, order.span.time);
-    if (order.kind == Order::save) save_solver(solver, saved);
-    if (order.kind == Order::restore) restore_solver(solver, *std::exchange(checkpoint, {}), stage);
-    if (order.kind != Order::fetch) continue;
-    std::vector<std::byte> bytes(order.count);
-    fetch_piece(ranks, std::next(saved.distant().begin(), order.which)->second, order.first, bytes);
+  for (RemoteCall call = broadcast_call(ranks); call.kind != RemoteCall::end;
+       call = broadcast_call(ranks)) {
+    if (call.kind == RemoteCall::begin || call.kind == RemoteCall::restore)
+      stage = static_cast<int>(call.which);
+    if (call.kind != RemoteCall::fetch) saved = {};
+    if (call.kind == RemoteCall::begin) solver.begin_stage(stage);
+    if (call.kind == RemoteCall::advance)
+      solver.advance_within(call.span, deck["stages"].children[stage]);
+    if (call.kind == RemoteCall::observe) solver.observe();
+    if (call.kind == RemoteCall::capture)
+      outputs[call.which]->capture(call.span.steps, call.span.time);
+    if (call.kind == RemoteCall::save) save_solver(solver, saved);
+    if (call.kind == RemoteCall::restore)
+      restore_solver(solver, *std::exchange(checkpoint, {}), stage);
+    if (call.kind != RemoteCall::fetch) continue;
+    std::vector<std::byte> bytes(call.count);
+    fetch_piece(ranks, std::next(saved.distant().begin(), call.which)->second, call.first, bytes);
   }
 }
 
 }  // namespace
 
-std::unique_ptr<Solver> lead(const Simulation& simulation, const deck::Deck& deck, Device& device,
-                             const std::filesystem::path& checkpoint) {
+std::unique_ptr<Solver> make_root_solver(const Simulation& simulation, const deck::Deck& deck,
+                                         Device& device, const std::filesystem::path& checkpoint) {
   const Communicator& ranks = device.ranks();
   if (ranks.size() == 1) return simulation.make_solver(device);
-  agree_on(ranks, {Order::prepare, deck["seed"].integer});
-  first_ranks(ranks, checkpoint);
+  broadcast_call(ranks, {RemoteCall::prepare, deck["seed"].integer});
+  broadcast(ranks, checkpoint);
   require_devices_alike(device);
-  return std::make_unique<LeadingSolver>(ranks, simulation.make_solver(device));
+  return std::make_unique<RootSolver>(ranks, simulation.make_solver(device));
 }
 
-void dismiss(const Communicator& ranks) { agree_on(ranks, {Order::end}); }
+void stop_workers(const Communicator& ranks) { broadcast_call(ranks, {RemoteCall::end}); }
 
-void follow(const Program& program, const Options& options, Console& console) {
-  const Order order = agree_on(options.ranks);
-  if (order.kind == Order::end) return;
+void run_worker(const Program& program, const Options& options, Console& console) {
+  const RemoteCall call = broadcast_call(options.ranks);
+  if (call.kind == RemoteCall::end) return;
   std::optional<Archive> checkpoint;
-  if (const std::string path = first_ranks(options.ranks, ""); !path.empty()) {
+  if (const std::string path = broadcast(options.ranks, ""); !path.empty()) {
     checkpoint = read_checkpoint(path, Loading::trusting);
   }
   const Archive* resumed = checkpoint ? &*checkpoint : nullptr;
-  deck::Deck deck = read_run_deck(program, options, resumed, order.which);
+  deck::Deck deck = read_run_deck(program, options, resumed, call.which);
   const std::unique_ptr<Simulation> simulation = load_run(program, deck, options, console, resumed);
   Device device = open_device(options, console);
   require_devices_alike(device);
-  obey(options.ranks, deck, *simulation->make_solver(device), simulation->outputs().size(),
-       std::move(checkpoint));
+  serve_calls(options.ranks, deck, *simulation->make_solver(device), simulation->outputs().size(),
+              std::move(checkpoint));
 }
 
-std::string first_ranks(const Communicator& ranks, const std::string& text) {
+std::string broadcast(const Communicator& ranks, const std::string& text) {
   const std::vector<char> all = ranks.all_gather_uneven(
       ranks.is_root() ? std::vector(text.begin(), text.end()) : std::vector<char>());
   return {all.begin(), all.end()};

@@ -45,7 +45,8 @@ bool Recorder::row_is_due(const Clock& clock) const {
          (clock.has_ended(plan(clock)) || log_schedule_.falls_on(clock, plan(clock)));
 }
 
-/// Readers need times that rise, so an instant has one record: after any timeless stages at it.
+/// Readers need strictly increasing times, so an instant has one record, written after any timeless
+/// stages at that instant.
 bool Recorder::is_due(const Series& series, const Clock& clock) const {
   if (series.plan.is_replaced) return clock.has_ended(plan(clock));
   if (clock.time <= series.last_time) return false;
@@ -79,7 +80,7 @@ void Recorder::record(const Clock& clock) {
     const std::vector<double>& values = observe(clock);
     const double time = clock.time * parts_.deck.units.scale(Quantity::time);
     io_.submit([this, clock, time, values] {
-      log_.append(clock.step, tidied(time), plan(clock).name, values);
+      log_.append(clock.step, round_for_output(time), plan(clock).name, values);
     });
     parts_.history.add_row(clock.stage, values);
     last_row_step_ = clock.step;
@@ -124,7 +125,7 @@ void Recorder::checkpoint(const Clock& clock) {
     write_checkpoint(parts_.folder.checkpoint(), *archive, parts_.folder.previous_checkpoint());
     checkpoint_seconds_ = std::max(checkpoint_seconds_.load(), stopwatch.seconds());
   };
-  // What other ranks hold can be fetched only by this thread, and before they go on.
+  // Arrays on other ranks must be fetched by this thread, before those ranks step again.
   archive->distant().empty() ? io_.submit(write) : write();
   last_checkpoint_step_ = clock.step;
   since_checkpoint_.lap();

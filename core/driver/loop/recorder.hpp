@@ -13,30 +13,30 @@
 
 namespace roil::driver {
 
-/// Writes the log, the solver's outputs and the checkpoints when they are due, on the I/O thread.
-/// Nothing is written from a state that neither the solver's `observe` nor the output has accepted.
+/// Writes the log, the solver's outputs and the checkpoints when they are due, on the I/O thread. A
+/// state with values that are not finite is never written.
 class Recorder {
  public:
   struct Parts {
     const deck::Deck& deck;
-    const Identity& identity;
-    const Folder& folder;
+    const RunIdentity& identity;
+    const OutputFolder& folder;
     const Simulation& simulation;
     Solver& solver;
     History& history;
   };
 
-  /// Opens the files. With a checkpoint it only checks them, and throws InputError; the first
-  /// `sync` then takes each back to what it held when that was written.
+  /// Opens the files. When resuming, it only checks them and may throw InputError; the first `sync`
+  /// then truncates each to what it held at the checkpoint.
   Recorder(const Parts& parts, const Archive* checkpoint);
 
   /// Writes the records that are due and not yet written.
   void record(const Clock& clock);
 
   bool checkpoint_is_due(const Clock& clock) const;
-  /// Goes to the disk after every record before it.
+  /// Queues a checkpoint, which reaches the disk after all earlier records.
   void checkpoint(const Clock& clock);
-  /// The longest that one has taken so far.
+  /// The longest that a checkpoint has taken so far.
   double checkpoint_seconds() const { return checkpoint_seconds_; }
 
   /// How far the run may go until something is due.
@@ -75,7 +75,7 @@ class Recorder {
   std::pair<int, std::int64_t> observed_at_{-1, -1};  ///< Stage and step.
   std::vector<double> observed_;
 
-  /// Last, so that its jobs end before what they use.
+  /// Declared last, so that its jobs finish before the members that they use are destroyed.
   IoThread io_;
 };
 

@@ -4,6 +4,7 @@
 
 #include <fmt/core.h>
 
+#include "roil/driver/cluster/device_choice.hpp"
 #include "roil/driver/folder/first_release.hpp"
 #include "roil/driver/folder/resuming.hpp"
 #include "roil/driver/json_file.hpp"
@@ -17,11 +18,11 @@
 namespace roil::driver {
 namespace {
 
-bool says_finished(const Folder& folder) {
+bool says_finished(const OutputFolder& folder) {
   return read_json(folder.summary())["status"] == "finished";
 }
 
-void refuse_start_from_own_folder(const deck::Deck& deck, const Folder& folder) {
+void refuse_start_from_own_folder(const deck::Deck& deck, const OutputFolder& folder) {
   const deck::Value* start = deck.root.find("start_from");
   std::error_code no_folder;
   if (start &&
@@ -58,17 +59,18 @@ std::optional<Archive> Run::find_checkpoint() {
         folder_.path().string()));
   }
   const bool has_previous = exists(folder_.previous_checkpoint());
-  // A kill between two renames leaves only the one before. From a finished run, a user took it.
+  // A kill between two renames leaves only the previous checkpoint. If the run had finished, the
+  // user must have removed the last one.
   const bool can_resume = exists(folder_.checkpoint()) || (has_previous && !says_finished(folder_));
   if (options_.overwrite || !can_resume) {
-    inherit_results(folder_, program_, options_);
+    adopt_results(folder_, program_, options_);
     if (options_.overwrite || !folder_.holds_results()) return std::nullopt;
     throw InputError(
         fmt::format("{}: holds results, but no checkpoint to resume from; replace "
                     "them with --overwrite, or name another folder with --out",
                     folder_.path().string()));
   }
-  const Loading loading = options_.sharers > 1 ? Loading::checked : Loading::whole;
+  const Loading loading = options_.simulation_ranks > 1 ? Loading::checked : Loading::whole;
   std::string fault = folder_.checkpoint().string() + ": is missing";
   try {
     if (exists(folder_.checkpoint())) return read_checkpoint(folder_.checkpoint(), loading);
@@ -82,8 +84,8 @@ std::optional<Archive> Run::find_checkpoint() {
 }
 
 void Run::reserve_files() {
-  using IfEdited = Folder::IfEdited;
-  if (checkpoint_) inherit_resumed_run(folder_, *checkpoint_, deck_, *simulation_);
+  using IfEdited = OutputFolder::IfEdited;
+  if (checkpoint_) adopt_resumed_run(folder_, *checkpoint_, deck_, *simulation_);
   if (has_lost_checkpoint_) folder_.reserve_damaged_checkpoint();
   folder_.reserve_deck();
   for (const char* name : {file_names::checkpoint, file_names::previous_checkpoint}) {
@@ -101,20 +103,20 @@ void Run::reserve_files() {
       folder_.reserve(pattern, output.is_replaced ? IfEdited::refuse : continued);
     }
   }
-  folder_.require_spared(inputs(), !checkpoint_);
+  folder_.require_inputs_untouched(inputs(), !checkpoint_);
 }
 
 void Run::restore(Solver& solver, History& history) const {
   restore_solver(solver, *checkpoint_, clock_.stage);
   history.restore(*checkpoint_);
-  // These have what was said after the checkpoint.
+  // These files have the warnings that were given after the checkpoint.
   for (const std::filesystem::path& path : {folder_.progress(), folder_.summary()}) {
     const Json warnings = read_json(path).value("warnings", Json::array());
     if (std::ranges::all_of(warnings, &Json::is_string)) history.add_earlier_warnings(warnings);
   }
 }
 
-void Run::rehearse_resume() {
+void Run::check_resume() {
   Device device = open_device(options_, console_);
   const std::unique_ptr<Solver> solver = simulation_->make_solver(device);
   History history(*simulation_, console_);
@@ -133,7 +135,7 @@ ExitStatus Run::execute(const StopSignals& signals) {
   const std::filesystem::path source = !checkpoint_           ? std::filesystem::path()
                                        : has_lost_checkpoint_ ? folder_.previous_checkpoint()
                                                               : folder_.checkpoint();
-  const std::unique_ptr<Solver> solver = lead(*simulation_, deck_, device, source);
+  const std::unique_ptr<Solver> solver = make_root_solver(*simulation_, deck_, device, source);
   History history(*simulation_, console_);
   announce(device);
   const Outcome outcome = simulate(device, *solver, history, signals);
@@ -160,7 +162,8 @@ void Run::refuse_shortened_stage() const {
   }
 }
 
-/// The summary comes last, so a run that has its last checkpoint may still have files to close.
+/// The summary is written last, so a run that has its final checkpoint may still have files to
+/// close.
 bool Run::is_finished() const {
   const bool is_last = clock_.stage + 1 == static_cast<int>(simulation_->stages().size());
   return checkpoint_ && is_last && clock_.has_ended(plan()) && says_finished(folder_);
@@ -178,7 +181,7 @@ void Run::announce(const Device& device) const {
 void Run::start_folder() {
   folder_.start(console_);
   folder_.write_deck(deck_.to_yaml());
-  // Otherwise it would take the place of the sound one at the next checkpoint.
+  // Otherwise the damaged checkpoint would replace the sound previous one at the next write.
   if (has_lost_checkpoint_) remove_written(folder_.checkpoint());
   const auto start = std::ranges::find(inputs(), "start_from", &Input::key);
   if (start == inputs().end() || !copy_of_start(deck_, options_, resumed()).empty()) return;
@@ -209,9 +212,15 @@ Outcome Run::simulate(const Device& device, Solver& solver, History& history,
   if (!is_new) start_folder();
   checkpoint_.reset();
 
-  TimeLoop loop{
-      *simulation_,      solver, recorder, history, clock_, signals, console_, Pacer(device, deck_),
-      folder_.progress()};
+  TimeLoop loop{*simulation_,
+                solver,
+                recorder,
+                history,
+                clock_,
+                signals,
+                console_,
+                StepBatcher(device, deck_),
+                folder_.progress()};
   try {
     try {
       if (unstable_start) std::rethrow_exception(unstable_start);
@@ -220,12 +229,12 @@ Outcome Run::simulate(const Device& device, Solver& solver, History& history,
       is_complete ? recorder.finish() : recorder.sync();
       return {is_complete ? finished : stopped};
     } catch (const InstabilityError& error) {
-      // The frames that lead up to it are what the user will want to see.
+      // The user will want to see the frames that lead up to the instability.
       recorder.sync();
       return {unstable, fmt::format("stage '{}': {}", plan().name, error.what())};
     }
   } catch (const std::exception& error) {
-    return diagnose(error);
+    return outcome_of(error);
   }
 }
 
@@ -244,7 +253,7 @@ Report Run::summarize(const Outcome& outcome, const Device& device, const Solver
   summary["seed"] = deck_["seed"].integer;
   summary["inputs"] = identity_.describe_inputs();
   summary["step"] = clock_.step;
-  summary["time"] = tidied(clock_.time * deck_.units.scale(Quantity::time));
+  summary["time"] = round_for_output(clock_.time * deck_.units.scale(Quantity::time));
   summary["units"]["time"] = deck_.units.unit(Quantity::time);
   for (const Column& column : simulation_->columns()) summary["units"][column.name] = column.unit;
   summary["derived"] = describe_solver(solver);

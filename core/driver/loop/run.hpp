@@ -4,12 +4,12 @@
 #include <optional>
 
 #include "roil/driver/cluster/signals.hpp"
-#include "roil/driver/commands/commands.hpp"
 #include "roil/driver/loop/recorder.hpp"
+#include "roil/driver/program.hpp"
 
 namespace roil::driver {
 
-/// One simulation in one folder. Making it validates everything and writes nothing.
+/// One simulation in one output folder. The constructor validates everything and writes nothing.
 class Run {
  public:
   /// The arguments outlive it. Throws InputError.
@@ -20,10 +20,11 @@ class Run {
   bool resumes() const { return checkpoint_.has_value(); }
   bool is_finished() const;
 
-  /// Throws the InputError that only a solver or its outputs can find in a resume. Writes nothing.
-  void rehearse_resume();
+  /// A dry run of resuming, for the InputErrors that only a solver or its outputs can find. Writes
+  /// nothing.
+  void check_resume();
 
-  /// Where it throws InputError, the folder is as it was.
+  /// Runs or resumes the simulation. If it throws InputError, the folder is unchanged.
   ExitStatus execute(const StopSignals& signals);
 
  private:
@@ -44,11 +45,11 @@ class Run {
   const Program& program_;
   const Options& options_;
   Console& console_;
-  Folder folder_;
+  OutputFolder folder_;
   bool has_lost_checkpoint_ = false;
   std::optional<Archive> checkpoint_;
   deck::Deck deck_;
-  Identity identity_;
+  RunIdentity identity_;
   std::unique_ptr<Simulation> simulation_;
   Clock clock_;
 };

@@ -8,8 +8,8 @@ bool TimeLoop::run() {
   const std::vector<StagePlan>& stages = simulation.stages();
   while (true) {
     const bool has_ended = run_stage(stages[clock.stage]);
-    // Between two stages the checkpoint comes before the later one begins. If that one blows up,
-    // its settings can be mended and the run resumed.
+    // The checkpoint is written before the next stage begins. If that stage blows up, the user can
+    // correct its settings and resume.
     if (!has_last_checkpoint) recorder.checkpoint(clock);
     if (!has_ended) return false;
     if (clock.stage + 1 == static_cast<int>(stages.size())) return true;
@@ -19,7 +19,8 @@ bool TimeLoop::run() {
   }
 }
 
-/// However short the time, a run takes some steps, so that a job that requeues itself gets on.
+/// However little time is left, a run takes some steps, so that a job that requeues itself makes
+/// progress.
 bool TimeLoop::must_stop() const {
   return StopSignals::received() ||
          (clock.step != first_step && signals.time_is_up(recorder.checkpoint_seconds()));
@@ -31,7 +32,7 @@ bool TimeLoop::run_stage(const StagePlan& plan) {
   ProgressMeter meter(simulation, clock, console, progress_file);
   Stopwatch stopwatch;
   while (!clock.has_ended(plan)) {
-    if (clock.stage_steps > 0 && StopSignals::take_forewarning()) {
+    if (clock.stage_steps > 0 && StopSignals::take_kill_warning()) {
       recorder.checkpoint(clock);
       has_last_checkpoint = StopSignals::wait_for_request();
     }
@@ -40,9 +41,9 @@ bool TimeLoop::run_stage(const StagePlan& plan) {
       return false;
     }
     if (clock.stage_steps > 0 && recorder.checkpoint_is_due(clock)) recorder.checkpoint(clock);
-    pacer.advance(solver, plan, clock, shorter(clock.left_of(plan), recorder.until_next(clock)));
+    batcher.advance(solver, plan, clock, shorter(clock.left_of(plan), recorder.until_next(clock)));
     recorder.record(clock);
-    history.add_effort(clock, stopwatch.lap());
+    history.add_wall_time(clock, stopwatch.lap());
     meter.update(clock);
   }
   meter.finish(clock);

@@ -8,7 +8,8 @@
 
 namespace roil::driver {
 
-/// The one time loop. Its solver has begun the clock's stage, or has been restored in it.
+/// The time loop of all programs. The solver must have begun the clock's stage, or been restored in
+/// it.
 struct TimeLoop {
   const Simulation& simulation;
   Solver& solver;
@@ -17,10 +18,10 @@ struct TimeLoop {
   Clock& clock;
   const StopSignals& signals;
   Console& console;
-  Pacer pacer;
+  StepBatcher batcher;
   std::filesystem::path progress_file;
   std::int64_t first_step = clock.step;
-  /// Whether the checkpoint for a stop was written ahead of it, on a forewarning.
+  /// Whether the final checkpoint was written ahead of the stop, on SIGCONT.
   bool has_last_checkpoint = false;
 
   /// Runs every stage that is left, and returns false if a signal stopped it first. Either way, the

@@ -20,7 +20,7 @@ struct Scale {
     for (const double value : values) least = std::min(least, value), most = std::max(most, value);
   }
 
-  /// By a share of the range at each end. A range too narrow for labels is widened.
+  /// Extends the range by `share` of it at each end. A range too narrow for labels is widened.
   void pad(double share) {
     const double size = std::max({std::abs(least), std::abs(most), 1e-290});
     const bool is_flat = most - least <= 1e-7 * size;
@@ -61,7 +61,7 @@ Chart::Curve logarithms(const Chart::Curve& curve) {
   return logs;
 }
 
-/// Of the points that fall into one column of the picture, it has the lowest and the highest.
+/// An SVG path. Of the points in one column of pixels, it keeps the lowest and the highest.
 std::string path_of(const Chart::Curve& curve, const Scale& across, const Scale& up) {
   std::string path = "M";
   const auto column = [&](std::size_t i) { return std::floor(across(curve.x[i])); };
@@ -90,7 +90,7 @@ Html draw(Chart chart) {
   }
   std::erase_if(chart.curves, [](const Chart::Curve& curve) { return curve.x.empty(); });
   if (chart.curves.empty()) return {};
-  chart.curves.resize(std::min(chart.curves.size(), Chart::most_curves));
+  chart.curves.resize(std::min(chart.curves.size(), Chart::max_curves));
   Scale across{66, chart_width - 16, chart.is_logarithmic};
   Scale up{chart_height - 38, 6, chart.is_logarithmic};
   for (const Chart::Curve& curve : chart.curves) across.take_in(curve.x), up.take_in(curve.y);

@@ -14,11 +14,11 @@ struct Chart {
   };
 
   /// As many as have colours that can be told apart.
-  static constexpr std::size_t most_curves = 8;
+  static constexpr std::size_t max_curves = 8;
 
   std::string title, x_title;
   std::vector<Curve> curves;
-  /// Both axes. Points that aren't positive are left out.
+  /// Makes both axes logarithmic, and leaves out points that aren't positive.
   bool is_logarithmic = false;
 };
 

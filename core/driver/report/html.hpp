@@ -6,7 +6,8 @@
 
 namespace roil::driver {
 
-/// A piece of a page. A string becomes one only as text, so no name can turn into markup.
+/// A fragment of HTML. Strings are escaped as they are converted, so users' text can't become
+/// markup.
 class Html {
  public:
   Html() = default;
@@ -19,7 +20,7 @@ class Html {
   Html(const std::string& text) : Html(std::string_view(text)) {}
   Html(const char* text) : Html(std::string_view(text)) {}
 
-  /// Only for what the program itself has written.
+  /// Unescaped markup, only for text that the program itself has written.
   static Html markup(std::string_view trusted) {
     Html html;
     html.markup_ = trusted;

@@ -1,10 +1,11 @@
+#include "roil/driver/report/page.hpp"
+
 #include <algorithm>
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
 #include "embedded/style.hpp"
-#include "roil/driver/commands/commands.hpp"
 #include "roil/driver/ensemble/members.hpp"
 #include "roil/driver/folder/folder.hpp"
 #include "roil/driver/report/chart.hpp"
@@ -22,7 +23,7 @@ std::string show_field(const Json& object, const char* name) {
 }
 
 std::string speed_of(const Results& run) {
-  return show_speed(run.state.value("speed", Json::object()));
+  return format_speed(run.state.value("speed", Json::object()));
 }
 
 Html facts_of(const Results& run) {
@@ -57,9 +58,9 @@ Html members_of(const std::filesystem::path& folder, const std::vector<Results>&
                            show_field(run.state, "progress")});
     rows.push_back(row);
   }
-  const std::string limit = fmt::format("The plots show the first {} runs.", Chart::most_curves);
+  const std::string limit = fmt::format("The plots show the first {} runs.", Chart::max_curves);
   return table_of(rows) +
-         (runs.size() > Chart::most_curves ? Html::tag("p class=note", limit) : Html());
+         (runs.size() > Chart::max_curves ? Html::tag("p class=note", limit) : Html());
 }
 
 Html warnings_of(const std::vector<Results>& runs) {
@@ -96,7 +97,7 @@ Html methods_of(const Program& program, const Results& run, bool is_member) {
 std::string page_of(const Program& program, const std::filesystem::path& folder) {
   std::vector<Results> runs;
   for (const std::filesystem::path& path : runs_in(folder))
-    runs.emplace_back(program, path, runs.size() < Chart::most_curves);
+    runs.emplace_back(program, path, runs.size() < Chart::max_curves);
   const bool is_ensemble = runs[0].folder != folder;
   const std::string title = canonical(folder).filename();
   const Html head =

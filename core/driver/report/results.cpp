@@ -38,7 +38,7 @@ Results::Results(const Program& program, const std::filesystem::path& folder, bo
     const std::size_t first = rows.first - indices.begin(), end = rows.second - indices.begin();
     Stage stage{name, first, end, takes_no_time(deck, name)};
     for (std::size_t i = first_value_column; i < log.columns.size() && !stage.is_timeless; ++i) {
-      Average& average = stage.averages[log.columns[i].name];
+      BlockAverage& average = stage.averages[log.columns[i].name];
       for (std::size_t row = stage.first; row < stage.end; ++row) average.add(log.values[i][row]);
     }
     stages.push_back(std::move(stage));

@@ -20,7 +20,7 @@ struct Results {
     std::size_t first, end;
     bool is_timeless;
     /// By column. A timeless stage has none.
-    std::map<std::string, Average> averages;
+    std::map<std::string, BlockAverage> averages;
   };
 
   /// Throws InputError for a run of another program. Without `keeps_rows` only averages remain.

@@ -17,7 +17,8 @@ namespace {
 /// A run writes its progress far more often than this many seconds.
 constexpr double longest_silence = 300;
 
-/// Of a run that has no summary. Testing its lock could turn away a job that is just starting.
+/// The status of a run that has no summary. The folder's lock isn't tested, since that could turn
+/// away a job that is just starting.
 Json describe_unfinished(Json run) {
   const double age = static_cast<double>(std::time(nullptr)) - run.value("updated", 0.0);
   const bool is_gone = run.value("host", "") == host_name() &&
@@ -25,7 +26,7 @@ Json describe_unfinished(Json run) {
   run["status"] = is_gone ? "killed" : age > longest_silence ? "silent" : "running";
   if (run["status"] == "silent") {
     run["progress"] =
-        fmt::format("{}, as of {} ago", run.value("progress", ""), show_duration(age));
+        fmt::format("{}, as of {} ago", run.value("progress", ""), format_duration(age));
   }
   return run;
 }
@@ -49,7 +50,7 @@ Json describe_run(const std::filesystem::path& folder) {
 
 std::vector<std::filesystem::path> runs_in(const std::filesystem::path& folder) {
   const int members = read_json(folder / file_names::ensemble).value("members", 0);
-  std::vector<std::filesystem::path> runs(std::clamp(members, 0, most_members));
+  std::vector<std::filesystem::path> runs(std::clamp(members, 0, max_members));
   for (int index = 0; index < std::ssize(runs); ++index) runs[index] = folder / member_name(index);
   if (!runs.empty()) return runs;
   for (const char* name :

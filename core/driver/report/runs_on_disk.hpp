@@ -1,6 +1,6 @@
 #pragma once
 
-// What can be learnt of runs from their folders, at any moment.
+// Reads the state of runs from their output folders, also while they are running.
 
 #include <filesystem>
 #include <vector>
@@ -12,7 +12,7 @@ namespace roil::driver {
 /// The folder itself, or those of an ensemble's members. Throws InputError if it is neither.
 std::vector<std::filesystem::path> runs_in(const std::filesystem::path& folder);
 
-/// Its `status`, and what is known of its `progress`, `step` and `speed`.
+/// A run's `status`, and what is known of its `progress`, `step` and `speed`.
 Json describe_run(const std::filesystem::path& folder);
 
 }  // namespace roil::driver

@@ -14,7 +14,7 @@ namespace {
 using Rows = std::vector<std::vector<std::string>>;
 
 /// The mean has the digits that its error allows.
-std::string show_average(const Average& average) {
+std::string format_average(const BlockAverage& average) {
   const double mean = average.mean(), error = average.error().value_or(0);
   if (error <= 1e-9 * std::abs(mean)) return fmt::format("{:.6g}", mean);
   const auto decade = [](double value) { return std::floor(std::log10(std::abs(value))); };
@@ -44,7 +44,7 @@ Chart chart_of(const std::vector<Results>& runs, const std::string& name, const 
   return chart;
 }
 
-/// By more than the rounding of single precision.
+/// Whether the values vary by more than the rounding of single precision.
 bool varies(const Chart& chart) {
   return std::ranges::any_of(chart.curves, [&](const Chart::Curve& curve) {
     const auto [least, most] = std::ranges::minmax(curve.y);
@@ -78,7 +78,7 @@ Html averages_of(const std::vector<Results>& runs, const std::string& name,
     rows.push_back({run.folder.filename()});
     for (const Column& column : columns) {
       const auto found = stage->averages.find(column.name);
-      rows.back().push_back(found == stage->averages.end() ? "" : show_average(found->second));
+      rows.back().push_back(found == stage->averages.end() ? "" : format_average(found->second));
     }
   }
   if (rows.size() == 1) return {};
@@ -93,9 +93,9 @@ Html effort_of(const Results& run, const std::string& name) {
   Json stage = run.summary.value("stages", Json::object()).value(name, Json::object());
   if (stage.empty()) return {};
   const std::string effort = fmt::format("{} steps in {}", stage.value("steps", std::int64_t{0}),
-                                         show_duration(stage.value("seconds", 0.0)));
+                                         format_duration(stage.value("seconds", 0.0)));
   stage.erase("steps"), stage.erase("seconds");
-  const std::string speed = show_speed(stage);
+  const std::string speed = format_speed(stage);
   return Html::tag("p class=note", speed.empty() ? effort : effort + ": " + speed);
 }
 
@@ -116,7 +116,8 @@ std::vector<Chart::Curve> curves_of(const CsvData& data, int group, int x, int y
   return curves;
 }
 
-/// Of one run it shows a few curves from the first to the last, and of several the last of each.
+/// Plots a few curves from the first to the last for a single run, and each member's last curve for
+/// an ensemble.
 void add_profile(const Profile& profile, const Results& run, bool is_alone,
                  std::map<std::string, Chart>& charts) {
   const std::filesystem::path path = run.folder / (profile.stem + ".csv");
@@ -160,14 +161,14 @@ Html profile_section(const std::vector<Profile>& profiles, const std::vector<Res
   Html plots;
   for (const Profile& profile : profiles) {
     std::map<std::string, Chart> charts;
-    for (const Results& run : std::span(runs).first(std::min(runs.size(), Chart::most_curves)))
+    for (const Results& run : std::span(runs).first(std::min(runs.size(), Chart::max_curves)))
       add_profile(profile, run, runs.size() == 1, charts);
     for (const auto& [name, chart] : charts) plots += draw(chart);
   }
   return plots.empty() ? plots : Html::tag("h2", "Analyses") + Html::tag("div class=plots", plots);
 }
 
-std::string show_speed(const Json& fields) {
+std::string format_speed(const Json& fields) {
   std::string text;
   for (const auto& [key, value] : fields.items()) {
     if (!value.is_number()) continue;

@@ -14,7 +14,7 @@ Html stage_sections(const std::vector<Results>& runs);
 Html profile_section(const std::vector<Profile>& profiles, const std::vector<Results>& runs);
 
 /// Such as "47.5 us per step, 7270 ns per day", from a summary's fields of that kind.
-std::string show_speed(const Json& fields);
+std::string format_speed(const Json& fields);
 
 /// The first row is the headings.
 Html table_of(const std::vector<std::vector<std::string>>& rows);

@@ -24,9 +24,9 @@ void Clock::tick(const StagePlan& plan, const Solver::Progress& progress) {
   if (plan.is_timeless) {
     timeless_steps += progress.taken.steps;
   } else if (plan.timestep > 0) {
-    time = tidied(stage_start_time + static_cast<double>(stage_steps) * plan.timestep);
+    time = round_for_output(stage_start_time + static_cast<double>(stage_steps) * plan.timestep);
   } else {
-    time = tidied(time + progress.taken.time);
+    time = round_for_output(time + progress.taken.time);
   }
 }
 
@@ -59,7 +59,7 @@ Clock Clock::restore(const Archive& archive) {
           .settled = read_integer(archive, "clock/settled") != 0};
 }
 
-double tidied(double value) { return std::stod(fmt::format("{:.15g}", value)); }
+double round_for_output(double value) { return std::stod(fmt::format("{:.15g}", value)); }
 
 Span shorter(Span a, Span b) { return {std::min(a.steps, b.steps), std::min(a.time, b.time)}; }
 

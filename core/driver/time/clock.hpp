@@ -7,14 +7,14 @@
 
 namespace roil::driver {
 
-/// Where a run stands.
+/// How far a run has come: its stage, step and simulated time.
 struct Clock {
   int stage = 0;
   std::int64_t step = 0;
   double time = 0;
   std::int64_t stage_steps = 0;
   double stage_start_time = 0;
-  /// The share of `step` in which no time passed.
+  /// How many of the steps were iterations in which no simulated time passed.
   std::int64_t timeless_steps = 0;
   bool settled = false;
 
@@ -29,8 +29,9 @@ struct Clock {
   static Clock restore(const Archive& archive);
 };
 
-/// Makes 350 steps of 0.002 give 0.7, and not 0.7000000000000001, which no search of a log finds.
-double tidied(double value);
+/// Rounds away floating-point noise, so that 350 steps of 0.002 are logged as 0.7 and not as
+/// 0.7000000000000001.
+double round_for_output(double value);
 
 Span shorter(Span a, Span b);
 

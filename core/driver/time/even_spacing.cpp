@@ -89,7 +89,7 @@ class SpacingCheck {
 
 void require_even_spacing(const Simulation& simulation, const UnitSystem& units,
                           const Archive* checkpoint) {
-  // Such a run may have uneven frames already, and can't change its format.
+  // A run that release 0.1 began may have uneven frames already, and can't change its format.
   if (checkpoint && began_in_first_release(*checkpoint)) return;
   for (const OutputPlan& output : simulation.outputs()) {
     if (!output.needs_even_spacing) continue;

@@ -6,7 +6,7 @@
 namespace roil::driver {
 namespace {
 
-/// What an interval of time stands for in a stage where no time passes.
+/// The number of steps that replaces an interval of time in a timeless stage.
 constexpr std::int64_t timeless_interval = 100;
 
 std::int64_t counted_steps(const Clock& clock, const StagePlan& plan) {

@@ -8,9 +8,9 @@
 
 namespace roil::driver {
 
-/// The instants of a regular event. They are multiples of an interval from the start of the run,
-/// and depend on the clock alone, so a stop and a resume never shift them. Timeless stages don't
-/// count, which keeps frames evenly spaced in time.
+/// The instants of a periodic event, such as a log row. They are multiples of an interval from the
+/// start of the run, and depend on the clock alone, so a stop and a resume never shift them.
+/// Timeless stages don't count, which keeps frames evenly spaced in time.
 class Schedule {
  public:
   /// `every` is an interval in the deck. With none, or one of wall time, there are no instants.

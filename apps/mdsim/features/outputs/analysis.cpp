@@ -74,7 +74,7 @@ class AnalysisOutput : public driver::Output {
   }
 
   void write(const std::vector<Row>& rows) {
-    const double time = driver::tidied(time_ * setup_.deck.units.scale(Quantity::time));
+    const double time = driver::round_for_output(time_ * setup_.deck.units.scale(Quantity::time));
     const std::string& stage = setup_.deck["stages"].children[stage_]["name"].text;
     for (const Row& row : rows) file_->append(step_, time, stage, row);
   }

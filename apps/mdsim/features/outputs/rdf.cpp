@@ -139,8 +139,8 @@ class Msd : public Analysis {
     std::vector<Row> rows;
     for (const auto& [time, mean, windows] : displacement_.result()) {
       const auto [x, y, z] = mean * std::pow(units_.scale(Quantity::length), 2);
-      rows.push_back(
-          {driver::tidied(time * units_.scale(Quantity::time)), x + y + z, x, y, z, windows});
+      rows.push_back({driver::round_for_output(time * units_.scale(Quantity::time)), x + y + z, x,
+                      y, z, windows});
     }
     return rows;
   }
