@@ -1,7 +1,7 @@
 #include "roil/driver/program.hpp"
 
 #include "embedded/molecules_scene.hpp"
-#include "roil/mdsim/exchange/exchange.hpp"
+#include "roil/mdsim/exchange/replica_exchange.hpp"
 #include "roil/mdsim/features/keys.hpp"
 #include "roil/mdsim/features/methods.hpp"
 #include "roil/mdsim/features/system/first_release.hpp"

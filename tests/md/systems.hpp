@@ -4,7 +4,7 @@
 #include <optional>
 #include <vector>
 
-#include "roil/md/engine.hpp"
+#include "roil/md/context.hpp"
 
 namespace roil::testing {
 

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "roil/io/output/csv_log.hpp"
-#include "roil/md/engine.hpp"
+#include "roil/md/context.hpp"
 #include "roil/mdsim/setup/setup.hpp"
 
 namespace roil::mdsim {

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "roil/driver/program.hpp"
-#include "roil/md/engine.hpp"
+#include "roil/md/context.hpp"
 #include "roil/mdsim/system/positions.hpp"
 #include "roil/mdsim/system/system.hpp"
 

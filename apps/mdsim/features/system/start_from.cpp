@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include "roil/driver/deck/start_from.hpp"
-#include "roil/md/state.hpp"
+#include "roil/md/stepping/host_state.hpp"
 
 namespace roil::mdsim {
 

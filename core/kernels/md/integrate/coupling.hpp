@@ -1,8 +1,8 @@
 #pragma once
 
-#include "roil/md/integrate/box_change.hpp"
-#include "roil/md/integrate/measure.hpp"
-#include "roil/md/integrate/thermostats.hpp"
+#include "roil/md/integrate/box_scaling.hpp"
+#include "roil/md/integrate/kinetic_sums.hpp"
+#include "roil/md/thermostats/velocity_rescaling.hpp"
 
 namespace roil::md {
 

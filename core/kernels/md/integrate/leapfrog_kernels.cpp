@@ -1,6 +1,6 @@
 #include "roil/device/parallel_for.hpp"
+#include "roil/md/integrate/group_state.hpp"
 #include "roil/md/integrate/leapfrog.hpp"
-#include "roil/md/integrate/moving_group.hpp"
 
 namespace roil::md {
 namespace {

@@ -5,7 +5,7 @@
 
 #include "roil/device/buffer.hpp"
 #include "roil/md/state/cell.hpp"
-#include "roil/md/state/forces.hpp"
+#include "roil/md/state/force_accumulator.hpp"
 
 namespace roil::md {
 

@@ -1,10 +1,10 @@
-#include "roil/md/stepper.hpp"
+#include "roil/md/stepping/stepper.hpp"
 
 #include <algorithm>
 #include <cmath>
 #include <numeric>
 
-#include "roil/md/reach.hpp"
+#include "roil/md/stepping/coordinate_range.hpp"
 #include "roil/md/system/instability.hpp"
 
 namespace roil::md {

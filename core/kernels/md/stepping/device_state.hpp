@@ -2,9 +2,9 @@
 
 #include <cstddef>
 
-#include "roil/md/integrate/task.hpp"
-#include "roil/md/layout.hpp"
+#include "roil/md/integrate/step_task.hpp"
 #include "roil/md/neighbors/pair_list.hpp"
+#include "roil/md/stepping/layout.hpp"
 
 namespace roil::md {
 

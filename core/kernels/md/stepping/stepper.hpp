@@ -5,9 +5,9 @@
 #include <memory>
 #include <tuple>
 
-#include "roil/md/device_state.hpp"
-#include "roil/md/force_field.hpp"
-#include "roil/md/integrator.hpp"
+#include "roil/md/integrate/integrator.hpp"
+#include "roil/md/stepping/device_state.hpp"
+#include "roil/md/stepping/force_field.hpp"
 
 namespace roil::md {
 

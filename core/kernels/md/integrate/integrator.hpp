@@ -3,8 +3,8 @@
 #include <optional>
 
 #include "roil/md/integrate/coupling.hpp"
+#include "roil/md/integrate/fire.hpp"
 #include "roil/md/integrate/leapfrog.hpp"
-#include "roil/md/integrate/minimizer.hpp"
 #include "roil/md/system/system.hpp"
 
 namespace roil::md {

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "roil/md/state.hpp"
+#include "roil/md/stepping/host_state.hpp"
 #include "roil/md/system/system.hpp"
 
 // Pair forces come from coordinates in the forces' precision, which gets coarse far from the

@@ -1,4 +1,4 @@
-#include "roil/md/layout.hpp"
+#include "roil/md/stepping/layout.hpp"
 
 #include <algorithm>
 #include <bit>
@@ -8,7 +8,7 @@
 #include "roil/md/forces/bonded/listed_forces.hpp"
 #include "roil/md/forces/pair/atom_pairs.hpp"
 #include "roil/md/forces/pme/pme.hpp"
-#include "roil/md/reach.hpp"
+#include "roil/md/stepping/coordinate_range.hpp"
 
 namespace roil::md {
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "roil/md/integrate/box_change.hpp"
-#include "roil/md/integrate/measure.hpp"
+#include "roil/md/integrate/box_scaling.hpp"
+#include "roil/md/integrate/kinetic_sums.hpp"
 
 namespace roil::md {
 

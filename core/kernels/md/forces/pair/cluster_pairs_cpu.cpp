@@ -2,7 +2,7 @@
 // which the compiler vectorises the same potential that the GPU evaluates.
 
 #include "roil/device/loops/vector_widths.hpp"
-#include "roil/md/forces/pair/pair_force.hpp"
+#include "roil/md/forces/pair/cluster_pairs.hpp"
 
 namespace roil::md {
 namespace {

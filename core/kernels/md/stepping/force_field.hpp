@@ -7,10 +7,10 @@
 #include "roil/md/forces/bonded/listed_forces.hpp"
 #include "roil/md/forces/manybody/manybody_force.hpp"
 #include "roil/md/forces/pair/atom_pairs.hpp"
-#include "roil/md/forces/pair/pair_force.hpp"
+#include "roil/md/forces/pair/cluster_pairs.hpp"
 #include "roil/md/forces/pme/pme.hpp"
 #include "roil/md/forces/restraints/restraints.hpp"
-#include "roil/md/layout.hpp"
+#include "roil/md/stepping/layout.hpp"
 
 namespace roil::md {
 

@@ -1,6 +1,6 @@
-#include "roil/md/state.hpp"
-
 #include <algorithm>
+
+#include "roil/md/stepping/host_state.hpp"
 
 namespace roil::md {
 namespace {

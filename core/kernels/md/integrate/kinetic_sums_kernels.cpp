@@ -1,6 +1,6 @@
 #include "roil/device/loops/parallel_sum.hpp"
-#include "roil/md/integrate/measure.hpp"
-#include "roil/md/integrate/moving_group.hpp"
+#include "roil/md/integrate/group_state.hpp"
+#include "roil/md/integrate/kinetic_sums.hpp"
 
 namespace roil::md {
 namespace {

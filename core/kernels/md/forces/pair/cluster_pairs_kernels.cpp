@@ -1,7 +1,7 @@
 #include <algorithm>
 
 #include "roil/device/loops/parallel_sum.hpp"
-#include "roil/md/forces/pair/pair_force.hpp"
+#include "roil/md/forces/pair/cluster_pairs.hpp"
 
 namespace roil::md {
 namespace {

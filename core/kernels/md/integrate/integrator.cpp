@@ -1,4 +1,4 @@
-#include "roil/md/integrator.hpp"
+#include "roil/md/integrate/integrator.hpp"
 
 #include <algorithm>
 #include <cmath>

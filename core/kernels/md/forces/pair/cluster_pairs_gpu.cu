@@ -2,7 +2,7 @@
 // takes one partner at a time, so no lane is wasted on a tile's far corner.
 
 #include "roil/device/gpu_limits.hpp"
-#include "roil/md/forces/pair/pair_force.hpp"
+#include "roil/md/forces/pair/cluster_pairs.hpp"
 
 namespace roil::md {
 namespace {

@@ -1,6 +1,6 @@
 #include "roil/device/parallel_for.hpp"
-#include "roil/md/integrate/minimizer.hpp"
-#include "roil/md/integrate/moving_group.hpp"
+#include "roil/md/integrate/fire.hpp"
+#include "roil/md/integrate/group_state.hpp"
 
 namespace roil::md {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "roil/md/integrator.hpp"
-#include "roil/md/state.hpp"
+#include "roil/md/integrate/integrator.hpp"
+#include "roil/md/stepping/host_state.hpp"
 #include "roil/md/system/system.hpp"
 
 namespace roil::md {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "roil/md/constraints/virtual_sites.hpp"
-#include "roil/md/integrate/task.hpp"
+#include "roil/md/integrate/step_task.hpp"
 
 namespace roil::md {
 

@@ -1,8 +1,8 @@
 #include <algorithm>
 
 #include "roil/device/parallel_for.hpp"
-#include "roil/md/device_state.hpp"
-#include "roil/md/reach.hpp"
+#include "roil/md/stepping/coordinate_range.hpp"
+#include "roil/md/stepping/device_state.hpp"
 
 namespace roil::md {
 namespace {

@@ -1,4 +1,4 @@
-#include "roil/mdsim/exchange/exchange.hpp"
+#include "roil/mdsim/exchange/replica_exchange.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -7,7 +7,7 @@
 
 #include "roil/device/concurrent.hpp"
 #include "roil/driver/time/clock.hpp"
-#include "roil/mdsim/exchange/ladder.hpp"
+#include "roil/mdsim/exchange/replica_exchange_solver.hpp"
 #include "roil/mdsim/simulation/simulation.hpp"
 
 namespace roil::mdsim {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "roil/device/stream.hpp"
-#include "roil/md/state.hpp"
+#include "roil/md/stepping/host_state.hpp"
 #include "roil/md/system/system.hpp"
 
 // Settings that are measured on copies of a state, so that they suit any material in any units.

@@ -1,13 +1,13 @@
-#include "roil/md/engine.hpp"
+#include "roil/md/context.hpp"
 
 #include <algorithm>
 #include <utility>
 
 #include "roil/device/transfers/snapshot_ring.hpp"
-#include "roil/md/calibration.hpp"
-#include "roil/md/reach.hpp"
-#include "roil/md/stage_start.hpp"
-#include "roil/md/stepper.hpp"
+#include "roil/md/stepping/calibration.hpp"
+#include "roil/md/stepping/coordinate_range.hpp"
+#include "roil/md/stepping/stage_start.hpp"
+#include "roil/md/stepping/stepper.hpp"
 #include "roil/model/molecules/virtual_sites.hpp"
 
 namespace roil::md {

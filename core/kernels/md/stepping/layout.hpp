@@ -2,10 +2,10 @@
 
 #include <optional>
 
-#include "roil/md/engine.hpp"
+#include "roil/md/context.hpp"
 #include "roil/md/forces/pme/parameters.hpp"
 #include "roil/md/neighbors/columns.hpp"
-#include "roil/md/state.hpp"
+#include "roil/md/stepping/host_state.hpp"
 #include "roil/md/system/system.hpp"
 
 namespace roil::md {

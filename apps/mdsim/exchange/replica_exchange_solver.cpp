@@ -1,6 +1,6 @@
 // Temperature replica exchange, after Sugita and Okamoto, Chem. Phys. Lett. 314, 141.
 
-#include "roil/mdsim/exchange/ladder.hpp"
+#include "roil/mdsim/exchange/replica_exchange_solver.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -8,8 +8,8 @@
 
 #include "roil/device/concurrent.hpp"
 #include "roil/driver/archive_scalars.hpp"
-#include "roil/md/state.hpp"
-#include "roil/mdsim/exchange/exchange.hpp"
+#include "roil/md/stepping/host_state.hpp"
+#include "roil/mdsim/exchange/replica_exchange.hpp"
 #include "roil/model/molecules/builders/seeded.hpp"
 
 namespace roil::mdsim {

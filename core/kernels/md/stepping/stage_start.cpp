@@ -1,4 +1,4 @@
-#include "roil/md/stage_start.hpp"
+#include "roil/md/stepping/stage_start.hpp"
 
 #include <algorithm>
 #include <cmath>

@@ -1,6 +1,5 @@
-#include "roil/md/force_field.hpp"
-
-#include "roil/md/integrate/task.hpp"
+#include "roil/md/integrate/step_task.hpp"
+#include "roil/md/stepping/force_field.hpp"
 
 namespace roil::md {
 namespace {

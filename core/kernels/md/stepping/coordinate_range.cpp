@@ -1,4 +1,4 @@
-#include "roil/md/reach.hpp"
+#include "roil/md/stepping/coordinate_range.hpp"
 
 #include <algorithm>
 

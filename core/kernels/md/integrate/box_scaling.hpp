@@ -1,7 +1,7 @@
 #pragma once
 
 #include "roil/device/loops/teams.hpp"
-#include "roil/md/integrate/task.hpp"
+#include "roil/md/integrate/step_task.hpp"
 #include "roil/model/molecules/settings.hpp"
 
 namespace roil::md {
