@@ -1,6 +1,6 @@
 #include "flow/flows.hpp"
 
-#include "roil/model/geometry/voxelize/place.hpp"
+#include "roil/model/geometry/voxelize/voxelize.hpp"
 
 namespace roil::testing {
 

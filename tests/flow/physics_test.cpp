@@ -1,7 +1,7 @@
 #include <numbers>
 
 #include "flow/flows.hpp"
-#include "roil/model/geometry/voxelize/place.hpp"
+#include "roil/model/geometry/voxelize/voxelize.hpp"
 #include "support/backends.hpp"
 
 namespace roil::testing {

@@ -15,7 +15,7 @@
 #include "roil/io/formats/amber/amber.hpp"
 #include "roil/io/formats/formats.hpp"
 #include "roil/io/formats/lammps/potentials.hpp"
-#include "roil/io/formats/mesh/plain_forms.hpp"
+#include "roil/io/formats/mesh/parsers.hpp"
 #include "roil/io/output/csv_reader.hpp"
 #include "roil/model/molecules/selection/selection.hpp"
 #include "support/every_kind_of_key.hpp"

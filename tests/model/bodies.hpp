@@ -8,7 +8,7 @@
 
 #include <gtest/gtest.h>
 
-#include "roil/model/geometry/voxelize/place.hpp"
+#include "roil/model/geometry/voxelize/voxelize.hpp"
 #include "support/meshes.hpp"
 
 namespace roil::fluid {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "roil/model/geometry/repair/triangulate.hpp"
+#include "roil/model/geometry/mesh/triangulate.hpp"
 
 namespace roil::fluid {
 

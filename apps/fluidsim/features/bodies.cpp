@@ -8,7 +8,7 @@
 #include "roil/fluidsim/setup/expressions.hpp"
 #include "roil/io/deck/scalars.hpp"
 #include "roil/io/formats/mesh/mesh_file.hpp"
-#include "roil/model/geometry/voxelize/surface.hpp"
+#include "roil/model/geometry/voxelize/clipped_surface.hpp"
 
 namespace roil::fluidsim {
 namespace {

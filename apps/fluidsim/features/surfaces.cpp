@@ -1,6 +1,6 @@
 #include "roil/fluidsim/output/output_request.hpp"
 #include "roil/fluidsim/output/probes.hpp"
-#include "roil/model/geometry/voxelize/surface.hpp"
+#include "roil/model/geometry/voxelize/clipped_surface.hpp"
 
 namespace roil::fluidsim {
 namespace {

@@ -4,7 +4,7 @@
 #include <unordered_map>
 #include <vector>
 
-#include "roil/model/geometry/placement.hpp"
+#include "roil/model/geometry/voxelization.hpp"
 
 namespace roil::fluidsim {
 

@@ -10,7 +10,7 @@
 #include "roil/flow/spectral/engine.hpp"
 #include "roil/fluidsim/setup/domain.hpp"
 #include "roil/fluidsim/setup/time_varying_field.hpp"
-#include "roil/model/geometry/voxelize/place.hpp"
+#include "roil/model/geometry/voxelize/voxelize.hpp"
 
 namespace roil::fluidsim {
 

@@ -24,7 +24,7 @@
 #include <vtkSTLReader.h>
 #include <vtkTriangleFilter.h>
 
-#include "roil/io/formats/mesh/plain_forms.hpp"
+#include "roil/io/formats/mesh/parsers.hpp"
 #include "roil/io/output/files/durable_file.hpp"
 #include "roil/io/text/text_file.hpp"
 

@@ -2,7 +2,7 @@
 
 #include <filesystem>
 
-#include "roil/model/geometry/repair/mend.hpp"
+#include "roil/model/geometry/mesh/repair.hpp"
 
 namespace roil {
 

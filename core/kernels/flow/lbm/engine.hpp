@@ -10,7 +10,7 @@
 #include "roil/flow/description.hpp"
 #include "roil/flow/readout.hpp"
 #include "roil/model/archive.hpp"
-#include "roil/model/geometry/placement.hpp"
+#include "roil/model/geometry/voxelization.hpp"
 
 namespace roil::lbm {
 

@@ -2,7 +2,7 @@
 
 #include <bit>
 
-#include "roil/model/geometry/repair/edges.hpp"
+#include "roil/model/geometry/mesh/edge_table.hpp"
 
 namespace roil::fluid {
 namespace {

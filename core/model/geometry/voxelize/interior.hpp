@@ -4,7 +4,7 @@
 #include <optional>
 #include <vector>
 
-#include "roil/model/geometry/voxelize/crossings.hpp"
+#include "roil/model/geometry/voxelize/ray_casting.hpp"
 
 namespace roil::fluid {
 

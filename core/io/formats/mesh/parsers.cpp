@@ -1,4 +1,4 @@
-#include "roil/io/formats/mesh/plain_forms.hpp"
+#include "roil/io/formats/mesh/parsers.hpp"
 
 #include <algorithm>
 #include <cctype>

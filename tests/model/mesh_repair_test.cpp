@@ -3,7 +3,7 @@
 #include <gtest/gtest.h>
 
 #include "model/bodies.hpp"
-#include "roil/model/geometry/repair/mend.hpp"
+#include "roil/model/geometry/mesh/repair.hpp"
 
 namespace roil::fluid {
 namespace {

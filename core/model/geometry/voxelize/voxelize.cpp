@@ -1,12 +1,12 @@
-#include "roil/model/geometry/voxelize/place.hpp"
+#include "roil/model/geometry/voxelize/voxelize.hpp"
 
 #include <cassert>
 #include <exception>
 
 #include <fmt/core.h>
 
+#include "roil/model/geometry/voxelize/cut_links.hpp"
 #include "roil/model/geometry/voxelize/interior.hpp"
-#include "roil/model/geometry/voxelize/links.hpp"
 
 namespace roil::fluid {
 namespace {

@@ -1,4 +1,4 @@
-#include "roil/model/geometry/voxelize/crossings.hpp"
+#include "roil/model/geometry/voxelize/ray_casting.hpp"
 
 #include <limits>
 #include <numeric>

@@ -1,8 +1,8 @@
-#include "roil/model/geometry/repair/triangulate.hpp"
+#include "roil/model/geometry/mesh/triangulate.hpp"
 
 #include <numbers>
 
-#include "roil/model/geometry/repair/edges.hpp"
+#include "roil/model/geometry/mesh/edge_table.hpp"
 
 namespace roil::fluid {
 namespace {

@@ -4,8 +4,8 @@
 #include <vector>
 
 #include "roil/model/errors.hpp"
-#include "roil/model/geometry/placement.hpp"
 #include "roil/model/geometry/shapes.hpp"
+#include "roil/model/geometry/voxelization.hpp"
 
 namespace roil::fluid {
 

@@ -1,9 +1,9 @@
-#include "roil/model/geometry/voxelize/surface.hpp"
+#include "roil/model/geometry/voxelize/clipped_surface.hpp"
 
 #include <limits>
 #include <numbers>
 
-#include "roil/model/geometry/repair/triangulate.hpp"
+#include "roil/model/geometry/mesh/triangulate.hpp"
 
 namespace roil::fluid {
 namespace {

@@ -1,11 +1,11 @@
-#include "roil/model/geometry/repair/mend.hpp"
+#include "roil/model/geometry/mesh/repair.hpp"
 
 #include <algorithm>
 #include <cstdint>
 #include <numeric>
 #include <utility>
 
-#include "roil/model/geometry/repair/holes.hpp"
+#include "roil/model/geometry/mesh/fill_holes.hpp"
 #include "roil/model/geometry/triangle.hpp"
 
 namespace roil::fluid {

@@ -1,4 +1,4 @@
-#include "roil/model/geometry/repair/holes.hpp"
+#include "roil/model/geometry/mesh/fill_holes.hpp"
 
 #include <limits>
 #include <map>

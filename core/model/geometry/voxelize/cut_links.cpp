@@ -1,4 +1,4 @@
-#include "roil/model/geometry/voxelize/links.hpp"
+#include "roil/model/geometry/voxelize/cut_links.hpp"
 
 #include <cstring>
 #include <optional>

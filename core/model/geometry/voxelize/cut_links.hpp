@@ -3,8 +3,8 @@
 #include <cstdint>
 #include <vector>
 
-#include "roil/model/geometry/placement.hpp"
-#include "roil/model/geometry/voxelize/crossings.hpp"
+#include "roil/model/geometry/voxelization.hpp"
+#include "roil/model/geometry/voxelize/ray_casting.hpp"
 
 namespace roil::fluid {
 

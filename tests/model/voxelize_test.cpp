@@ -5,7 +5,7 @@
 #include <gtest/gtest.h>
 
 #include "model/bodies.hpp"
-#include "roil/model/geometry/voxelize/surface.hpp"
+#include "roil/model/geometry/voxelize/clipped_surface.hpp"
 
 namespace roil::fluid {
 namespace {

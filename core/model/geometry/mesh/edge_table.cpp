@@ -1,4 +1,4 @@
-#include "roil/model/geometry/repair/edges.hpp"
+#include "roil/model/geometry/mesh/edge_table.hpp"
 
 #include <algorithm>
 #include <cstdint>
