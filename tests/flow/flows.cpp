@@ -28,7 +28,7 @@ lbm::Settings tunnel(Vec3<int> cells, lbm::Collision collision) {
   set_faces(settings, 0, {Type::inlet, gusts}, {Type::outlet, {}, 1e-4, 5});
   set_faces(settings, 1, {Type::wall, steady({0.04, 0, 0})}, {Type::slip});
   const Vec3d centre = cells.as<double>() * 0.45;
-  settings.placement = fluid::place(settings.grid, {{fluid::Sphere{centre, 3.3}}});
+  settings.placement = fluid::voxelize(settings.grid, {{fluid::Sphere{centre, 3.3}}});
   settings.bodies = {{{[=](Vec3d point, double /*step*/) {
                         return cross(Vec3d{0, 0, 0.005}, point - centre);
                       }},

@@ -152,7 +152,7 @@ TEST_P(Flows, ABodyFadesIntoTheInitialFlowAndItsForceDoesNotFlicker) {
     set_faces(settings, 0, {FaceType::inlet, steady(stream)}, {FaceType::outlet, {}, 0, 6});
     settings.initial_velocity = steady(stream).velocity;
     settings.placement =
-        fluid::place(settings.grid, {{fluid::Box::between({20, 9, -1}, {25, 15, 2})}});
+        fluid::voxelize(settings.grid, {{fluid::Box::between({20, 9, -1}, {25, 15, 2})}});
     settings.bodies.resize(1);
     settings.ramp_steps = ramp;
     const auto engine = after(5, device(), settings);
@@ -174,7 +174,7 @@ TEST_P(Flows, ABodyFadesInStablyWhereverItsWallsLie) {
     settings.subgrid = 0.1;
     settings.initial_velocity = steady(stream).velocity;
     settings.placement =
-        fluid::place(settings.grid, {{fluid::Box::between({12, 9, -1}, {rear, 23, 2})}});
+        fluid::voxelize(settings.grid, {{fluid::Box::between({12, 9, -1}, {rear, 23, 2})}});
     settings.bodies.resize(1);
     settings.ramp_steps = 30000;
     EXPECT_LT(after(3000, device(), settings)->totals().max_speed, 0.1) << rear;
@@ -199,7 +199,7 @@ TEST_P(Flows, NothingRattlesInAGapOfOneCell) {
     set_faces(settings, 1, {FaceType::wall}, {FaceType::wall});
     settings.initial_velocity = steady({0, 0.01, 0}).velocity;
     settings.placement =
-        fluid::place(settings.grid, {{fluid::Box::between({-1, 0.7, -1}, {5, 6, 3})}});
+        fluid::voxelize(settings.grid, {{fluid::Box::between({-1, 0.7, -1}, {5, 6, 3})}});
     settings.bodies.resize(1);
     EXPECT_LT(after(100, device(), settings)->totals().max_speed, 1e-6);
   });
@@ -211,7 +211,7 @@ TEST_P(Flows, ABodysWallsLieBetweenTheCellsAndBearTheForceOnTheFluid) {
     auto settings = periodic_flow({3, 20, layers}, collision, viscosity);
     settings.acceleration = {force, 0, 0};
     settings.placement =
-        fluid::place(settings.grid, {{fluid::Box::between({-1, high, -1}, {4, low + 20, 3})}});
+        fluid::voxelize(settings.grid, {{fluid::Box::between({-1, high, -1}, {4, low + 20, 3})}});
     settings.bodies.resize(1);
     const auto engine = after(4000, device(), settings);
     for (const int y : {1, 9, 17}) {
@@ -227,7 +227,7 @@ TEST_P(Flows, ASpinningDiscInARingFeelsCouettesTorque) {
     constexpr double inner = 8.3, outer = 18.6, rate = 1e-3, viscosity = 0.1;
     const Vec3d centre{20.2, 19.9, 0.5};
     auto settings = periodic_flow({40, 40, 1}, collision, viscosity);
-    settings.placement = fluid::place(
+    settings.placement = fluid::voxelize(
         settings.grid, {{fluid::Sphere{centre, inner}}, {fluid::Sphere{centre, outer}, true}});
     settings.bodies = {{{[=](Vec3d p, double /*step*/) {
                           return cross(Vec3d{0, 0, rate}, p - centre);
@@ -249,7 +249,7 @@ TEST_P(Flows, TheSubgridModelAddsSmagorinskysViscosity) {
     settings.subgrid = constant;
     set_faces(settings, 1, {FaceType::wall}, {FaceType::wall, steady({8 * shear, 0, 0})});
     settings.placement =
-        fluid::place(settings.grid, {{fluid::Box::between({-1, -1, -1}, {5, 2, 3})}});
+        fluid::voxelize(settings.grid, {{fluid::Box::between({-1, -1, -1}, {5, 2, 3})}});
     settings.bodies.resize(1);
     const double stress = after(6000, device(), settings)->totals().loads[0].force.x / (4 * layers);
     EXPECT_NEAR(stress / shear / (viscosity + constant * constant * shear), 1, 0.005);

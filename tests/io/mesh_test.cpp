@@ -101,11 +101,11 @@ class MeshFiles : public InEmptyFolder {
   void expect_pyramid(const std::string& name, const std::string& bytes) {
     SCOPED_TRACE(bytes);
     ASSERT_EQ(refusal(name, bytes), "accepted");
-    const auto [mesh, repairs] = read(name, bytes);
+    const auto [mesh, defects] = read(name, bytes);
     EXPECT_EQ(mesh.points.size(), 5);
     EXPECT_EQ(mesh.triangles.size(), 6);
     EXPECT_NEAR(fluid::volume_of(mesh), 4, 1e-12);
-    EXPECT_EQ(repairs.flipped_triangles + repairs.closed_holes + repairs.open_edges, 0);
+    EXPECT_EQ(defects.flipped_triangles + defects.filled_holes + defects.open_edges, 0);
   }
 };
 
@@ -166,7 +166,7 @@ TEST_F(MeshFiles, AFaceMayBeConcaveAndHaveManyCorners) {
   }
   const fluid::Mesh mesh = read("comb.obj", text + top + "\n" + bottom + "\n").mesh;
   EXPECT_NEAR(fluid::volume_of(mesh), 400, 1e-9);
-  EXPECT_NEAR(fluid::area_of(mesh), 2 * 400 + 802, 1e-9);
+  EXPECT_NEAR(fluid::surface_area(mesh), 2 * 400 + 802, 1e-9);
 }
 
 TEST_F(MeshFiles, PlyInEachForm) {

@@ -13,15 +13,15 @@ namespace {
 using std::numbers::pi;
 using Inside = std::function<bool(Vec3d)>;
 
-/// From the definition: a cell by its centre, and a link into a body by bisection.
-void expect_placed_as(const Grid& grid, const Solid& solid, const Inside& inside) {
-  const Placement placement = place(grid, {solid});
-  Fractions fractions = fractions_of(grid, placement);
+/// Compares with the definition: each cell by its centre, and each wall distance by bisection.
+void expect_voxelized_as(const Grid& grid, const Solid& solid, const Inside& inside) {
+  const Voxelization voxels = voxelize(grid, {solid});
+  Fractions fractions = fractions_of(grid, voxels);
   int checked = 0;
   for (std::int64_t index = 0; index < grid.size(); ++index) {
     const Vec3<int> cell = grid.cell(index);
     const Vec3d from = Grid::centre(cell);
-    ASSERT_EQ(placement.solid[index] != 0, inside(from)) << "cell " << index;
+    ASSERT_EQ(voxels.solid[index] != 0, inside(from)) << "cell " << index;
     for (int code = 0; code < 27 && !inside(from); ++code) {
       const Vec3<int> step = {code % 3 - 1, code / 3 % 3 - 1, code / 9 - 1};
       if ((grid.flat && step.z != 0) || !grid.contains(grid.wrap(cell + step))) continue;
@@ -72,107 +72,108 @@ TEST(Bounds, AreThoseOfAFineMeshOfTheShape) {
   }
 }
 
-TEST(Placing, ASphere) {
-  expect_placed_as(closed_grid, {ball},
-                   [](Vec3d p) { return norm(p - ball.centre) < ball.radius; });
+TEST(Voxelize, ASphere) {
+  expect_voxelized_as(closed_grid, {ball},
+                      [](Vec3d p) { return norm(p - ball.centre) < ball.radius; });
 }
 
-TEST(Placing, ASlantedCylinderThatLeavesTheDomain) {
+TEST(Voxelize, ASlantedCylinderThatLeavesTheDomain) {
   const Cylinder rod{{-3.1, 2.2, 4.3}, {17.7, 15.4, 12.9}, 3.7};
   const Vec3d axis = (rod.to - rod.from) / norm(rod.to - rod.from);
-  expect_placed_as(closed_grid, {rod}, [&](Vec3d p) {
+  expect_voxelized_as(closed_grid, {rod}, [&](Vec3d p) {
     return dot(p - rod.from, axis) > 0 && dot(p - rod.to, axis) < 0 &&
            norm(cross(p - rod.from, axis)) < rod.radius;
   });
 }
 
-TEST(Placing, ATiltedBoxAndItsMesh) {
+TEST(Voxelize, ATiltedBoxAndItsMesh) {
   const Box box = tilted_box();
-  expect_placed_as(closed_grid, {box}, [&](Vec3d p) { return is_in_box(box, p); });
-  expect_alike(closed_grid, place(closed_grid, {{mesh_of(box)}}), place(closed_grid, {{box}}),
+  expect_voxelized_as(closed_grid, {box}, [&](Vec3d p) { return is_in_box(box, p); });
+  expect_alike(closed_grid, voxelize(closed_grid, {{mesh_of(box)}}), voxelize(closed_grid, {{box}}),
                1e-5);
 }
 
-TEST(Placing, ASphereAcrossAPeriodicCorner) {
+TEST(Voxelize, ASphereAcrossAPeriodicCorner) {
   const Sphere sphere{{1.2, 20.7, -0.4}, 5.3};
-  expect_placed_as(periodic_grid, {sphere}, [&](Vec3d p) {
+  expect_voxelized_as(periodic_grid, {sphere}, [&](Vec3d p) {
     p -= sphere.centre;
     return std::hypot(std::remainder(p.x, 24), std::remainder(p.y, 22), std::remainder(p.z, 20)) <
            sphere.radius;
   });
 }
 
-TEST(Placing, APeriodicPipeHasNoEnds) {
+TEST(Voxelize, APeriodicPipeHasNoEnds) {
   const Grid grid{{4, 22, 20}, {true, false, false}, false};
   for (const double beyond : {0.0, 1.3, 100.0}) {
     SCOPED_TRACE(beyond);
-    expect_placed_as(grid, {Cylinder{{-beyond, 11.2, 9.9}, {4 + beyond, 11.2, 9.9}, 8.3}, true},
-                     [](Vec3d p) { return std::hypot(p.y - 11.2, p.z - 9.9) > 8.3; });
+    expect_voxelized_as(grid, {Cylinder{{-beyond, 11.2, 9.9}, {4 + beyond, 11.2, 9.9}, 8.3}, true},
+                        [](Vec3d p) { return std::hypot(p.y - 11.2, p.z - 9.9) > 8.3; });
   }
 }
 
-TEST(Placing, ARodThatSpansAPeriodHasNoEnds) {
-  expect_placed_as(periodic_grid, {Cylinder{{11.2, 9.9, 0}, {11.2, 9.9, 20}, 4.3}},
-                   [](Vec3d p) { return std::hypot(p.x - 11.2, p.y - 9.9) < 4.3; });
+TEST(Voxelize, ARodThatSpansAPeriodHasNoEnds) {
+  expect_voxelized_as(periodic_grid, {Cylinder{{11.2, 9.9, 0}, {11.2, 9.9, 20}, 4.3}},
+                      [](Vec3d p) { return std::hypot(p.x - 11.2, p.y - 9.9) < 4.3; });
 }
 
-TEST(Placing, InAFlatGridASphereIsADiscAndAMeshIsCut) {
-  expect_placed_as(flat_grid, {ball},
-                   [](Vec3d p) { return std::hypot(p.x - 11.3, p.y - 10.6) < 6.4; });
+TEST(Voxelize, InAFlatGridASphereIsADiscAndAMeshIsCut) {
+  expect_voxelized_as(flat_grid, {ball},
+                      [](Vec3d p) { return std::hypot(p.x - 11.3, p.y - 10.6) < 6.4; });
   const auto box = std::get<Box>(transformed(tilted_box(), Transform::translation({0, 0, -9})));
-  expect_placed_as(flat_grid, {mesh_of(box)}, [&](Vec3d p) { return is_in_box(box, p); });
+  expect_voxelized_as(flat_grid, {mesh_of(box)}, [&](Vec3d p) { return is_in_box(box, p); });
 }
 
-TEST(Placing, AMeshThatStartsOrEndsInAFlatGridsPlaneIsCutToo) {
+TEST(Voxelize, AMeshThatStartsOrEndsInAFlatGridsPlaneIsCutToo) {
   const auto prism = [](double from, double to) {
-    return place(flat_grid, {{mesh_of(Box::between({5.2, 6.1, from}, {18.4, 14.9, to}))}});
+    return voxelize(flat_grid, {{mesh_of(Box::between({5.2, 6.1, from}, {18.4, 14.9, to}))}});
   };
   expect_alike(flat_grid, prism(0.5, 7), prism(-3, 7), 1e-6);
   expect_alike(flat_grid, prism(-3, 0.5), prism(-3, 7), 1e-6);
 }
 
-TEST(Placing, FacesAndEdgesOnGridLinesGiveTheBoxsCells) {
+TEST(Voxelize, FacesAndEdgesOnGridLinesGiveTheBoxsCells) {
   // Through the corners of cells, and then through their centres, which count as solid.
   for (const auto& [shift, cells] : {std::pair{0.0, 8 * 8 * 8}, {0.5, 9 * 9 * 9}}) {
     const Vec3d corner = Vec3d{4, 5, 6} + Vec3d{1, 1, 1} * shift;
     const Box box = Box::between(corner, corner + Vec3d{8, 8, 8});
-    const Placement placement = place(closed_grid, {{mesh_of(box)}});
-    EXPECT_EQ(solid_cells(placement), cells);
-    expect_alike(closed_grid, placement, place(closed_grid, {{box}}), 1e-5);
-    for (const CutLink& link : placement.links) {
+    const Voxelization voxels = voxelize(closed_grid, {{mesh_of(box)}});
+    EXPECT_EQ(solid_cells(voxels), cells);
+    expect_alike(closed_grid, voxels, voxelize(closed_grid, {{box}}), 1e-5);
+    for (const CutLink& link : voxels.links) {
       ASSERT_NEAR(link.fraction, 0.5 + shift, 1e-3);
-      ASSERT_EQ(placement.solid[closed_grid.index(link.cell + link.step.as<int>())], 1);
+      ASSERT_EQ(voxels.solid[closed_grid.index(link.cell + link.step.as<int>())], 1);
     }
   }
 }
 
-TEST(Placing, AnOctahedronWithItsCornersOnCentresIsSymmetric) {
+TEST(Voxelize, AnOctahedronWithItsCornersOnCentresIsSymmetric) {
   const Vec3<int> middle = {11, 10, 9};
-  const Placement placement = place(closed_grid, {{mesh_of(Sphere{Grid::centre(middle), 6}, 4)}});
+  const Voxelization voxels =
+      voxelize(closed_grid, {{mesh_of(Sphere{Grid::centre(middle), 6}, 4)}});
   for (std::int64_t index = 0; index < closed_grid.size(); ++index) {
     const Vec3<int> d = closed_grid.cell(index) - middle;
-    ASSERT_EQ(placement.solid[index], std::abs(d.x) + std::abs(d.y) + std::abs(d.z) <= 6);
+    ASSERT_EQ(voxels.solid[index], std::abs(d.x) + std::abs(d.y) + std::abs(d.z) <= 6);
   }
 }
 
-TEST(Placing, APlateThinnerThanACellStopsEveryLinkThroughIt) {
-  const Placement placement = place(closed_grid, {{Box::between({9.8, -5, -5}, {9.9, 30, 30})}});
-  const Footprint footprint = footprints(placement, 1)[0];
-  EXPECT_EQ(footprint.cells, 0);
-  EXPECT_EQ(footprint.links, 2 * (3 * 22 - 2) * (3 * 20 - 2));
-  for (const CutLink& link : placement.links) {
+TEST(Voxelize, APlateThinnerThanACellStopsEveryLinkThroughIt) {
+  const Voxelization voxels = voxelize(closed_grid, {{Box::between({9.8, -5, -5}, {9.9, 30, 30})}});
+  const VoxelCounts counts = count_by_body(voxels, 1)[0];
+  EXPECT_EQ(counts.cells, 0);
+  EXPECT_EQ(counts.links, 2 * (3 * 22 - 2) * (3 * 20 - 2));
+  for (const CutLink& link : voxels.links) {
     ASSERT_NEAR(link.fraction, link.step.x > 0 ? 0.3 : 0.6, 1e-6);
   }
 }
 
-TEST(Placing, TheFirstBodyHasTheCellsThatTwoShare) {
+TEST(Voxelize, TheFirstBodyHasTheCellsThatTwoShare) {
   const Box first = Box::between({2, 2, 2}, {10, 10, 10});
-  const std::vector<Footprint> found =
-      footprints(place(closed_grid, {{first},
-                                     {Box::between({6, 2, 2}, {12, 10, 10})},
-                                     {Sphere{first.centre, 2}},
-                                     {Sphere{{90, 0, 0}, 3}}}),
-                 4);
+  const std::vector<VoxelCounts> found =
+      count_by_body(voxelize(closed_grid, {{first},
+                                           {Box::between({6, 2, 2}, {12, 10, 10})},
+                                           {Sphere{first.centre, 2}},
+                                           {Sphere{{90, 0, 0}, 3}}}),
+                    4);
   EXPECT_EQ(found[0].cells, 8 * 8 * 8);
   EXPECT_EQ(found[1].cells, 2 * 8 * 8);
   EXPECT_EQ(found[2].cells + found[2].links, 0);
@@ -197,18 +198,18 @@ TEST(FrontalArea, CountsOnlyWhatIsInTheDomain) {
   EXPECT_NEAR(frontal_area(closed_grid, Sphere{{12, 11, 0}, 6}, {1, 0, 0}), pi * 18, 0.02);
 }
 
-TEST(Surface, FacesOutwardsAndHasShortEdges) {
-  const Mesh mesh = surface(closed_grid, tilted_box());
+TEST(ClippedSurface, FacesOutwardsAndHasShortEdges) {
+  const Mesh mesh = clipped_surface(closed_grid, tilted_box());
   EXPECT_NEAR(volume_of(mesh), 13.2 * 8.8 * 4.9, 1e-6);
   for (const Corners& c : triangulate(mesh, 0, 0)) {
     ASSERT_LE(std::max({norm(c[1] - c[0]), norm(c[2] - c[1]), norm(c[0] - c[2])}), 2 + 1e-9);
   }
-  EXPECT_NEAR(area_of(surface(closed_grid, ball)) / (4 * pi * 6.4 * 6.4), 1, 0.003);
+  EXPECT_NEAR(surface_area(clipped_surface(closed_grid, ball)) / (4 * pi * 6.4 * 6.4), 1, 0.003);
 }
 
-TEST(Surface, InAFlatGridIsABandThatFacesOutwards) {
-  const Mesh band = surface(flat_grid, ball);
-  EXPECT_NEAR(area_of(band) / (2 * pi * 6.4), 1, 0.001);
+TEST(ClippedSurface, InAFlatGridIsABandThatFacesOutwards) {
+  const Mesh band = clipped_surface(flat_grid, ball);
+  EXPECT_NEAR(surface_area(band) / (2 * pi * 6.4), 1, 0.001);
   for (const Corners& c : triangulate(band, 0, 0)) {
     ASSERT_GT(dot(area_vector(c), c[0] - ball.centre), 0);
   }

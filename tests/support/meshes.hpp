@@ -6,19 +6,13 @@ namespace roil::fluid {
 
 /// A clean mesh, with `segments` triangles around a sphere or a cylinder.
 inline Mesh mesh_of(const Shape& shape, int segments = 32) {
-  return join_triangles(triangulate(shape, segments, 1e9));
+  return to_indexed_mesh(triangulate(shape, segments, 1e9));
 }
 
-/// It is positive if the triangles face outwards.
+/// The signed volume, which is positive if the triangles face outwards.
 inline double volume_of(const Mesh& mesh) {
   double sum = 0;
   for (const Corners& c : triangulate(mesh, 0, 0)) sum += dot(c[0], area_vector(c)) / 3;
-  return sum;
-}
-
-inline double area_of(const Mesh& mesh) {
-  double sum = 0;
-  for (const Corners& c : triangulate(mesh, 0, 0)) sum += norm(area_vector(c));
   return sum;
 }
 

@@ -34,10 +34,10 @@ fluid::Shape read_mesh_body(Setup& setup, const deck::Value& keys) {
   MeshFile read = file.blame([&] { return read_mesh(file.text); });
   std::vector<std::string> faults;
   for (const auto& [count, fault] :
-       {std::pair{read.repairs.doubled_triangles, "doubled triangles dropped"},
-        {read.repairs.flipped_triangles, "triangles turned over"},
-        {read.repairs.closed_holes, "holes closed"},
-        {read.repairs.open_edges, "edges left open"}}) {
+       {std::pair{read.defects.duplicate_triangles, "doubled triangles dropped"},
+        {read.defects.flipped_triangles, "triangles turned over"},
+        {read.defects.filled_holes, "holes closed"},
+        {read.defects.open_edges, "edges left open"}}) {
     if (count > 0) faults.push_back(fmt::format("{}: {}", fault, count));
   }
   if (!faults.empty()) {
@@ -124,13 +124,13 @@ void check_extent(const Setup& setup, const deck::Value& keys, const fluid::Boun
 void place_bodies(Setup& setup) {
   const Domain& domain = setup.domain;
   try {
-    setup.flow.placement = fluid::place(domain.grid, setup.solids);
-  } catch (const fluid::OpenMesh& open) {
+    setup.flow.placement = fluid::voxelize(domain.grid, setup.solids);
+  } catch (const fluid::OpenMeshError& open) {
     (*setup.bodies[open.body].keys)["mesh"].fail(
         fmt::format("inside and outside are ambiguous at an opening near {}; close the mesh there",
                     domain.show(open.point)));
   }
-  const auto footprints = fluid::footprints(setup.flow.placement, std::ssize(setup.bodies));
+  const auto footprints = fluid::count_by_body(setup.flow.placement, std::ssize(setup.bodies));
   for (std::size_t i = 0; i < footprints.size(); ++i) {
     const deck::Value& keys = *setup.bodies[i].keys;
     setup.bodies[i].footprint = footprints[i];
@@ -205,7 +205,7 @@ void measure_areas(const Setup& setup, const fluid::Shape& shape, Setup::Body& b
     body.reference_area = read_as(key, *given, given->text, setup.deck.units) / setup.area_unit();
   }
   if (body.reference_area < 1e-6) body.reference_area = 0;
-  if (body.keys->find("temperature")) body.surface_area = area_of(surface(grid, shape));
+  if (body.keys->find("temperature")) body.surface_area = area_of(clipped_surface(grid, shape));
 }
 
 }  // namespace

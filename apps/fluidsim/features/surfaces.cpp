@@ -26,7 +26,7 @@ struct Walls {
   /// Adds a body's points here, and its geometry to `poly`.
   void add(int body, frames::PolyData& poly) {
     const fluid::Grid& grid = setup.domain.grid;
-    fluid::Mesh mesh = surface(grid, setup.solids[body].shape);
+    fluid::Mesh mesh = clipped_surface(grid, setup.solids[body].shape);
     for (fluid::Mesh::Triangle& triangle : mesh.triangles) {
       if (setup.solids[body].inverted) std::swap(triangle[1], triangle[2]);
       for (const int corner : triangle) poly.triangles.push_back(poly.count + corner);

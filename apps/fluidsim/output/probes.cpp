@@ -59,7 +59,7 @@ std::vector<double> fit(const std::vector<Vec3<int>>& cells, Vec3d point, int de
 
 }  // namespace
 
-Probes::Probes(const Grid& grid, const fluid::Placement& placement)
+Probes::Probes(const Grid& grid, const fluid::Voxelization& placement)
     : grid_(grid), placement_(placement) {
   for (const fluid::CutLink& link : placement.links) {
     const Vec3<int> step = link.step.as<int>();

@@ -14,7 +14,7 @@ namespace roil::fluidsim {
 class Probes {
  public:
   /// `placement` outlives it.
-  Probes(const fluid::Grid& grid, const fluid::Placement& placement);
+  Probes(const fluid::Grid& grid, const fluid::Voxelization& placement);
 
   /// Returns false for a point within a body, which gets the values of a solid cell near it.
   bool add_point(Vec3d point);
@@ -55,7 +55,7 @@ class Probes {
   void close(const Cells& cells, const std::vector<double>& weights);
 
   fluid::Grid grid_;
-  const fluid::Placement& placement_;
+  const fluid::Voxelization& placement_;
   /// By their cells' indices: all links, once one is needed, and those through thin walls.
   std::vector<std::pair<std::int64_t, const fluid::CutLink*>> links_;
   std::unordered_multimap<std::int64_t, Vec3<int>> thin_;

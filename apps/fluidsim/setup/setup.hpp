@@ -59,7 +59,7 @@ struct Setup {
   struct Body {
     const deck::Value* keys;
     std::string name;
-    fluid::Footprint footprint;
+    fluid::VoxelCounts footprint;
     /// In square cells. A pipe may have no frontal area. The last is known only for a body that
     /// holds a temperature.
     double frontal_area, reference_area, surface_area;

@@ -25,8 +25,8 @@ class Halo {
     // In a ring of two, the other's first message is from its lower side.
     for (const int side : {0, 1}) {
       const int to = slab_.neighbours[side], from = slab_.neighbours[1 - side];
-      if (to != fluid::Slab::nobody) out.push_back({to, sent[side], bytes});
-      if (from != fluid::Slab::nobody) in.push_back({from, received[1 - side], bytes});
+      if (to != fluid::Slab::no_rank) out.push_back({to, sent[side], bytes});
+      if (from != fluid::Slab::no_rank) in.push_back({from, received[1 - side], bytes});
     }
     exchange_.exchange(out, in);
   }
@@ -34,9 +34,9 @@ class Halo {
   /// For an array by the cells of the slab's grid, or an empty one.
   template <class T>
   void refresh(const Buffer<T>& values) {
-    if (slab_.is_whole() || values.size() == 0) return;
-    const std::int64_t count = fluid::Slab::depth * slab_.layer_cells();
-    T *first = values.data() + slab_.first_cell(), *end = first + slab_.own_cells();
+    if (slab_.is_global() || values.size() == 0) return;
+    const std::int64_t count = fluid::Slab::ghost_layers * slab_.layer_cells();
+    T *first = values.data() + slab_.first_cell(), *end = first + slab_.owned_cells();
     mark();
     exchange({first, end - count}, {values.data(), end}, count * sizeof(T));
   }

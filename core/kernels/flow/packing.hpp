@@ -27,8 +27,8 @@ std::vector<T> unpack(const Archive& archive, const std::string& name, std::size
 
 /// Of an array by the cells of the whole grid.
 inline Archive::Share own_share(const fluid::Slab& slab, std::size_t cell_bytes) {
-  return {slab.whole.size() * cell_bytes, slab.first_in_whole() * cell_bytes,
-          slab.own_cells() * cell_bytes};
+  return {slab.global.size() * cell_bytes, slab.first_global_cell() * cell_bytes,
+          slab.owned_cells() * cell_bytes};
 }
 
 /// These two take the own cells of an array by those of a slab's grid, or an empty one.
@@ -47,7 +47,7 @@ template <class T>
 void unpack_cells(Stream& stream, const fluid::Slab& slab, Buffer<T>& buffer,
                   const Archive& archive, const std::string& name) {
   if (buffer.size() == 0) return;
-  std::vector<T> values(slab.own_cells());
+  std::vector<T> values(slab.owned_cells());
   archive.get_share(name, own_share(slab, sizeof(T)), values.data());
   stream.copy(buffer.data() + slab.first_cell(), values.data(), values.size() * sizeof(T));
 }

@@ -13,7 +13,7 @@ namespace roil::flow {
 template <class Read>
 auto read_across(const Halo& halo, const fluid::Region& region, Read read) {
   const fluid::Slab& slab = halo.slab();
-  if (slab.is_whole()) return read(region);
+  if (slab.is_global()) return read(region);
   const int axis = slab.axis();
   fluid::Region own = region;
   own.first -= slab.origin;
@@ -32,7 +32,7 @@ auto read_across(const Halo& halo, const fluid::Region& region, Read read) {
 template <class Read>
 auto read_across(const Halo& halo, const std::vector<Vec3<int>>& cells, Read read) {
   const fluid::Slab& slab = halo.slab();
-  if (slab.is_whole()) return read(cells);
+  if (slab.is_global()) return read(cells);
   std::vector<Vec3<int>> own;
   for (const Vec3<int> cell : cells) {
     if (slab.owns(cell - slab.origin)) own.push_back(cell - slab.origin);

@@ -25,8 +25,8 @@ std::vector<Tracer> released(const Description& settings, const Tracers& tracers
 ROIL_INLINE bool is_in(const fluid::Slab& slab, const Tracer& tracer) {
   const int axis = slab.axis(), end = slab.end + slab.origin[axis];
   const double place = tracer.position[axis];
-  const bool is_below = slab.first_in_whole() > 0 && place < slab.first + slab.origin[axis];
-  return !is_below && (place < end || end == slab.whole.cells[axis]);
+  const bool is_below = slab.first_global_cell() > 0 && place < slab.first + slab.origin[axis];
+  return !is_below && (place < end || end == slab.global.cells[axis]);
 }
 
 struct MoveTracer {
@@ -46,14 +46,14 @@ struct MoveTracer {
 
   /// The nearest cell to one that may lie just outside.
   ROIL_INLINE std::int64_t index_near(Vec3<int> cell) const {
-    const Grid& grid = slab.whole;
+    const Grid& grid = slab.global;
     cell = grid.wrap(cell);
     for (int axis = 0; axis < 3; ++axis) {
       cell[axis] = cell[axis] < 0                   ? 0
                    : cell[axis] >= grid.cells[axis] ? grid.cells[axis] - 1
                                                     : cell[axis];
     }
-    return slab.grid.index(slab.in_grid(cell));
+    return slab.grid.index(slab.to_local(cell));
   }
 
   ROIL_INLINE static Vec3d floor_of(Vec3d point) {
@@ -80,7 +80,7 @@ struct MoveTracer {
   }
 
   ROIL_INLINE Tracer after_step(int index) const {
-    const Grid& grid = slab.whole;
+    const Grid& grid = slab.global;
     const Tracer old = tracers[index];
     const Vec3d goal = flow_at(old.position + covered(old.velocity * 0.5)) + settling,
                 lag = old.velocity - goal;
@@ -127,7 +127,7 @@ TracerSet::TracerSet(Stream& stream, const Description& description, const fluid
       is_open_(is_open),
       origins_(stream, released(description, tracers)),
       state_(stream, released(description, tracers)),
-      leavers_(stream, slab.is_whole() ? 0 : state_.size()),
+      leavers_(stream, slab.is_global() ? 0 : state_.size()),
       leaver_count_(stream, 1) {}
 
 std::size_t TracerSet::device_bytes(const Description& description, int ranks) {
@@ -151,7 +151,7 @@ void TracerSet::step(const Vec3<float>* velocity, double time, Vec3d edges) {
                   .leaver_count = leaver_count_.data()};
   for (int face = 0; face < 6; ++face) move.is_open[face] = is_open_[face];
   parallel_for(stream_, "move tracers", static_cast<int>(state_.size()), move);
-  if (!slab_.is_whole()) hand_over();
+  if (!slab_.is_global()) hand_over();
 }
 
 void TracerSet::hand_over() {

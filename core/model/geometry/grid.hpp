@@ -1,12 +1,14 @@
 #pragma once
 
+// A uniform Cartesian grid, and a strided box of its cells.
+
 #include <cstdint>
 
 #include "roil/model/vec3.hpp"
 
 namespace roil::fluid {
 
-/// The cubic cells of a domain. In lattice coordinates, cell (i, j, k) reaches from (i, j, k) to
+/// The cells of a domain. In lattice coordinates, cell (i, j, k) reaches from (i, j, k) to
 /// (i + 1, j + 1, k + 1), so the domain's faces lie at 0 and at `cells`. A flat grid has one layer,
 /// and nothing in it depends on z.
 struct Grid {
@@ -17,7 +19,7 @@ struct Grid {
   constexpr int dimensions() const { return flat ? 2 : 3; }
   constexpr std::int64_t size() const { return std::int64_t{cells.x} * cells.y * cells.z; }
 
-  /// x varies fastest.
+  /// The linear index of a cell. x varies fastest.
   constexpr std::int64_t index(Vec3<int> cell) const {
     return (std::int64_t{cell.z} * cells.y + cell.y) * cells.x + cell.x;
   }
@@ -29,7 +31,7 @@ struct Grid {
 
   static constexpr Vec3d centre(Vec3<int> cell) { return cell.as<double>() + Vec3d{0.5, 0.5, 0.5}; }
 
-  /// Brings a cell that is at most one period outside back along the periodic axes.
+  /// Wraps a cell into the domain along the periodic axes. It may be at most one period outside.
   [[gnu::always_inline]] constexpr Vec3<int> wrap(Vec3<int> cell) const {
     const auto along = [](int k, int count, bool wraps) {
       return !wraps ? k : k < 0 ? k + count : k >= count ? k - count : k;
@@ -43,13 +45,13 @@ struct Grid {
   }
 };
 
-/// Every `stride`th cell from `first` on, `count` of them along each axis.
+/// Along each axis, `count` cells that start at `first` and lie `stride` apart.
 struct Region {
   Vec3<int> first, count, stride = {1, 1, 1};
 
   constexpr std::int64_t size() const { return std::int64_t{count.x} * count.y * count.z; }
 
-  /// x varies fastest.
+  /// The grid's cell for the region's linear `index`. x varies fastest.
   constexpr Vec3<int> cell(std::int64_t index) const {
     const Vec3<int> k = Grid{count}.cell(index);
     return first + Vec3<int>{k.x * stride.x, k.y * stride.y, k.z * stride.z};

@@ -2,50 +2,51 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 namespace roil::fluid {
 namespace {
 
-void move_shape(Sphere& sphere, const Transform& transform) {
+void apply_transform(Sphere& sphere, const Transform& transform) {
   sphere = {transform(sphere.centre), sphere.radius * norm(transform.axes[0])};
 }
 
-void move_shape(Cylinder& cylinder, const Transform& transform) {
+void apply_transform(Cylinder& cylinder, const Transform& transform) {
   cylinder = {transform(cylinder.from), transform(cylinder.to),
               cylinder.radius * norm(transform.axes[0])};
 }
 
-void move_shape(Box& box, const Transform& transform) {
+void apply_transform(Box& box, const Transform& transform) {
   box.centre = transform(box.centre);
   for (Vec3d& edge : box.half_edges) edge = transform.of_vector(edge);
 }
 
-void move_shape(Mesh& mesh, const Transform& transform) {
+void apply_transform(Mesh& mesh, const Transform& transform) {
   for (Vec3d& point : mesh.points) point = transform(point);
 }
 
-Bounds extent_of(const Sphere& sphere) {
-  const Vec3d reach = Vec3d{1, 1, 1} * sphere.radius;
-  return {sphere.centre - reach, sphere.centre + reach};
+Bounds bounds_of(const Sphere& sphere) {
+  const Vec3d half_size = Vec3d{1, 1, 1} * sphere.radius;
+  return {sphere.centre - half_size, sphere.centre + half_size};
 }
 
-Bounds extent_of(const Cylinder& cylinder) {
-  const auto [a, b] = across(cylinder.to - cylinder.from);
-  const Vec3d reach =
+Bounds bounds_of(const Cylinder& cylinder) {
+  const auto [a, b] = perpendicular_basis(cylinder.to - cylinder.from);
+  const Vec3d half_size =
       Vec3d{std::hypot(a.x, b.x), std::hypot(a.y, b.y), std::hypot(a.z, b.z)} * cylinder.radius;
   const Bounds axis = bounds(std::vector{cylinder.from, cylinder.to});
-  return {axis.min - reach, axis.max + reach};
+  return {axis.min - half_size, axis.max + half_size};
 }
 
-Bounds extent_of(const Box& box) {
-  Vec3d reach{};
+Bounds bounds_of(const Box& box) {
+  Vec3d half_size{};
   for (const Vec3d edge : box.half_edges) {
-    reach += {std::abs(edge.x), std::abs(edge.y), std::abs(edge.z)};
+    half_size += {std::abs(edge.x), std::abs(edge.y), std::abs(edge.z)};
   }
-  return {box.centre - reach, box.centre + reach};
+  return {box.centre - half_size, box.centre + half_size};
 }
 
-Bounds extent_of(const Mesh& mesh) { return bounds(mesh.points); }
+Bounds bounds_of(const Mesh& mesh) { return bounds(mesh.points); }
 
 }  // namespace
 
@@ -62,6 +63,7 @@ Transform Transform::scaling(double factor) {
   return result;
 }
 
+// Rodrigues's rotation formula, applied to each unit vector.
 Transform Transform::rotation(Vec3d axis, double angle, Vec3d about) {
   const Vec3d unit = axis / norm(axis);
   Transform result;
@@ -79,7 +81,7 @@ Transform Transform::then(const Transform& next) const {
 }
 
 Shape transformed(Shape shape, const Transform& transform) {
-  std::visit([&](auto& each) { move_shape(each, transform); }, shape);
+  std::visit([&](auto& each) { apply_transform(each, transform); }, shape);
   return shape;
 }
 
@@ -95,24 +97,24 @@ Bounds bounds(const std::vector<Vec3d>& points) {
 }
 
 Bounds bounds(const Shape& shape) {
-  return std::visit([](const auto& each) { return extent_of(each); }, shape);
+  return std::visit([](const auto& each) { return bounds_of(each); }, shape);
 }
 
-Shape through_plane(Shape shape) {
+Shape snap_to_flat_grid(Shape shape) {
   constexpr double plane = 0.5, depth = 1e-3;
   const Bounds box = bounds(shape);
-  double rise = 0;
+  double shift = 0;
   if (std::holds_alternative<Sphere>(shape)) {
-    rise = plane - box.centre().z;
+    shift = plane - box.centre().z;
   } else if (std::abs(box.min.z - plane) < depth) {
-    rise = plane - depth - box.min.z;
+    shift = plane - depth - box.min.z;
   } else if (std::abs(box.max.z - plane) < depth) {
-    rise = plane + depth - box.max.z;
+    shift = plane + depth - box.max.z;
   }
-  return transformed(std::move(shape), Transform::translation({0, 0, rise}));
+  return transformed(std::move(shape), Transform::translation({0, 0, shift}));
 }
 
-std::array<Vec3d, 2> across(Vec3d direction) {
+std::array<Vec3d, 2> perpendicular_basis(Vec3d direction) {
   const Vec3d unit = direction / norm(direction);
   const Vec3d side = cross(std::abs(unit.z) < 0.9 ? Vec3d{0, 0, 1} : Vec3d{0, 1, 0}, unit);
   const Vec3d first = side / norm(side);

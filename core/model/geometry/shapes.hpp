@@ -1,5 +1,7 @@
 #pragma once
 
+// The shapes that a body can have, their transforms and their bounding boxes.
+
 #include <array>
 #include <variant>
 #include <vector>
@@ -8,8 +10,9 @@
 
 namespace roil::fluid {
 
+/// An indexed triangle mesh.
 struct Mesh {
-  /// Counterclockwise from outside, once mended.
+  /// Indices into `points`. After `repair_mesh`, they run counterclockwise as seen from outside.
   using Triangle = std::array<int, 3>;
 
   std::vector<Vec3d> points;
@@ -21,34 +24,37 @@ struct Sphere {
   double radius;
 };
 
-/// `from` and `to` are the centres of its ends, and differ.
 struct Cylinder {
+  /// The centres of the two end caps, which must differ.
   Vec3d from, to;
   double radius;
 };
 
+/// A box in any orientation.
 struct Box {
   Vec3d centre;
-  /// From the centre to the middle of three faces: at right angles, and none of them zero.
+  /// Three orthogonal, nonzero vectors from the centre to the middles of three faces.
   std::array<Vec3d, 3> half_edges;
 
+  /// The axis-aligned box with these corners.
   static Box between(Vec3d min, Vec3d max);
 };
 
 using Shape = std::variant<Sphere, Cylinder, Box, Mesh>;
 
-/// Moves, turns and scales, and so keeps a shape's kind.
+/// A similarity transform: translation, rotation and uniform scaling. A sphere stays a sphere.
 struct Transform {
-  /// Where the unit vectors along x, y and z go.
+  /// The images of the unit vectors along x, y and z.
   std::array<Vec3d, 3> axes = {{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}};
   Vec3d offset{};
 
   static Transform translation(Vec3d by);
-  /// About the origin, by a positive factor.
+  /// Scales about the origin, by a positive factor.
   static Transform scaling(double factor);
-  /// By the right-hand rule, in radians. `axis` has any length but zero.
+  /// Rotates by the right-hand rule. `angle` is in radians, and `axis` has any length but zero.
   static Transform rotation(Vec3d axis, double angle, Vec3d about = {});
 
+  /// The composition that applies this transform first.
   Transform then(const Transform& next) const;
   Vec3d of_vector(Vec3d v) const { return axes[0] * v.x + axes[1] * v.y + axes[2] * v.z; }
   Vec3d operator()(Vec3d point) const { return of_vector(point) + offset; }
@@ -56,6 +62,7 @@ struct Transform {
 
 Shape transformed(Shape shape, const Transform& transform);
 
+/// An axis-aligned bounding box.
 struct Bounds {
   Vec3d min, max;
 
@@ -63,15 +70,15 @@ struct Bounds {
   Vec3d size() const { return max - min; }
 };
 
-/// There is at least one point.
+/// `points` must not be empty.
 Bounds bounds(const std::vector<Vec3d>& points);
 Bounds bounds(const Shape& shape);
 
-/// For a flat grid, whose plane is z = 0.5: moves a sphere's centre into the plane, and a shape
-/// that only starts or ends there a little way through it.
-Shape through_plane(Shape shape);
+/// Prepares a shape for a flat grid, which sees only the plane z = 0.5. A sphere's centre moves
+/// into that plane. Any other shape that just touches the plane moves 0.001 cells through it.
+Shape snap_to_flat_grid(Shape shape);
 
-/// Two unit vectors that make a right-handed frame with `direction`.
-std::array<Vec3d, 2> across(Vec3d direction);
+/// Two unit vectors that make a right-handed orthogonal frame with `direction`.
+std::array<Vec3d, 2> perpendicular_basis(Vec3d direction);
 
 }  // namespace roil::fluid

@@ -1,5 +1,7 @@
 #pragma once
 
+// A sparse flag field that says which body, if any, occupies each cell.
+
 #include <cstdint>
 #include <vector>
 
@@ -7,49 +9,49 @@
 
 namespace roil::fluid {
 
-/// By `Grid::index`: zero for fluid, and otherwise one more than the body's number. Only rows that
-/// meet a body take memory, so a rank can know all bodies in a grid that it has no room for.
+/// A flag for each `Grid::index`: zero for fluid, and otherwise the body's index plus one. Only
+/// rows along x that meet a body take memory, so every rank can hold the flags of the global grid.
 class SolidCells {
  public:
-  /// For a grid with no body.
+  /// The flags of a grid with no body.
   SolidCells() = default;
   explicit SolidCells(const Grid& grid)
-      : length_(grid.cells.x), rows_(grid.size() / length_), fluid_(length_) {}
+      : row_length_(grid.cells.x), rows_(grid.size() / row_length_), fluid_row_(row_length_) {}
 
   bool empty() const { return rows_.empty(); }
   std::uint8_t operator[](std::int64_t index) const {
-    return empty() ? 0 : row(index)[index % length_];
+    return empty() ? 0 : row(index)[index % row_length_];
   }
 
-  /// The start of the row that has this cell.
+  /// The flags of the row that contains the cell `index`, from x = 0 on.
   const std::uint8_t* row(std::int64_t index) const {
-    const std::vector<std::uint8_t>& own = rows_[index / length_];
-    return own.empty() ? fluid_.data() : own.data();
+    const std::vector<std::uint8_t>& flags = rows_[index / row_length_];
+    return flags.empty() ? fluid_row_.data() : flags.data();
   }
 
-  /// Unless the cell is another body's already.
-  void claim(std::int64_t index, std::uint8_t value) {
-    std::vector<std::uint8_t>& own = rows_[index / length_];
-    if (own.empty()) own = fluid_;
-    if (own[index % length_] == 0) own[index % length_] = value;
+  void set_if_fluid(std::int64_t index, std::uint8_t flag) {
+    std::vector<std::uint8_t>& flags = rows_[index / row_length_];
+    if (flags.empty()) flags = fluid_row_;
+    if (flags[index % row_length_] == 0) flags[index % row_length_] = flag;
   }
 
-  /// By value, up to that of the last body.
+  /// The number of cells that have each flag, from 0 to `bodies`.
   std::vector<std::int64_t> counts(int bodies) const {
-    std::vector<std::int64_t> all(bodies + 1);
-    for (const std::vector<std::uint8_t>& own : rows_) {
-      all[0] += length_ - std::ssize(own);
-      for (const std::uint8_t value : own) ++all[value];
+    std::vector<std::int64_t> histogram(bodies + 1);
+    for (const std::vector<std::uint8_t>& flags : rows_) {
+      histogram[0] += row_length_ - std::ssize(flags);
+      for (const std::uint8_t flag : flags) ++histogram[flag];
     }
-    return all;
+    return histogram;
   }
 
   bool operator==(const SolidCells& other) const = default;
 
  private:
-  int length_ = 0;
+  int row_length_ = 0;
+  /// A row of fluid cells is empty.
   std::vector<std::vector<std::uint8_t>> rows_;
-  std::vector<std::uint8_t> fluid_;
+  std::vector<std::uint8_t> fluid_row_;
 };
 
 }  // namespace roil::fluid

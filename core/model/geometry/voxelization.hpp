@@ -1,5 +1,7 @@
 #pragma once
 
+// Bodies as a lattice sees them: solid cells, and the links that their surfaces cut.
+
 #include <cstdint>
 #include <vector>
 
@@ -7,21 +9,21 @@
 
 namespace roil::fluid {
 
-/// A line from a fluid cell's centre to a neighbour's that meets a body.
+/// A link from a fluid cell's centre to a neighbour's centre that meets the surface of a body.
 struct CutLink {
   Vec3<int> cell;
-  /// To any of the 26 neighbours, or of the 8 in a flat grid.
+  /// The offset of the neighbour: one of 26, or of 8 in a flat grid.
   Vec3<std::int8_t> step;
   std::uint8_t body;
-  /// How much of the line lies before the body's surface, from 0 to 1.
+  /// The wall distance q of interpolated bounce-back: the fraction of the link, from 0 to 1, that
+  /// lies before the surface.
   float fraction;
 };
 
-/// Bodies as a grid sees them.
-struct Placement {
+struct Voxelization {
   SolidCells solid;
-  /// All links from a fluid cell to a solid one, across periodic faces too, and those between two
-  /// fluid cells that pass through a thin part of a body. None leaves through another kind of face.
+  /// All links from a fluid cell to a solid cell, across periodic faces too, and the links between
+  /// two fluid cells that pass through a thin part of a body. No link crosses any other face.
   std::vector<CutLink> links;
 };
 

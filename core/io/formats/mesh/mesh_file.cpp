@@ -124,7 +124,7 @@ roil::MeshFile roil::read_mesh(const std::filesystem::path& path) {
   std::string bytes = read_text(path);
   try {
     MeshFile file{mesh_files::to_mesh(*mesh_files::read_polygons(path, std::move(bytes)))};
-    file.repairs = fluid::mend(file.mesh);
+    file.defects = fluid::repair_mesh(file.mesh);
     if (file.mesh.triangles.empty()) throw InputError("it has no triangle with an area");
     return file;
   } catch (const InputError& cause) {

@@ -9,7 +9,7 @@ namespace roil {
 struct MeshFile {
   /// Mended, in the file's own unit, and with at least one triangle.
   fluid::Mesh mesh;
-  fluid::Repairs repairs;
+  fluid::MeshDefects defects;
 };
 
 /// Reads an STL, OBJ or PLY file, gzipped or not. Throws InputError with the file's name and the

@@ -74,7 +74,7 @@ class DeviceEngine final : public Engine {
       const std::int64_t start = step_;
       while (step_ < end && step_ - start < longest_stretch) {
         // Ranks exchange halos within each step, which a graph can't.
-        if (slab_.is_whole() && offset() == 0 &&
+        if (slab_.is_global() && offset() == 0 &&
             end - step_ >= round_steps + !settings_.bodies.empty()) {
           take_round();
         } else {
@@ -175,9 +175,9 @@ class DeviceEngine final : public Engine {
     const auto load = value_bytes == 2   ? load_values<Half>
                       : value_bytes == 4 ? load_values<float>
                                          : load_values<double>;
-    const std::int64_t each = footprint_.values_per_cell, before = slab_.whole.index(slab_.origin);
+    const std::int64_t each = footprint_.values_per_cell, before = slab_.global.index(slab_.origin);
     each_piece([&](Cells cells) {
-      const Buffer<double> piece(stream_, load(archive, slab_.whole.size() * each,
+      const Buffer<double> piece(stream_, load(archive, slab_.global.size() * each,
                                                (before + cells.first) * each, cells.count * each));
       flow_->restore(now(), cells, piece.data());
     });
@@ -259,16 +259,16 @@ class DeviceEngine final : public Engine {
     const Place own{trouble == 0
                         ? longest_stretch + round_steps
                         : low_bits((~trouble >> Clock::cell_bits) - start, Clock::step_bits),
-                    low_bits(~trouble, Clock::cell_bits) + slab_.whole.index(slab_.origin)};
+                    low_bits(~trouble, Clock::cell_bits) + slab_.global.index(slab_.origin)};
     const auto [since, cell] = std::ranges::min(halo_.ranks().all_gather_one(own));
     if (since < longest_stretch + round_steps)
-      throw BlowUp(start + since + 1, slab_.whole.cell(cell));
+      throw BlowUp(start + since + 1, slab_.global.cell(cell));
   }
 
   /// Of the slab's own cells.
   template <class Work>
   void each_piece(Work work) const {
-    const std::int64_t end = slab_.first_cell() + slab_.own_cells();
+    const std::int64_t end = slab_.first_cell() + slab_.owned_cells();
     for (std::int64_t first = slab_.first_cell(); first < end; first += piece_cells)
       work(Cells{first, std::min(end - first, piece_cells)});
   }
@@ -316,7 +316,7 @@ std::size_t Engine::device_bytes(const Settings& settings, Storage storage, int 
     per_cell += ScalarField::bytes_per_cell(settings, scalar);
   const std::size_t stored_cells =
       grid.size() / grid.cells.x * round_up(grid.cells.x, row_tile(footprint.value_bytes));
-  const std::size_t parcel_cells = (ranks > 1) * 4 * fluid::Slab::depth * slab.layer_cells();
+  const std::size_t parcel_cells = (ranks > 1) * 4 * fluid::Slab::ghost_layers * slab.layer_cells();
   return (stored_cells * footprint.buffers + parcel_cells) * footprint.values_per_cell *
              footprint.value_bytes +
          grid.size() * per_cell + links * (sizeof(Link) + 2 * sizeof(double)) +

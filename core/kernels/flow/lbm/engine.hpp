@@ -72,7 +72,7 @@ struct Settings : flow::Description {
   /// x-, x+, y-, y+, z-, z+. They agree with `grid.periodic`.
   std::array<Face, 6> faces;
   std::vector<Body> bodies;
-  fluid::Placement placement;
+  fluid::Voxelization placement;
   /// Over so many steps, inlets and surfaces go smoothly from the initial velocity to their own.
   double ramp_steps = 0;
   /// Unless empty, it takes the place of the one that belongs to the initial velocity.

@@ -97,7 +97,7 @@ double loss_ceiling(const Grid& grid) {
 /// All layers, or for a part of the grid the lowest, the highest and those between.
 std::vector<Stack> stacks_of(const fluid::Slab& slab, Links& table) {
   const int first = slab.first, end = slab.end;
-  if (slab.is_whole()) return {table.stack(first, end)};
+  if (slab.is_global()) return {table.stack(first, end)};
   return {table.stack(first, first + 1), table.stack(end - 1, end),
           table.stack(first + 1, end - 1)};
 }
@@ -128,7 +128,7 @@ class FlowOf final : public Flow {
         surge_(stream, 2),
         relief_(relief_for(settings, Field::lattice, table_.links, surge_.data(), halo.ranks())),
         stacks_(stacks_of(slab_, table_)),
-        parcels_(stream, slab_.is_whole() ? 0 : 4 * parcel_size(fluid::Slab::depth)),
+        parcels_(stream, slab_.is_global() ? 0 : 4 * parcel_size(fluid::Slab::ghost_layers)),
         links_(stream, std::exchange(table_.links, {})),
         edges_(stream, std::exchange(table_.edge_cells, {})),
         kinds_(stream, std::exchange(table_.kinds, {})),
@@ -156,7 +156,7 @@ class FlowOf final : public Flow {
                                               arrivals_.data(), relief_within_step()});
     }
     update(now, stacks_[0]);
-    if (slab_.is_whole()) return;
+    if (slab_.is_global()) return;
     // The outer layers come first, and travel while the inner ones are updated.
     update(now, stacks_[1]);
     renew_ghosts(Field::before(now.offset + 1, rows_), 1, [&] { update(now, stacks_[2]); });
@@ -168,7 +168,7 @@ class FlowOf final : public Flow {
   }
 
   void refresh(Instant now) override {
-    if (!slab_.is_whole()) renew_ghosts(field(now), fluid::Slab::depth, [] {});
+    if (!slab_.is_global()) renew_ghosts(field(now), fluid::Slab::ghost_layers, [] {});
   }
 
   void exchange(Instant now, double* sums) override { find_arriving(now, surge_.data() + 1, sums); }
@@ -197,7 +197,7 @@ class FlowOf final : public Flow {
   Field field(Instant now) const { return Field::before(now.offset, rows_); }
 
   /// The ranks must add up their losses first.
-  Relief relief_within_step() const { return slab_.is_whole() ? relief_ : Relief{}; }
+  Relief relief_within_step() const { return slab_.is_global() ? relief_ : Relief{}; }
 
   void update(Instant now, const Stack& stack) {
     const int first = stack.first, end = stack.end;
@@ -232,7 +232,7 @@ class FlowOf final : public Flow {
     const auto parcel = [&](int which) { return parcels_.data() + which * parcel_size(layers); };
     const auto copy = [&](std::array<int, 2> firsts, bool packs) {
       for (const int side : {0, 1}) {
-        if (slab_.neighbours[side] == fluid::Slab::nobody) continue;
+        if (slab_.neighbours[side] == fluid::Slab::no_rank) continue;
         const Cells cells{firsts[side] * slab_.layer_cells(), layers * slab_.layer_cells()};
         parallel_for(stream_, "copy ghosts", cells.count,
                      CopyCells<Field>{state, slab_.grid, cells, parcel(side + 2 * !packs), packs});
@@ -249,7 +249,7 @@ class FlowOf final : public Flow {
   Conditions<Real> conditions(Instant now) const {
     const Buoyancy buoyancy = settings_.buoyancy.value_or(Buoyancy{});
     return {.grid = slab_.grid,
-            .first_index = static_cast<std::uint32_t>(slab_.whole.index(slab_.origin)),
+            .first_index = static_cast<std::uint32_t>(slab_.global.index(slab_.origin)),
             .kinds = kinds(),
             .clock = now.clock,
             .offset = now.offset,
@@ -279,7 +279,7 @@ class FlowOf final : public Flow {
     view.inlets = faces_of_type(settings_, Face::Type::inlet);
     parallel_sum(stream_, "find arriving", static_cast<int>(links_.size()), &surge->loss,
                  FindArriving<Field, Real>{field(now), conditions(now), view, arrivals_.data(),
-                                           exchanges, loss_ceiling(slab_.whole)});
+                                           exchanges, loss_ceiling(slab_.global)});
   }
 
   void transfer(Instant now, Transfer<Field, Real> work) {

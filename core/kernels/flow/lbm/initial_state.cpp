@@ -14,7 +14,7 @@ InitialState::InitialState(const Settings& settings, const flow::Halo& halo)
 #pragma omp parallel for
   for (std::int64_t index = 0; index < grid.size(); ++index) {
     velocity_[index] =
-        settings.initial_velocity(Grid::centre(slab_.in_whole(grid.cell(index))), 0).as<float>();
+        settings.initial_velocity(Grid::centre(slab_.to_global(grid.cell(index))), 0).as<float>();
   }
   if (!settings.initial_pressure) solve_pressure(halo);
 }
@@ -35,9 +35,9 @@ Vec3<float> InitialState::derivative(Vec3<int> cell, int axis) const {
 
 /// The Laplacian of the pressure is minus the trace of the squared velocity gradient.
 void InitialState::solve_pressure(const flow::Halo& halo) {
-  pressure_.resize(slab_.own_cells());
+  pressure_.resize(slab_.owned_cells());
 #pragma omp parallel for
-  for (std::int64_t index = 0; index < slab_.own_cells(); ++index) {
+  for (std::int64_t index = 0; index < slab_.owned_cells(); ++index) {
     const Vec3<int> cell = slab_.grid.cell(slab_.first_cell() + index);
     const Vec3<float> x = derivative(cell, 0), y = derivative(cell, 1), z = derivative(cell, 2);
     pressure_[index] = x.x * x.x + y.y * y.y + z.z * z.z + 2 * (x.y * y.x + x.z * z.x + y.z * z.y);
@@ -71,7 +71,7 @@ std::vector<Moments<float>> InitialState::moments(std::int64_t first, std::int64
   std::vector<Moments<float>> all(count);
 #pragma omp parallel for
   for (std::int64_t k = 0; k < count; ++k) {
-    const Vec3<int> cell = slab_.grid.cell(first + k), place = slab_.in_whole(cell);
+    const Vec3<int> cell = slab_.grid.cell(first + k), place = slab_.to_global(cell);
     Moments<float>& m = all[k];
     m[moment::density] =
         3 * (settings_.initial_pressure

@@ -199,7 +199,7 @@ void Links::find_kinds() {
   const Grid& grid = slab_.grid;
   kinds.resize(grid.size());
   for (std::int64_t row = 0; row < grid.size() && !solid.empty(); row += grid.cells.x) {
-    const std::uint8_t* bodies = solid.row(slab_.whole.index(slab_.in_whole(grid.cell(row))));
+    const std::uint8_t* bodies = solid.row(slab_.global.index(slab_.to_global(grid.cell(row))));
     for (int x = 0; x < grid.cells.x; ++x)
       kinds[row + x] = bodies[x] > 0 ? bodies[x] - 1 + Kinds::solid : 0;
   }

@@ -43,7 +43,7 @@ class RealTransform {
 };
 
 void transform_layers(const fluid::Slab& slab, std::vector<float>& values, bool forward) {
-  const RealTransform transform(slab.whole, slab.whole.flat ? std::vector{0} : std::vector{1, 0},
+  const RealTransform transform(slab.global, slab.global.flat ? std::vector{0} : std::vector{1, 0},
                                 forward);
 #pragma omp parallel for
   for (int layer = 0; layer < slab.end - slab.first; ++layer)
@@ -52,7 +52,7 @@ void transform_layers(const fluid::Slab& slab, std::vector<float>& values, bool 
 
 /// `values` are [layer][column], for the columns from `first` on.
 void solve_columns(const fluid::Slab& slab, std::vector<float>& values, int first) {
-  const fluid::Grid& grid = slab.whole;
+  const fluid::Grid& grid = slab.global;
   std::vector<double> curvature[3];
   double gain = 1;
   for (int axis = 0; axis < 3; ++axis) {
@@ -98,12 +98,12 @@ void transpose(const flow::Halo& halo, std::vector<float>& layers, std::vector<f
   const auto all = static_cast<int>(slab.layer_cells());
   const auto start = [&](int rank) { return fluid::start_of_part(all, rank, ranks.size()); };
   const std::size_t own = start(ranks.rank() + 1) - start(ranks.rank());
-  columns.resize(own * slab.whole.cells[slab.axis()]);
+  columns.resize(own * slab.global.cells[slab.axis()]);
   std::vector<Communicator::Message> of_layers, of_columns;
   for (int rank = 0; rank < ranks.size(); ++rank) {
-    for (std::int64_t cell = start(rank); cell < slab.own_cells(); cell += all)
+    for (std::int64_t cell = start(rank); cell < slab.owned_cells(); cell += all)
       of_layers.push_back({rank, &layers[cell], sizeof(float) * (start(rank + 1) - start(rank))});
-    const fluid::Slab other(slab.whole, rank, ranks.size());
+    const fluid::Slab other(slab.global, rank, ranks.size());
     for (int layer = other.first; layer < other.end; ++layer) {
       of_columns.push_back(
           {rank, columns.data() + own * (layer + other.origin[slab.axis()]), sizeof(float) * own});
@@ -117,7 +117,7 @@ void transpose(const flow::Halo& halo, std::vector<float>& layers, std::vector<f
 void solve_poisson(const flow::Halo& halo, std::vector<float>& values) {
   const fluid::Slab& slab = halo.slab();
   transform_layers(slab, values, true);
-  if (slab.is_whole()) {
+  if (slab.is_global()) {
     solve_columns(slab, values, 0);
   } else {
     std::vector<float> columns;

@@ -15,7 +15,7 @@ std::vector<double> at_centres(const fluid::Slab& slab, const Field<double>& fie
   std::vector<double> values(field ? grid.size() : 0);
 #pragma omp parallel for
   for (std::size_t k = 0; k < values.size(); ++k)
-    values[k] = field(Grid::centre(slab.in_whole(grid.cell(k))), 0);
+    values[k] = field(Grid::centre(slab.to_global(grid.cell(k))), 0);
   return values;
 }
 
@@ -36,8 +36,8 @@ std::array<Buffer<double>, 6> ambient_on_faces(Stream& stream, const fluid::Slab
     layer.cells[axis] = 1;
     std::vector<double> values(layer.size());
     for (std::int64_t k = 0; k < layer.size(); ++k) {
-      Vec3<int> cell = slab.in_whole(layer.cell(k));
-      cell[axis] = face % 2 * (slab.whole.cells[axis] - 1);
+      Vec3<int> cell = slab.to_global(layer.cell(k));
+      cell[axis] = face % 2 * (slab.global.cells[axis] - 1);
       values[k] = scalar.ambient(Grid::centre(cell), 0);
     }
     buffers[face] = Buffer(stream, values);
@@ -229,7 +229,7 @@ void ScalarField::step(int offset, const Vec3<float>* velocity) {
   for (int part = offset * parts_; part < (offset + 1) * parts_; ++part) {
     const ScalarView view{slab_.grid, flow_.kinds(), values_[part % 2].data(), sides_.data(),
                           velocity};
-    parallel_for(stream_, "transport scalar", slab_.own_cells(),
+    parallel_for(stream_, "transport scalar", slab_.owned_cells(),
                  Transport{view, scalar_.source ? sources_.data() : nullptr, scalar_.diffusivity,
                            1.0 / parts_, values_[1 - part % 2].data(), slab_.first_cell()});
     halo_.refresh(values_[1 - part % 2]);
@@ -239,7 +239,7 @@ void ScalarField::step(int offset, const Vec3<float>* velocity) {
 Change ScalarField::change(int offset) {
   const ScalarView view{slab_.grid, flow_.kinds(), before(offset).data(), sides_.data()};
   const Buffer<AtomicArgMax> largest(stream_, 2);
-  parallel_for(stream_, "find scalar change", slab_.own_cells(),
+  parallel_for(stream_, "find scalar change", slab_.owned_cells(),
                FindScalarChange{view, earlier_.data(), largest.data(), slab_.first_cell()});
   const std::vector<AtomicArgMax> found = largest.download(stream_);
   return {halo_.ranks().max(found[0].value()), halo_.ranks().max(found[1].value())};
@@ -251,9 +251,9 @@ Totals::Budget ScalarField::budget(int offset) {
   // The seam has no inflow, so its place takes the sum over the volume.
   const Buffer<ScalarSums> sums(stream_, sides.size());
   constexpr std::int64_t at_once = 1 << 30;
-  for (std::int64_t first = 0; first < slab_.own_cells(); first += at_once) {
+  for (std::int64_t first = 0; first < slab_.owned_cells(); first += at_once) {
     parallel_sum(stream_, "sum scalar",
-                 static_cast<int>(std::min(slab_.own_cells() - first, at_once)),
+                 static_cast<int>(std::min(slab_.owned_cells() - first, at_once)),
                  sums.data() + Link::seam, SumScalar{view, slab_.first_cell() + first});
   }
   const std::span<const Link> links = flow_.links();

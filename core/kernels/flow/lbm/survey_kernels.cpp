@@ -11,7 +11,7 @@ namespace roil::lbm {
 namespace {
 
 /// A derivative looks this many cells each way.
-constexpr int halo = fluid::Slab::depth;
+constexpr int halo = fluid::Slab::ghost_layers;
 constexpr int most_values_at_once = 1 << 18;
 
 std::int64_t layer_cells(const Grid& grid) { return std::int64_t{grid.cells.x} * grid.cells.y; }
@@ -222,7 +222,7 @@ void Survey::each_stretch(Instant now, int first, int last, Work work) {
     flow_.read(now, {z * layer - margin, layers * layer + 2 * margin}, states_.data());
     work(Stretch{grid, flow_.kinds(), settings_.keeps_means ? means_.data() : nullptr,
                  states_.data() + margin, z, layers, grid.flat ? slab_.first_cell() : z * layer,
-                 static_cast<int>(grid.flat ? slab_.own_cells() : layers * layer)});
+                 static_cast<int>(grid.flat ? slab_.owned_cells() : layers * layer)});
   }
 }
 
@@ -261,7 +261,7 @@ void Survey::sum_loads(Instant now, Buffer<Totals::Load>& loads) {
   flow_.exchange(now, exchanges_.data());
   for (int body = 0; body < static_cast<int>(loads.size()); ++body) {
     parallel_sum(stream_, "sum load", static_cast<int>(links.size()), loads.data() + body,
-                 SumLoad{slab_.whole, slab_.origin, links.data(), exchanges_.data(),
+                 SumLoad{slab_.global, slab_.origin, links.data(), exchanges_.data(),
                          Link::first_body + body, settings_.bodies[body].centre});
   }
 }

@@ -203,7 +203,7 @@ class Products {
   void analyse(Function function, int components, Fields<Real> kept) {
     std::vector<Real> values(work_.size());
     bundles_.each_chunk({}, {0, 1}, [&](const Chunk& chunk) {
-      const std::int64_t first = slab_.first_in_whole() + chunk.first * slab_.layer_cells();
+      const std::int64_t first = slab_.first_global_cell() + chunk.first * slab_.layer_cells();
       const VectorField<Real> field{values.data(), cells_in(room_)};
 #pragma omp parallel for
       for (int cell = 0; cell < cells_in(chunk.layers); ++cell) {

@@ -1,7 +1,8 @@
 #pragma once
 
-// How the triangles of a mesh hang together.
+// The connectivity of a mesh: which triangles meet at each edge.
 
+#include <cstddef>
 #include <span>
 #include <vector>
 
@@ -9,37 +10,33 @@
 
 namespace roil::fluid {
 
-/// Joins points that agree to about a millionth of the mesh's size. Drops the triangles that this
-/// collapses, and points that none uses.
-void weld(Mesh& mesh);
-
-/// Joins the points on both sides of a crack, where it is narrow beside their edges.
-void stitch(Mesh& mesh);
-
-/// One of a triangle's three sides, in the triangle's direction.
-struct Side {
+/// One of a triangle's three edges, directed by the triangle's winding.
+struct HalfEdge {
   int from, to, triangle;
 
   bool ascends() const { return from < to; }
 };
 
-/// The sides of all triangles, grouped by the two points that they join.
-class Edges {
+/// The half-edges of all triangles, grouped by edge. An edge on a boundary has one half-edge, a
+/// manifold edge has two, and a non-manifold edge has more.
+class EdgeTable {
  public:
-  explicit Edges(const Mesh& mesh);
+  explicit EdgeTable(const Mesh& mesh);
 
+  /// Calls `visit` with the half-edges of each edge.
   template <class Visit>
-  void for_each(const Visit& visit) const {
+  void for_each_edge(const Visit& visit) const {
     for (std::size_t e = 0; e + 1 < starts_.size(); ++e) {
-      visit(std::span<const Side>(&sides_[starts_[e]], starts_[e + 1] - starts_[e]));
+      visit(std::span<const HalfEdge>(&half_edges_[starts_[e]], starts_[e + 1] - starts_[e]));
     }
   }
 
-  /// The sides that no side in the opposite direction makes up for. They form closed loops.
-  std::vector<Side> open() const;
+  /// The half-edges that have no twin in the opposite direction. They form closed loops.
+  std::vector<HalfEdge> boundary() const;
 
  private:
-  std::vector<Side> sides_;
+  std::vector<HalfEdge> half_edges_;
+  /// Edge e has the half-edges from `starts_[e]` up to `starts_[e + 1]`.
   std::vector<std::size_t> starts_;
 };
 

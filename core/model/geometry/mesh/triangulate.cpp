@@ -1,8 +1,10 @@
 #include "roil/model/geometry/mesh/triangulate.hpp"
 
+#include <algorithm>
+#include <cmath>
 #include <numbers>
 
-#include "roil/model/geometry/mesh/edge_table.hpp"
+#include "roil/model/geometry/mesh/weld.hpp"
 
 namespace roil::fluid {
 namespace {
@@ -11,10 +13,10 @@ struct Ring {
   double height, radius;
 };
 
-/// The surface through rings about an axis, from its lower end to its upper one.
+/// The surface of revolution through `rings`, which are listed from the lower end to the upper.
 std::vector<Corners> revolve(const std::vector<Ring>& rings, Vec3d origin, Vec3d axis,
                              int segments) {
-  const auto [first, second] = across(axis);
+  const auto [first, second] = perpendicular_basis(axis);
   std::vector<Vec3d> spokes;
   for (int k = 0; k < segments; ++k) {
     const double angle = 2 * std::numbers::pi * k / segments;
@@ -88,14 +90,14 @@ std::vector<Corners> triangulate(const Shape& shape, int segments, double spacin
   return std::visit([&](const auto& each) { return triangles_of(each, segments, spacing); }, shape);
 }
 
-Mesh join_triangles(const std::vector<Corners>& triangles) {
+Mesh to_indexed_mesh(const std::vector<Corners>& triangles) {
   Mesh mesh;
   for (const Corners& triangle : triangles) {
     const int first = static_cast<int>(mesh.points.size());
     mesh.points.insert(mesh.points.end(), triangle.begin(), triangle.end());
     mesh.triangles.push_back({first, first + 1, first + 2});
   }
-  weld(mesh);
+  weld_vertices(mesh);
   return mesh;
 }
 

@@ -1,16 +1,18 @@
 #pragma once
 
+// Tessellation of a shape into a soup of triangles, and the way from a soup to an indexed mesh.
+
 #include <vector>
 
 #include "roil/model/geometry/triangle.hpp"
 
 namespace roil::fluid {
 
-/// Triangles that face outwards, with `segments` of them around a sphere or a cylinder. A cylinder
-/// also has rings about `spacing` apart.
+/// The shape's surface, with outward normals. A sphere or a cylinder has `segments` around its
+/// axis, and a cylinder's rings are about `spacing` apart.
 std::vector<Corners> triangulate(const Shape& shape, int segments, double spacing);
 
-/// The mesh of those triangles, with their points joined.
-Mesh join_triangles(const std::vector<Corners>& triangles);
+/// An indexed mesh of `triangles`, with coincident corners welded.
+Mesh to_indexed_mesh(const std::vector<Corners>& triangles);
 
 }  // namespace roil::fluid

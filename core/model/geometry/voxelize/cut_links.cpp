@@ -1,5 +1,7 @@
 #include "roil/model/geometry/voxelize/cut_links.hpp"
 
+#include <algorithm>
+#include <cmath>
 #include <cstring>
 #include <optional>
 #include <tuple>
@@ -7,38 +9,39 @@
 namespace roil::fluid {
 namespace {
 
-/// A centre that is this near a surface, in steps, is on it. Rounding then can't decide on which
-/// side a cell is, and a symmetric body gets symmetric cells.
-constexpr double touching_distance = 3e-4;
+/// A cell's centre within this fraction of a link from a surface counts as on the surface. Rounding
+/// then doesn't decide the cell's side, so a symmetric body gets symmetric cells.
+constexpr double on_surface_tolerance = 3e-4;
 
-/// The crossings between two neighbours on a line.
-struct Passage {
+/// The first and the last hit on the link from s to s + 1 of a ray, as fractions of that link.
+struct LinkHits {
   int v, u, s;
   double first, last;
 
-  auto place() const { return std::tie(v, u, s); }
+  auto key() const { return std::tie(v, u, s); }
 };
 
-std::vector<Passage> find_passages(const Crossings& crossings, const Lines& lines,
-                                   const Window& window, std::vector<Vec3<int>>& touched) {
-  std::vector<Passage> passages;
-  for (const auto& [u, v, s, sign] : crossings) {
-    if (s < window.begin[lines.axis()] - 1 || s > window.end[lines.axis()]) continue;
+std::vector<LinkHits> group_by_link(const RayHits& hits, const ParallelRays& rays,
+                                    const CellRange& range, std::vector<Vec3<int>>& surface_cells) {
+  std::vector<LinkHits> links;
+  for (const auto& [u, v, s, sign] : hits) {
+    if (s < range.begin[rays.axis()] - 1 || s > range.end[rays.axis()]) continue;
     const int before = static_cast<int>(std::floor(s));
-    const double part = s - before;
-    const Vec3<int> from = lines.cell(u, v, before), to = from + lines.step;
-    if (part < touching_distance && window.contains(from)) touched.push_back(from);
-    if (part > 1 - touching_distance && window.contains(to)) touched.push_back(to);
-    if (!window.contains(from) || !window.contains(to)) continue;
-    const Passage passage{v, u, before, part, part};
-    if (passages.empty() || passages.back().place() != passage.place()) passages.push_back(passage);
-    passages.back().last = part;
+    const double fraction = s - before;
+    const Vec3<int> from = rays.cell(u, v, before), to = from + rays.step;
+    if (fraction < on_surface_tolerance && range.contains(from)) surface_cells.push_back(from);
+    if (fraction > 1 - on_surface_tolerance && range.contains(to)) surface_cells.push_back(to);
+    if (!range.contains(from) || !range.contains(to)) continue;
+    const LinkHits link{v, u, before, fraction, fraction};
+    if (links.empty() || links.back().key() != link.key()) links.push_back(link);
+    links.back().last = fraction;
   }
-  return passages;
+  return links;
 }
 
-/// The mean of the two sides undoes their shift, unless they meet different faces.
-Passage join_sides(Passage a, const Passage& b) {
+/// The mean of the two casts cancels their offsets. Where they hit different faces, the outermost
+/// hits are kept.
+LinkHits merge_offset_casts(LinkHits a, const LinkHits& b) {
   constexpr double same_face = 0.02;
   a.first = std::abs(a.first - b.first) < same_face ? (a.first + b.first) / 2
                                                     : std::min(a.first, b.first);
@@ -51,48 +54,52 @@ struct Wall {
   std::uint8_t body;
 };
 
-/// The nearest wall on a link from a fluid cell to one that `Placement::solid` has as `beyond`.
-std::optional<Wall> nearest_wall(std::span<const Cut> cuts, bool forwards, int beyond) {
+/// The nearest wall on a link from a fluid cell to a cell whose flag is `far_flag`. In a periodic
+/// cavity, only the last exit from the shape and its images is a wall.
+std::optional<Wall> nearest_wall(std::span<const LinkIntersection> intersections, bool forwards,
+                                 int far_flag) {
   std::optional<Wall> nearest, last_exit;
-  for (const Cut& cut : cuts) {
-    if (cut.joined) {
-      const Wall wall{forwards ? cut.last : 1 - cut.first, cut.body};
-      if (beyond != cut.body + 1) continue;
+  for (const LinkIntersection& hit : intersections) {
+    if (hit.is_periodic_cavity) {
+      const Wall wall{forwards ? hit.last : 1 - hit.first, hit.body};
+      if (far_flag != hit.body + 1) continue;
       if (!last_exit || wall.fraction > last_exit->fraction) last_exit = wall;
-    } else if (cut.pierces || beyond != 0) {
-      const Wall wall{forwards ? cut.first : 1 - cut.last, cut.body};
+    } else if (hit.pierces || far_flag != 0) {
+      const Wall wall{forwards ? hit.first : 1 - hit.last, hit.body};
       if (!nearest || wall.fraction < nearest->fraction) nearest = wall;
     }
   }
   return last_exit && (!nearest || last_exit->fraction < nearest->fraction) ? last_exit : nearest;
 }
 
-/// The indices, in order, of the cells that are solid while the next along `step` is fluid, or the
-/// other way round.
-std::vector<std::int64_t> find_borders(const Grid& grid, const SolidCells& solid, Vec3<int> step) {
+/// The sorted indices of the cells whose link along `step` joins solid and fluid. Runs of equal
+/// flags are skipped with one comparison.
+std::vector<std::int64_t> find_interface_cells(const Grid& grid, const SolidCells& solid,
+                                               Vec3<int> step) {
   constexpr int run = 32;
-  std::vector<std::int64_t> borders;
+  std::vector<std::int64_t> interface_cells;
   for (std::int64_t row = 0; row < grid.size(); row += grid.cells.x) {
-    const Vec3<int> beside = grid.wrap(grid.cell(row) + Vec3<int>{0, step.y, step.z});
-    if (!grid.contains(beside)) continue;
-    const std::uint8_t *own = solid.row(row), *other = solid.row(grid.index(beside));
+    const Vec3<int> next_row = grid.wrap(grid.cell(row) + Vec3<int>{0, step.y, step.z});
+    if (!grid.contains(next_row)) continue;
+    const std::uint8_t *flags = solid.row(row), *next_flags = solid.row(grid.index(next_row));
     for (int begin = 0; begin < grid.cells.x; begin += run) {
       const int end = std::min(begin + run, grid.cells.x);
-      if (end < grid.cells.x && std::memcmp(own + begin, other + begin + step.x, run) == 0)
+      if (end < grid.cells.x && std::memcmp(flags + begin, next_flags + begin + step.x, run) == 0)
         continue;
       for (int x = begin; x < end; ++x) {
         const bool leaves = x + step.x == grid.cells.x;
         if (leaves && !grid.periodic.x) continue;
-        if ((own[x] == 0) != (other[leaves ? 0 : x + step.x] == 0)) borders.push_back(row + x);
+        if ((flags[x] == 0) != (next_flags[leaves ? 0 : x + step.x] == 0))
+          interface_cells.push_back(row + x);
       }
     }
   }
-  return borders;
+  return interface_cells;
 }
 
 }  // namespace
 
-Vec3<int> image_in(const Grid& grid, Vec3<int> cell) {
+Vec3<int> periodic_image(const Grid& grid, Vec3<int> cell) {
   if (grid.contains(cell)) return cell;
   for (int axis = 0; axis < 3; ++axis) {
     cell[axis] = (cell[axis] % grid.cells[axis] + grid.cells[axis]) % grid.cells[axis];
@@ -100,55 +107,63 @@ Vec3<int> image_in(const Grid& grid, Vec3<int> cell) {
   return cell;
 }
 
-Cuts find_cuts(const Grid& grid, const Shape& shape, const Window& window, const Lines& lines,
-               Cut model) {
-  Cuts result;
-  const auto sides = find_crossings(shape, lines, window);
-  const auto left = find_passages(sides[0], lines, window, result.touched);
-  const auto right = find_passages(sides[1], lines, window, result.touched);
+SurfaceIntersections intersect_links(const Grid& grid, const Shape& shape, const CellRange& range,
+                                     const ParallelRays& rays, LinkIntersection prototype) {
+  SurfaceIntersections result;
+  const auto casts = cast_rays(shape, rays, range);
+  const auto left = group_by_link(casts[0], rays, range, result.surface_cells);
+  const auto right = group_by_link(casts[1], rays, range, result.surface_cells);
   for (auto a = left.begin(), b = right.begin(); a != left.end() || b != right.end();) {
-    const bool has_left = a != left.end() && (b == right.end() || a->place() <= b->place());
-    model.pierces = has_left && b != right.end() && a->place() == b->place();
-    const Passage passage = model.pierces ? join_sides(*a++, *b++) : has_left ? *a++ : *b++;
-    model.index = grid.index(image_in(grid, lines.cell(passage.u, passage.v, passage.s)));
-    model.first = static_cast<float>(passage.first);
-    model.last = static_cast<float>(passage.last);
-    result.cuts.push_back(model);
+    const bool has_left = a != left.end() && (b == right.end() || a->key() <= b->key());
+    prototype.pierces = has_left && b != right.end() && a->key() == b->key();
+    const LinkHits link = prototype.pierces ? merge_offset_casts(*a++, *b++)
+                          : has_left        ? *a++
+                                            : *b++;
+    prototype.index = grid.index(periodic_image(grid, rays.cell(link.u, link.v, link.s)));
+    prototype.first = static_cast<float>(link.first);
+    prototype.last = static_cast<float>(link.last);
+    result.links.push_back(prototype);
   }
   return result;
 }
 
-std::vector<CutLink> make_links(const Grid& grid, const SolidCells& solid,
-                                const std::vector<std::int64_t>& touched, Vec3<int> step,
-                                std::vector<Cut> cuts) {
-  std::stable_sort(cuts.begin(), cuts.end(),
-                   [](const Cut& a, const Cut& b) { return a.index < b.index; });
+std::vector<CutLink> make_cut_links(const Grid& grid, const SolidCells& solid,
+                                    const std::vector<std::int64_t>& surface_cells, Vec3<int> step,
+                                    std::vector<LinkIntersection> intersections) {
+  std::stable_sort(
+      intersections.begin(), intersections.end(),
+      [](const LinkIntersection& a, const LinkIntersection& b) { return a.index < b.index; });
   std::vector<CutLink> links;
-  const auto add = [&](Vec3<int> from, Vec3<int> to, bool forwards, std::span<const Cut> between) {
+  const auto add = [&](Vec3<int> from, Vec3<int> to, bool forwards,
+                       std::span<const LinkIntersection> between) {
     if (solid[grid.index(from)] != 0) return;
-    const int beyond = solid[grid.index(to)];
-    std::optional<Wall> wall = nearest_wall(between, forwards, beyond);
-    if (!wall && beyond != 0) {
-      // The link ends on the surface, or else slips through a crack.
-      const bool ends = std::binary_search(touched.begin(), touched.end(), grid.index(to));
-      wall = {ends ? 1.0F : 0.5F, static_cast<std::uint8_t>(beyond - 1)};
+    const int far_flag = solid[grid.index(to)];
+    std::optional<Wall> wall = nearest_wall(between, forwards, far_flag);
+    if (!wall && far_flag != 0) {
+      // No ray hit the wall: the link ends exactly on the surface, or slips through a crack.
+      const bool ends_on_surface =
+          std::binary_search(surface_cells.begin(), surface_cells.end(), grid.index(to));
+      wall = {ends_on_surface ? 1.0F : 0.5F, static_cast<std::uint8_t>(far_flag - 1)};
     }
     if (!wall) return;
     links.push_back(
         {from, (forwards ? step : -step).as<std::int8_t>(), wall->body, wall->fraction});
   };
 
-  const std::vector<std::int64_t> borders = find_borders(grid, solid, step);
-  auto cut = cuts.cbegin();
-  for (auto border = borders.begin(); border != borders.end() || cut != cuts.cend();) {
-    const std::int64_t index = std::min(border != borders.end() ? *border : grid.size(),
-                                        cut != cuts.cend() ? cut->index : grid.size());
-    if (border != borders.end() && *border == index) ++border;
-    const auto first = cut;
-    while (cut != cuts.cend() && cut->index == index) ++cut;
+  // Merge the two sorted lists, so that each link is visited once.
+  const std::vector<std::int64_t> interface_cells = find_interface_cells(grid, solid, step);
+  auto hit = intersections.cbegin();
+  for (auto interface_cell = interface_cells.begin();
+       interface_cell != interface_cells.end() || hit != intersections.cend();) {
+    const std::int64_t index =
+        std::min(interface_cell != interface_cells.end() ? *interface_cell : grid.size(),
+                 hit != intersections.cend() ? hit->index : grid.size());
+    if (interface_cell != interface_cells.end() && *interface_cell == index) ++interface_cell;
+    const auto first = hit;
+    while (hit != intersections.cend() && hit->index == index) ++hit;
     const Vec3<int> cell = grid.cell(index), next = grid.wrap(cell + step);
-    add(cell, next, true, {first, cut});
-    add(next, cell, false, {first, cut});
+    add(cell, next, true, {first, hit});
+    add(next, cell, false, {first, hit});
   }
   return links;
 }

@@ -1,5 +1,7 @@
 #pragma once
 
+// From ray hits to the links that bodies cut, and their wall distances.
+
 #include <cstdint>
 #include <vector>
 
@@ -8,35 +10,37 @@
 
 namespace roil::fluid {
 
-/// A body's surface on the way from the cell at `index` to the next one along some lines.
-struct Cut {
+/// Where one body's surface meets the link from the cell `index` to the next cell along a ray.
+struct LinkIntersection {
   std::int64_t index;
-  /// The parts of the way at which it is met first and last.
+  /// The fractions of the link at which it meets the surface first and last.
   float first, last;
   std::uint8_t body;
-  /// It does more than graze the body.
+  /// False if the link only grazes the body.
   bool pierces;
-  /// The fluid is inside a shape that joins its own periodic images, so that its ends are no walls.
-  bool joined;
+  /// The body is hollow and spans a period, as a pipe does. Its end caps then lie within its own
+  /// periodic images, and are not walls.
+  bool is_periodic_cavity;
 };
 
-struct Cuts {
-  std::vector<Cut> cuts;
-  /// The cells, as the window counts them, whose centres are on the surface.
-  std::vector<Vec3<int>> touched;
+struct SurfaceIntersections {
+  std::vector<LinkIntersection> links;
+  /// The cells whose centres lie on the surface, not yet wrapped into the domain.
+  std::vector<Vec3<int>> surface_cells;
 };
 
-/// The cell of the domain that is a periodic image of `cell`, however far away.
-Vec3<int> image_in(const Grid& grid, Vec3<int> cell);
+/// The periodic image of `cell` within the domain, however many periods away `cell` is.
+Vec3<int> periodic_image(const Grid& grid, Vec3<int> cell);
 
-/// Each cut is a copy of `model`, with its place filled in.
-Cuts find_cuts(const Grid& grid, const Shape& shape, const Window& window, const Lines& lines,
-               Cut model);
+/// Intersects one shape with the links of one direction. The results take their `body` and
+/// `is_periodic_cavity` from `prototype`.
+SurfaceIntersections intersect_links(const Grid& grid, const Shape& shape, const CellRange& range,
+                                     const ParallelRays& rays, LinkIntersection prototype);
 
-/// The links both ways along `step`, from all bodies' cuts. `touched` has the sorted indices of the
-/// cells whose centres are on a surface.
-std::vector<CutLink> make_links(const Grid& grid, const SolidCells& solid,
-                                const std::vector<std::int64_t>& touched, Vec3<int> step,
-                                std::vector<Cut> cuts);
+/// The cut links along `step` and along `-step`, from the intersections of all bodies.
+/// `surface_cells` has the sorted indices of the cells whose centres lie on a surface.
+std::vector<CutLink> make_cut_links(const Grid& grid, const SolidCells& solid,
+                                    const std::vector<std::int64_t>& surface_cells, Vec3<int> step,
+                                    std::vector<LinkIntersection> intersections);
 
 }  // namespace roil::fluid

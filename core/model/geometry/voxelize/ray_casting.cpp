@@ -1,36 +1,38 @@
 #include "roil/model/geometry/voxelize/ray_casting.hpp"
 
+#include <algorithm>
+#include <cmath>
 #include <limits>
-#include <numeric>
 #include <tuple>
 
 namespace roil::fluid {
 namespace {
 
-/// In cells. It is more than the rounding in a file of floats, and lies along no lattice direction.
-constexpr Vec3d hair = {1e-4, 0.47e-4, 0};
+/// The offset of a ray in (u, v), in cells. It exceeds the rounding error of a file of floats, and
+/// is parallel to no lattice direction.
+constexpr Vec3d ray_offset = {1e-4, 0.47e-4, 0};
 
-/// The part of the line `origin + s * direction` that is within a convex shape.
-struct Chord {
+/// The interval of s in which the ray `origin + s * direction` is within a convex shape.
+struct RayInterval {
   Vec3d origin, direction;
   double enter = -std::numeric_limits<double>::infinity(), leave = -enter;
 
   /// Keeps the part where |offset + s * rate| is less than `radius`.
-  void keep_within(Vec3d offset, Vec3d rate, double radius) {
+  void clip_to_radius(Vec3d offset, Vec3d rate, double radius) {
     const double speed_squared = norm_squared(rate);
     const double nearest = speed_squared > 0 ? -dot(offset, rate) / speed_squared : 0;
-    const double room = radius * radius - norm_squared(offset + rate * nearest);
-    if (room <= 0) {
+    const double half_chord_squared = radius * radius - norm_squared(offset + rate * nearest);
+    if (half_chord_squared <= 0) {
       leave = -std::numeric_limits<double>::infinity();
     } else if (speed_squared > 0) {
-      const double half = std::sqrt(room / speed_squared);
+      const double half = std::sqrt(half_chord_squared / speed_squared);
       enter = std::max(enter, nearest - half);
       leave = std::min(leave, nearest + half);
     }
   }
 
   /// Keeps the part between the planes at `centre - half` and `centre + half`.
-  void keep_between(Vec3d centre, Vec3d half) {
+  void clip_to_slab(Vec3d centre, Vec3d half) {
     const double height = dot(origin - centre, half), rate = dot(direction, half);
     const double limit = norm_squared(half);
     if (rate != 0) {
@@ -41,57 +43,60 @@ struct Chord {
     }
   }
 
-  void keep_in(const Sphere& sphere) {
-    keep_within(origin - sphere.centre, direction, sphere.radius);
+  void clip_to(const Sphere& sphere) {
+    clip_to_radius(origin - sphere.centre, direction, sphere.radius);
   }
-  void keep_in(const Cylinder& cylinder) {
+  void clip_to(const Cylinder& cylinder) {
     const Vec3d half = (cylinder.to - cylinder.from) / 2, centre = cylinder.from + half;
     const Vec3d axis = half / norm(half);
-    keep_within(cross(axis, origin - centre), cross(axis, direction), cylinder.radius);
-    keep_between(centre, half);
+    clip_to_radius(cross(axis, origin - centre), cross(axis, direction), cylinder.radius);
+    clip_to_slab(centre, half);
   }
-  void keep_in(const Box& box) {
-    for (const Vec3d half : box.half_edges) keep_between(box.centre, half);
+  void clip_to(const Box& box) {
+    for (const Vec3d half : box.half_edges) clip_to_slab(box.centre, half);
   }
 };
 
 template <class Convex>
-Crossings cross_shape(const Convex& shape, const Lines& lines, Span us, Span vs, Vec3d shift) {
-  Crossings result;
+RayHits cast_rays_at(const Convex& shape, const ParallelRays& rays, IndexRange us, IndexRange vs,
+                     Vec3d shift) {
+  RayHits result;
   for (int v = vs.begin; v < vs.end; ++v) {
     for (int u = us.begin; u < us.end; ++u) {
-      Chord chord{Grid::centre({}) + lines.cell(u + shift.x, v + shift.y, 0.0),
-                  lines.step.as<double>()};
-      chord.keep_in(shape);
-      if (chord.enter >= chord.leave) continue;
-      result.push_back({u, v, chord.enter, 1});
-      result.push_back({u, v, chord.leave, -1});
+      RayInterval interval{Grid::centre({}) + rays.cell(u + shift.x, v + shift.y, 0.0),
+                           rays.step.as<double>()};
+      interval.clip_to(shape);
+      if (interval.enter >= interval.leave) continue;
+      result.push_back({u, v, interval.enter, 1});
+      result.push_back({u, v, interval.leave, -1});
     }
   }
   return result;
 }
 
-Crossings cross_shape(const Mesh& mesh, const Lines& lines, Span us, Span vs, Vec3d shift) {
+RayHits cast_rays_at(const Mesh& mesh, const ParallelRays& rays, IndexRange us, IndexRange vs,
+                     Vec3d shift) {
   std::vector<Vec3d> projected(mesh.points.size());
   std::transform(mesh.points.begin(), mesh.points.end(), projected.begin(),
-                 [&](Vec3d point) { return lines.coordinates(point) - shift; });
-  std::vector<Crossings> rows(vs.end - vs.begin);
+                 [&](Vec3d point) { return rays.coordinates(point) - shift; });
+  std::vector<RayHits> rows(vs.end - vs.begin);
   for (const Mesh::Triangle& triangle : mesh.triangles) {
-    scan(corners(projected, triangle), us, vs, [&](int u, int v, double s, int sign) {
+    rasterize(corners(projected, triangle), us, vs, [&](int u, int v, double s, int sign) {
       rows[v - vs.begin].push_back({u, v, s, sign});
     });
   }
 
-  Crossings result;
-  for (Crossings& row : rows) {
-    std::stable_sort(row.begin(), row.end(), [](const Crossing& a, const Crossing& b) {
+  RayHits result;
+  for (RayHits& row : rows) {
+    std::stable_sort(row.begin(), row.end(), [](const RayHit& a, const RayHit& b) {
       return std::tie(a.u, a.s) < std::tie(b.u, b.s);
     });
-    for_each_line(row, [&](std::span<const Crossing> line, bool closes) {
+    for_each_ray(row, [&](std::span<const RayHit> ray, bool is_balanced) {
+      // The nonzero rule: only a hit that takes the winding number from or to zero is on the union.
       int winding = 0;
-      for (const Crossing& crossing : line) {
-        if (!closes || winding == 0 || winding + crossing.sign == 0) result.push_back(crossing);
-        winding += crossing.sign;
+      for (const RayHit& hit : ray) {
+        if (!is_balanced || winding == 0 || winding + hit.sign == 0) result.push_back(hit);
+        winding += hit.sign;
       }
     });
   }
@@ -100,19 +105,19 @@ Crossings cross_shape(const Mesh& mesh, const Lines& lines, Span us, Span vs, Ve
 
 }  // namespace
 
-std::array<Crossings, 2> find_crossings(const Shape& shape, const Lines& lines,
-                                        const Window& window) {
-  const auto span = [&](int axis) {
-    const int first = lines.step[axis] * window.begin[lines.axis()];
-    const int last = lines.step[axis] * (window.end[lines.axis()] - 1);
-    return Span{window.begin[axis] - std::max(first, last),
-                window.end[axis] - std::min(first, last)};
+std::array<RayHits, 2> cast_rays(const Shape& shape, const ParallelRays& rays,
+                                 const CellRange& cells) {
+  const auto ray_indices = [&](int axis) {
+    const int first = rays.step[axis] * cells.begin[rays.axis()];
+    const int last = rays.step[axis] * (cells.end[rays.axis()] - 1);
+    return IndexRange{cells.begin[axis] - std::max(first, last),
+                      cells.end[axis] - std::min(first, last)};
   };
-  const Span us = span(lines.u_axis()), vs = span(lines.v_axis());
+  const IndexRange us = ray_indices(rays.u_axis()), vs = ray_indices(rays.v_axis());
   return std::visit(
       [&](const auto& each) {
-        return std::array{cross_shape(each, lines, us, vs, hair),
-                          cross_shape(each, lines, us, vs, -hair)};
+        return std::array{cast_rays_at(each, rays, us, vs, ray_offset),
+                          cast_rays_at(each, rays, us, vs, -ray_offset)};
       },
       shape);
 }

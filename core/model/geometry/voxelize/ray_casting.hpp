@@ -1,28 +1,30 @@
 #pragma once
 
-// Where the lines through cell centres meet a shape.
+// Ray casting: where the lattice's lines through cell centres meet the surface of a shape.
 
 #include <array>
 #include <span>
 #include <vector>
 
 #include "roil/model/geometry/grid.hpp"
-#include "roil/model/geometry/triangle.hpp"
+#include "roil/model/geometry/rasterize.hpp"
 
 namespace roil::fluid {
 
-/// The cells from `begin` up to, and without, `end`. They may reach beyond a periodic face.
-struct Window {
+/// The box of cells in [begin, end). It may reach beyond a periodic face.
+struct CellRange {
   Vec3<int> begin, end;
 
   bool empty() const { return begin.x >= end.x || begin.y >= end.y || begin.z >= end.z; }
+  /// A grid of just these cells, whose cell (0, 0, 0) is `begin`.
   Grid grid() const { return {end - begin, {}, false}; }
   bool contains(Vec3<int> cell) const { return grid().contains(cell - begin); }
 };
 
-/// All lines along `step`. Each has two whole numbers u and v, and along it s counts the steps.
-struct Lines {
-  /// Its first component that isn't zero is 1, and s is the cell's number along that axis.
+/// All rays through cell centres in one lattice direction. Two integers (u, v) name a ray, and the
+/// parameter s counts the links along it.
+struct ParallelRays {
+  /// The direction. Its first nonzero component is 1, and s is the cell's index along that axis.
   Vec3<int> step;
 
   int axis() const { return step.x != 0 ? 0 : step.y != 0 ? 1 : 2; }
@@ -37,7 +39,7 @@ struct Lines {
     return result;
   }
 
-  /// u, v and s of a point in lattice coordinates.
+  /// The (u, v, s) of a point in lattice coordinates.
   Vec3d coordinates(Vec3d point) const {
     const Vec3d cell = point - Grid::centre({});
     const double s = cell[axis()];
@@ -45,30 +47,33 @@ struct Lines {
   }
 };
 
-struct Crossing {
+struct RayHit {
   int u, v;
   double s;
-  /// Opposite on the way in and on the way out.
+  /// 1 or -1. It differs between a hit that enters the shape and a hit that leaves it.
   int sign;
 };
 
-/// By line, and then along it. Faces inside a mesh's overlapping parts are left out.
-using Crossings = std::vector<Crossing>;
+/// Sorted by ray, and then along the ray. Where parts of a mesh overlap, the hits on faces within
+/// their union are left out.
+using RayHits = std::vector<RayHit>;
 
-/// The crossings of the lines through `window`, once with the lines moved a hair's breadth to one
-/// side and once to the other. A line that only grazes an edge or a face misses it in one of them.
-std::array<Crossings, 2> find_crossings(const Shape& shape, const Lines& lines,
-                                        const Window& window);
+/// The hits of the rays that pass through `cells`. Each ray is cast twice, with a tiny offset to
+/// either side. A ray that only grazes an edge or a face then hits in just one of the two results.
+std::array<RayHits, 2> cast_rays(const Shape& shape, const ParallelRays& rays,
+                                 const CellRange& cells);
 
-/// Calls `visit(crossings, closes)` for each line. It closes if it leaves as often as it enters.
+/// Calls `visit(hits, is_balanced)` for each ray. A ray is balanced if it leaves the shape as often
+/// as it enters, which every ray does for a watertight mesh.
 template <class Visit>
-void for_each_line(const Crossings& all, const Visit& visit) {
-  for (std::size_t begin = 0, end = 0; begin < all.size(); begin = end) {
+void for_each_ray(const RayHits& hits, const Visit& visit) {
+  for (std::size_t begin = 0, end = 0; begin < hits.size(); begin = end) {
     int winding = 0;
-    for (; end < all.size() && all[end].u == all[begin].u && all[end].v == all[begin].v; ++end) {
-      winding += all[end].sign;
+    for (; end < hits.size() && hits[end].u == hits[begin].u && hits[end].v == hits[begin].v;
+         ++end) {
+      winding += hits[end].sign;
     }
-    visit(std::span<const Crossing>(&all[begin], end - begin), winding == 0);
+    visit(std::span<const RayHit>(&hits[begin], end - begin), winding == 0);
   }
 }
 
