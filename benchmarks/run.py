@@ -18,16 +18,18 @@ from typing import Any
 import numpy as np
 
 Deck = dict[str, Any]
-Figures = dict[str, float]
+Measurements = dict[str, float]
 
 COPIES = {"": [1, 1, 1], "12": [2, 2, 3], "112": [4, 4, 7]}
-START = {"velocities": {"temperature": "300 K"}}
-RESCALING = {"type": "v-rescale", "temperature": "300 K", "tau": "1 ps"}
+DRAW_VELOCITIES = {"velocities": {"temperature": "300 K"}}
+V_RESCALE = {"type": "v-rescale", "temperature": "300 K", "tau": "1 ps"}
 LANGEVIN = {"type": "langevin", "temperature": "300 K", "friction": "1 /ps"}
 BAROSTAT = {"type": "c-rescale", "pressure": "1 bar", "tau": "5 ps"}
 
 
 class Benchmark:
+    """One system. Each method that --measure can name returns its values by their labels."""
+
     def __init__(self, folder: Path, name: str, work: Path, device: str) -> None:
         self.name, _, copies = name.partition("x")
         self.work = work
@@ -52,16 +54,17 @@ class Benchmark:
         return json.loads(done.stdout)
 
     def production(self, **keys: Any) -> Deck:
-        stage = {"name": "timed", "steps": 1000, "timestep": "4 fs", "thermostat": RESCALING}
+        """The timed deck: steps of 4 fs, with hydrogen mass repartitioning."""
+        stage = {"name": "timed", "steps": 1000, "timestep": "4 fs", "thermostat": V_RESCALE}
         return {
             "system": {**self.system, "hydrogen_mass": "3.024 amu"},
-            "stages": [{**stage, **START, **keys}],
+            "stages": [{**stage, **DRAW_VELOCITIES, **keys}],
         }
 
     def bench(self, deck: Deck, *options: str) -> Any:
         return self.mdsim("bench", deck, "--seconds", "1.5", *options)
 
-    def speed(self) -> Figures:
+    def speed(self) -> Measurements:
         found = self.bench(self.production())
         return {
             "us a step": found["us_per_step"],
@@ -69,7 +72,7 @@ class Benchmark:
             "allocations while timed": found["allocations"],
         }
 
-    def options(self) -> Figures:
+    def options(self) -> Measurements:
         runs = {
             "Langevin": self.bench(self.production(thermostat=LANGEVIN)),
             "barostat": self.bench(self.production(barostat=BAROSTAT)),
@@ -77,13 +80,13 @@ class Benchmark:
         }
         return {f"us a step, {name}": found["us_per_step"] for name, found in runs.items()}
 
-    def start(self) -> Figures:
+    def start(self) -> Measurements:
         """A whole run of one step, with its two checkpoints, bounds the time to the first step."""
         before = time.perf_counter()
         self.mdsim("run", self.production(steps=1), "--overwrite")
         return {"seconds for a one-step run": time.perf_counter() - before}
 
-    def force_error(self) -> Figures:
+    def force_error(self) -> Measurements:
         def forces(settings: Deck, precision: str) -> Any:
             deck = {"system": self.system, "forces": settings}
             self.mdsim("energy", deck, "--precision", precision, "--forces", "forces.txt")
@@ -93,9 +96,14 @@ class Benchmark:
         error = np.linalg.norm(forces({}, "mixed") - exact) / np.linalg.norm(exact)
         return {"relative RMS force error": float(error)}
 
-    def drift(self) -> Figures:
-        settle = {"name": "settle", "duration": "10 ps", "thermostat": RESCALING, **START}
-        stages: list[Deck] = [settle, {"name": "free", "duration": "200 ps"}]
+    def drift(self) -> Measurements:
+        equilibrate = {
+            "name": "equilibrate",
+            "duration": "10 ps",
+            "thermostat": V_RESCALE,
+            **DRAW_VELOCITIES,
+        }
+        stages: list[Deck] = [equilibrate, {"name": "nve", "duration": "200 ps"}]
         deck = {
             "system": self.system,
             "stages": [{**stage, "timestep": "2 fs"} for stage in stages],
@@ -103,44 +111,50 @@ class Benchmark:
         }
         self.mdsim("run", deck, "--overwrite")
         with (self.work / "deck.out/log.csv").open() as log:
-            rows = [row for row in csv.DictReader(log) if row["stage"] == "free"]
+            rows = [row for row in csv.DictReader(log) if row["stage"] == "nve"]
         times = [float(row["time [ps]"]) for row in rows]
         slope = np.polyfit(times, [float(row["total_energy [kJ/mol]"]) for row in rows], 1)[0]
         return {"drift, kJ/mol/ps an atom": slope / self.mdsim("check", deck)["atoms"]}
 
-    def output_cost(self) -> Figures:
+    def output_cost(self) -> Measurements:
         def step_time(output: Deck) -> float:
             self.mdsim("run", {**self.production(steps=30000), "output": output}, "--overwrite")
             summary = json.loads((self.work / "deck.out/summary.json").read_text())
             return float(summary["stages"]["timed"]["us_per_step"])
 
         often = {"every": "500 steps"}
-        quiet = step_time({"log": {"every": "30000 steps"}})
-        busy = step_time({"log": often, "trajectory": often})
+        baseline = step_time({"log": {"every": "30000 steps"}})
+        with_output = step_time({"log": often, "trajectory": often})
         rdf = {"every": "1 ps", "max_distance": "1 nm"}
-        analysed = step_time({"log": {"every": "30000 steps"}, "rdf": rdf})
+        with_rdf = step_time({"log": {"every": "30000 steps"}, "rdf": rdf})
         return {
-            "cost of output, %": 100 * (busy / quiet - 1),
-            "cost of an RDF, %": 100 * (analysed / quiet - 1),
+            "cost of output, %": 100 * (with_output / baseline - 1),
+            "cost of an RDF, %": 100 * (with_rdf / baseline - 1),
         }
 
-    def replicas(self) -> Figures:
+    def replicas(self) -> Measurements:
         """The stages around the timed one keep all replicas busy while any is timed."""
         deck = self.production(steps=20000)
         timed = deck["stages"][0]
-        later = {key: value for key, value in timed.items() if key not in START}
+        later = {key: value for key, value in timed.items() if key not in DRAW_VELOCITIES}
         deck["stages"] = [timed | {"name": "before"}, later, later | {"name": "after"}]
         deck["output"] = {"log": {"every": "5000 steps"}}
 
-        def ns_per_day(out: str, *options: str) -> float:
+        def ns_per_day(out: str, runs: int, *options: str) -> float:
             self.mdsim("run", deck, "--overwrite", "--out", out, *options)
             summaries = (self.work / out).rglob("summary.json")
             stages = [json.loads(file.read_text())["stages"]["timed"] for file in summaries]
+            if len(stages) != runs:
+                raise SystemExit(f"{out} has {len(stages)} summaries, and should have {runs}")
             return float(sum(stage["ns_per_day"] for stage in stages))
 
         count = 8 if self.mdsim("check", deck)["atoms"] > 10000 else 16
-        one, all_ = ns_per_day("one"), ns_per_day("all", f"--replicas={count}")
-        return {"ns/day alone": one, f"ns/day of {count} replicas": all_, "their ratio": all_ / one}
+        alone, together = ns_per_day("one", 1), ns_per_day("all", count, f"--replicas={count}")
+        return {
+            "ns/day alone": alone,
+            f"ns/day of {count} replicas": together,
+            "their ratio": together / alone,
+        }
 
 
 def main() -> None:
@@ -156,6 +170,7 @@ def main() -> None:
             benchmark = Benchmark(options.systems.resolve(), name, Path(work), options.device)
             for measure in options.measure:
                 if benchmark.deck.exists() and measure != "speed":
+                    print(f"{name:10} {measure:28} NOT RUN: this deck has only a speed")
                     continue
                 for label, value in getattr(benchmark, measure)().items():
                     print(f"{name:10} {label:28} {value:.4g}", flush=True)

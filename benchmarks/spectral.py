@@ -1,9 +1,9 @@
-"""Prints the spectral solver's speed and memory on cubes, as docs/fluidsim/spectral.md defines them."""
+"""Prints the spectral solver's speed and memory, as docs/fluidsim/spectral.md defines them."""
 
 import argparse
 from pathlib import Path
 
-from lattice import HERE, output_of
+from lattice import HERE, run_json
 
 
 def main() -> None:
@@ -13,16 +13,17 @@ def main() -> None:
     parser.add_argument("--device", choices=["gpu", "cpu"], default="gpu")
     options = parser.parse_args()
     for size in options.sizes:
-        nine = output_of(options.programs / "nine_transforms", options.device, str(size))
-        found = output_of(
+        fft_seconds = run_json(options.programs / "nine_transforms", options.device, str(size))
+        found = run_json(
             options.programs / "fluidsim",
             *("bench", HERE / "eddies.yaml", "--json", "--seconds=0.5"),
             *(f"--device={options.device}", f"--set=domain.cells={[size] * 3}"),
         )
-        stage = found["us_per_step"] / found["stages_per_step"] / 1e6
+        stage_seconds = found["us_per_step"] / found["stages_per_step"] / 1e6
         print(
-            f"{size:5}^3 {1e3 * stage:8.3f} ms a stage, {stage / nine:5.2f} of nine transforms'",
-            f"{1e3 * nine:8.3f} ms; {found['bytes_per_cell']:5.1f} bytes a cell",
+            f"{size:5}^3 {1e3 * stage_seconds:8.3f} ms a stage,",
+            f"{stage_seconds / fft_seconds:5.2f} of nine transforms'",
+            f"{1e3 * fft_seconds:8.3f} ms; {found['bytes_per_cell']:5.1f} bytes a cell",
             flush=True,
         )
 

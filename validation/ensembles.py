@@ -3,8 +3,8 @@
 The kinetic energy must have the mean and width of its gamma distribution. For the potential energy
 and the volume, two runs at nearby temperatures or pressures must give distributions whose
 logarithmic ratio has the slope that the ensemble prescribes (M. R. Shirts, J. Chem. Theory
-Comput. 9, 909). Each figure must be within four of its standard errors, and those must be small
-enough to tell.
+Comput. 9, 909). Each value must be within four standard errors of the exact one. That tolerance is
+capped, so that a noisy run cannot pass.
 """
 
 import argparse
@@ -15,17 +15,9 @@ from pathlib import Path
 
 import numpy as np
 
-from runs import (
-    Array,
-    Check,
-    Deck,
-    call,
-    inefficiency,
-    judge,
-    make_parser,
-    mean_and_error,
-    read_log,
-)
+from checks import Check, run_checks
+from runs import Array, Deck, Table, make_parser, read_log, run_mdsim
+from timeseries import mean_and_error, statistical_inefficiency
 
 THERMOSTATS: dict[str, Deck] = {
     "langevin": {"friction": 5},
@@ -36,23 +28,21 @@ THERMOSTATS: dict[str, Deck] = {
 }
 COUPLINGS = ["isotropic", "semi-isotropic", "per-axis"]
 TIMESTEP = 0.004
-# A Brownian step need only be short beside the time in which an atom relaxes in its cage. DPD's
-# error goes with friction times step.
-OWN_TIMESTEPS = {"brownian": 0.01, "dpd": 0.002}
+# A Brownian step need only be short compared with the time in which an atom relaxes in its cage.
+# DPD's error is proportional to the friction times the time step.
+THERMOSTAT_TIMESTEPS = {"brownian": 0.01, "dpd": 0.002}
 
 
-def sample(
-    options: argparse.Namespace, density: float, baths: list[Deck]
-) -> list[dict[str, Array]]:
-    """The log under each of the baths, once it has settled."""
+def sample(options: argparse.Namespace, density: float, states: list[Deck]) -> list[Table]:
+    """Runs each state, a thermostat with any barostat, and returns its log after equilibration."""
     steps = 15_000 if options.quick else 120_000
     stages: list[Deck] = []
-    for index, bath in enumerate(baths):
-        start = {"velocities": {"temperature": bath["thermostat"]["temperature"]}}
+    for index, state in enumerate(states):
+        start = {"velocities": {"temperature": state["thermostat"]["temperature"]}}
         stages.append(
-            {"name": f"settle{index}", "steps": 3000, "timestep": TIMESTEP} | bath | start
+            {"name": f"equilibrate{index}", "steps": 3000, "timestep": TIMESTEP} | state | start
         )
-        stages.append({"name": f"sample{index}", "steps": steps, "timestep": TIMESTEP} | bath)
+        stages.append({"name": f"sample{index}", "steps": steps, "timestep": TIMESTEP} | state)
     deck = {
         "units": "lj",
         "seed": 1,
@@ -70,8 +60,8 @@ def sample(
         "output": {"log": {"every": "40 steps"}},
     }
     with tempfile.TemporaryDirectory() as scratch:
-        call(options, "run", deck, Path(scratch))
-        return [read_log(Path(scratch), f"sample{index}") for index in range(len(baths))]
+        run_mdsim(options, "run", deck, Path(scratch))
+        return [read_log(Path(scratch), f"sample{index}") for index in range(len(states))]
 
 
 def log_ratio_slope(first: Array, second: Array) -> tuple[float, float]:
@@ -80,24 +70,30 @@ def log_ratio_slope(first: Array, second: Array) -> tuple[float, float]:
     design = np.stack([np.ones_like(values), values - values.mean()], axis=1)
     is_second = np.arange(len(values)) >= len(first)
     fit = np.zeros(2)
-    for _ in range(30):
-        chance = 1 / (1 + np.exp(-design @ fit))
-        curvature = design.T @ (design * (chance * (1 - chance))[:, None])
-        fit += np.linalg.solve(curvature, design.T @ (is_second - chance))
-    variance = np.linalg.inv(curvature)[1, 1] * (inefficiency(first) + inefficiency(second)) / 2
+    for _ in range(30):  # Newton's method on the log-likelihood
+        probability = 1 / (1 + np.exp(-design @ fit))
+        hessian = design.T @ (design * (probability * (1 - probability))[:, None])
+        fit += np.linalg.solve(hessian, design.T @ (is_second - probability))
+    variance = (
+        np.linalg.inv(hessian)[1, 1]
+        * (statistical_inefficiency(first) + statistical_inefficiency(second))
+        / 2
+    )
     return float(fit[1]), float(np.sqrt(variance))
 
 
-def ratio_check(name: str, found: tuple[float, float], expected: float, widest: float) -> Check:
-    """A figure over its expected value. However large the error, the limit is at most `widest`."""
+def ratio_check(
+    name: str, found: tuple[float, float], expected: float, max_tolerance: float
+) -> Check:
+    """Checks that a value, given with its standard error, over the expected value is 1."""
     error = abs(found[1] / expected)
-    return Check(name, found[0] / expected, 1, min(4 * error, widest), error)
+    return Check(name, found[0] / expected, 1, min(4 * error, max_tolerance), error)
 
 
 def check_thermostat(options: argparse.Namespace, name: str) -> list[Check]:
     temperatures, slack = (1.5, 1.65), 2.5 if options.quick else 1
     keys = {"type": name} | THERMOSTATS[name]
-    step = {"timestep": OWN_TIMESTEPS.get(name, TIMESTEP)}
+    step = {"timestep": THERMOSTAT_TIMESTEPS.get(name, TIMESTEP)}
     logs = sample(
         options, 0.7, [{"thermostat": keys | {"temperature": t}} | step for t in temperatures]
     )
@@ -108,18 +104,21 @@ def check_thermostat(options: argparse.Namespace, name: str) -> list[Check]:
         return checks
     for temperature, log in zip(temperatures, logs, strict=True):
         kinetic = log["kinetic_energy"]
+        # The shape parameter of the gamma distribution is half the degrees of freedom.
         shape = round(2 * kinetic[0] / log["temperature"][0]) / 2
-        for what, series, expected, widest in [
+        for what, series, expected, max_tolerance in [
             ("mean", kinetic, shape * temperature, 0.01),
             ("variance", (kinetic - kinetic.mean()) ** 2, shape * temperature**2, 0.2),
         ]:
             label = f"{name}: {what} of kinetic energy at {temperature}"
-            checks.append(ratio_check(label, mean_and_error(series), expected, widest * slack))
+            checks.append(
+                ratio_check(label, mean_and_error(series), expected, max_tolerance * slack)
+            )
     return checks
 
 
 def check_barostat(options: argparse.Namespace, coupling: str) -> list[Check]:
-    """Nothing holds a liquid's box in shape, so axes that are apart get a crystal."""
+    """A liquid doesn't hold its box in shape, so the anisotropic couplings run a crystal."""
     temperature, density, compressibility, pressures = (
         (1.5, 0.7, 0.1, (3.0, 3.3)) if coupling == "isotropic" else (0.6, 1.0, 0.02, (4.0, 4.45))
     )
@@ -130,8 +129,8 @@ def check_barostat(options: argparse.Namespace, coupling: str) -> list[Check]:
         "tau": 0.5,
         "compressibility": compressibility,
     }
-    baths = [{"thermostat": thermostat, "barostat": keys | {"pressure": p}} for p in pressures]
-    logs = sample(options, density, baths)
+    states = [{"thermostat": thermostat, "barostat": keys | {"pressure": p}} for p in pressures]
+    logs = sample(options, density, states)
     slope, slack = log_ratio_slope(*(log["volume"] for log in logs)), 2.5 if options.quick else 1
     expected = (pressures[0] - pressures[1]) / temperature
     checks = [ratio_check(f"{coupling}: slope of the volume", slope, expected, 0.3 * slack)]
@@ -152,7 +151,7 @@ def main() -> int:
     names = [*THERMOSTATS, *COUPLINGS]
     parser.add_argument("--only", nargs="+", choices=names, default=names)
     options = parser.parse_args()
-    return judge(partial(check, options), options.only, options.jobs)
+    return run_checks({name: partial(check, options, name) for name in options.only}, options.jobs)
 
 
 if __name__ == "__main__":

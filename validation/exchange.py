@@ -1,4 +1,7 @@
-"""Compares the means under replica exchange with those of plain runs at each temperature."""
+"""Compares averages under replica exchange with those of plain runs at each temperature.
+
+They must agree within four standard errors, and within 10% however large those are.
+"""
 
 import argparse
 import math
@@ -7,14 +10,16 @@ import tempfile
 from functools import partial
 from pathlib import Path
 
-from runs import Check, Deck, call, judge, make_parser, mean_and_error, read_log
+from checks import Check, run_checks
+from runs import Deck, make_parser, read_log, run_mdsim
+from timeseries import mean_and_error
 
 TEMPERATURES = [1.3, 1.42, 1.55]
 BAROSTAT = {"type": "c-rescale", "pressure": 3, "tau": 1, "compressibility": 0.05}
 
 
 def make_deck(temperature: float, has_barostat: bool, steps: int) -> Deck:
-    """Exchanges come often, so that a wrong rule would outweigh the thermostat."""
+    """Exchanges are frequent, so that the thermostat cannot hide a wrong acceptance rule."""
     stage: Deck = {"timestep": 0.005}
     stage["thermostat"] = {"type": "langevin", "temperature": temperature, "friction": 1}
     if has_barostat:
@@ -42,22 +47,26 @@ def compare(options: argparse.Namespace, has_barostat: bool) -> list[Check]:
         folder = Path(scratch)
         deck = make_deck(TEMPERATURES[0], has_barostat, steps)
         deck["exchange"] = {"temperatures": TEMPERATURES, "every": "20 steps"}
-        call(options, "run", deck, folder)
-        mixed = read_log(folder, "sample")
-        checks.append(Check("acceptance", mixed["T0.acceptance"][-1], 0.5, 0.4))
-        for rung, temperature in enumerate(TEMPERATURES):
-            call(options, "run", make_deck(temperature, has_barostat, steps), folder)
+        run_mdsim(options, "run", deck, folder)
+        exchanged = read_log(folder, "sample")
+        checks.append(Check("acceptance", exchanged["T0.acceptance"][-1], 0.5, 0.4))
+        for index, temperature in enumerate(TEMPERATURES):
+            run_mdsim(options, "run", make_deck(temperature, has_barostat, steps), folder)
             plain = read_log(folder, "sample")
             for name in ["potential_energy", "kinetic_energy", "volume"][: 2 + has_barostat]:
-                found, error = mean_and_error(mixed[f"T{rung}.{name}"])
-                expected, other_error = mean_and_error(plain[name])
+                found, error = mean_and_error(exchanged[f"T{index}.{name}"])
+                expected, plain_error = mean_and_error(plain[name])
                 label = f"{'NPT' if has_barostat else 'NVT'}, T {temperature}: {name}"
-                checks.append(
-                    Check(label, found, expected, 4 * math.hypot(error, other_error), error)
-                )
+                tolerance = min(4 * math.hypot(error, plain_error), 0.1 * abs(expected))
+                checks.append(Check(label, found, expected, tolerance, error))
     return checks
 
 
-if __name__ == "__main__":
+def main() -> int:
     options = make_parser(__doc__).parse_args()
-    sys.exit(judge(partial(compare, options), [False, True], options.jobs))
+    cases = {"NVT": partial(compare, options, False), "NPT": partial(compare, options, True)}
+    return run_checks(cases, options.jobs)
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -14,12 +14,12 @@ Array = NDArray[np.float64]
 
 # Both readers get the stored values, but MDAnalysis passes the box through lengths and angles in
 # single precision.
-LIMITS = {"steps": 0.0, "times": 0.0, "positions": 0.0, "velocities": 0.0, "boxes": 1e-5}
+TOLERANCES = {"steps": 0.0, "times": 0.0, "positions": 0.0, "velocities": 0.0, "boxes": 1e-5}
 
 
 @dataclass
 class Frames:
-    """One entry for each frame, in each array. What the file doesn't hold is empty."""
+    """Each array has one entry for each frame, or is empty if the file lacks that quantity."""
 
     steps: Array
     times: Array
@@ -29,6 +29,8 @@ class Frames:
 
 
 def _stack(rows: list[tuple[Any, ...]]) -> Frames:
+    if not rows:
+        raise RuntimeError("the trajectory has no frames")
     columns = zip(*rows, strict=True)
     return Frames(*(np.array([v for v in column if v is not None], float) for column in columns))
 
@@ -73,13 +75,13 @@ def from_vtk(timed_data: Iterable[tuple[float, Any]]) -> Frames:
 def differences(first: Frames, second: Frames) -> dict[str, float]:
     """The largest difference in each quantity; infinite where the shapes differ."""
     found = {}
-    for name in LIMITS:
+    for name in TOLERANCES:
         a, b = getattr(first, name), getattr(second, name)
         found[name] = float(np.abs(a - b).max(initial=0)) if a.shape == b.shape else np.inf
     return found
 
 
 def disagreements(first: Frames, second: Frames) -> dict[str, float]:
-    """Those differences that exceed their limits, or are NaN."""
+    """Those differences that exceed their tolerances, or are NaN."""
     found = differences(first, second)
-    return {name: value for name, value in found.items() if not value <= LIMITS[name]}
+    return {name: value for name, value in found.items() if not value <= TOLERANCES[name]}

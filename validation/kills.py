@@ -1,8 +1,8 @@
-"""Kills a run of each solver at random instants, and compares its end with an unbroken run's."""
+"""Kills and resumes each solver at random times, and compares with an uninterrupted run."""
 
 import argparse
-import os
 import random
+import signal
 import subprocess
 import sys
 import tempfile
@@ -12,11 +12,11 @@ from pathlib import Path
 
 import h5py
 
-from fluid.launch import AtLeast
-from runs import HERE, Check, judge
+from checks import AtLeast, Check, run_checks
+from runs import INPUTS, find_program, require_known, run_program
 
-INPUTS = HERE.parent / "inputs"
-# By solver: program, deck, steps for each kill, and overrides that make it write most of the time.
+# For each solver: the program, the deck, the steps to run per kill, and overrides that make the
+# run spend most of its time writing.
 CASES = {
     "molecular": (
         "mdsim",
@@ -57,7 +57,10 @@ CASES = {
 
 
 def contents(folder: Path) -> dict[str, bytes]:
-    """Of all files but the records and those with timings. An HDF5 file counts by its frames."""
+    """The bytes of each result in an output folder; for an HDF5 file, of each time series.
+
+    Checkpoints, summaries and Roil's list of files are left out, since they depend on timings.
+    """
     found = {}
     for path in folder.rglob("*"):
         name = str(path.relative_to(folder))
@@ -72,70 +75,87 @@ def contents(folder: Path) -> dict[str, bytes]:
             continue
         elif path.is_file() and not name.startswith(("checkpoint.", "summary.")):
             found[name] = path.read_bytes()
+    if not found:
+        raise RuntimeError(f"{folder} holds no results")
     return found
 
 
+def differences(expected: dict[str, bytes], found: dict[str, bytes]) -> list[str]:
+    """The names of the results that differ, or that only one side has."""
+    return [name for name in expected | found if expected.get(name) != found.get(name)]
+
+
 def compare(kills: int, device: str, solver: str) -> list[Check]:
-    name, deck, steps_each, sets = CASES[solver]
-    program = os.environ.get(name.upper(), str(HERE.parent / "build/default/bin" / name))
-    if device != "cpu":
-        steps_each *= 10
+    program, deck, steps_per_kill, overrides = CASES[solver]
+    steps = kills * steps_per_kill * (1 if device == "cpu" else 10)
     with tempfile.TemporaryDirectory() as scratch:
-        work = Path(scratch)
+        uninterrupted, killed = Path(scratch, "uninterrupted"), Path(scratch, "killed")
 
-        def command(out: str, steps: int) -> list[str | Path]:
-            overrides = (f"--set={each}" for each in [*sets, "seed=1", f"stages.0.steps={steps}"])
+        def command(out: Path, steps: int) -> list[str | Path]:
+            sets = (f"--set={each}" for each in [*overrides, "seed=1", f"stages.0.steps={steps}"])
             options = [f"--device={device}", "--threads=1", "--reproducible", "--quiet"]
-            return [program, "run", deck, f"--out={work / out}", *options, *overrides]
+            return [find_program(program), "run", deck, f"--out={out}", *options, *sets]
 
-        def seconds_for(out: str, steps: int) -> float:
+        def timed_run(out: Path, steps: int) -> float:
             start = time.perf_counter()
-            done = subprocess.run(command(out, steps), capture_output=True, text=True)
-            if done.returncode != 0:
-                raise RuntimeError(done.stderr)
+            run_program(command(out, steps))
             return time.perf_counter() - start
 
-        steps = kills * steps_each
-        starting, whole = seconds_for("short", 1), seconds_for("whole", steps)
-        done = in_writes = 0
-        while done < kills:
-            # The waits follow the work that is left, so that it lasts for all kills. A run that
-            # goes faster than the unbroken one did is stopped by its progress instead.
-            before = progress(work)
-            share = 2 * (1 - before) / (kills - done + 3)
-            deadline = time.perf_counter() + random.uniform(0, starting + whole * share)
-            furthest = before + random.uniform(0, share)
-            with subprocess.Popen(command("broken", steps), stderr=subprocess.DEVNULL) as process:
-                while time.perf_counter() < deadline and progress(work) < furthest:
+        def progress() -> float:
+            """The fraction of its log that the killed run has written."""
+            try:
+                written = (killed / "log.csv").stat().st_size
+            except FileNotFoundError:
+                return 0
+            return written / (uninterrupted / "log.csv").stat().st_size
+
+        startup_seconds = timed_run(Path(scratch, "one-step"), 1)
+        total_seconds = timed_run(uninterrupted, steps)
+        kills_done = kills_during_write = 0
+        while kills_done < kills:
+            # Each wait is scaled to the remaining work, so that the work lasts for all kills. The
+            # bound on progress covers a run that is faster than the uninterrupted one was.
+            start_progress = progress()
+            max_fraction = 2 * (1 - start_progress) / (kills - kills_done + 3)
+            wait = random.uniform(0, startup_seconds + total_seconds * max_fraction)
+            deadline = time.perf_counter() + wait
+            max_progress = start_progress + random.uniform(0, max_fraction)
+            with subprocess.Popen(command(killed, steps), stderr=subprocess.PIPE) as process:
+                while time.perf_counter() < deadline and progress() < max_progress:
                     time.sleep(0.001)
                 process.kill()
-            if process.returncode >= 0:
+                messages = process.communicate()[1].decode()
+            if process.returncode == 0:
                 break
-            done += 1
-            in_writes += any((work / "broken").rglob("*.tmp"))
-        seconds_for("broken", steps)
-        expected, found = contents(work / "whole"), contents(work / "broken")
-    differing = [name for name in expected | found if expected.get(name) != found.get(name)]
+            if process.returncode != -signal.SIGKILL:
+                raise RuntimeError(f"a resume ended with status {process.returncode}\n{messages}")
+            kills_done += 1
+            kills_during_write += any(killed.rglob("*.tmp"))
+        run_program(command(killed, steps))
+        expected, found = contents(uninterrupted), contents(killed)
+    differing = differences(expected, found)
     return [
-        Check(f"{solver}: kills, {in_writes} with a file half made", done, kills, 0),
+        Check(f"{solver}: kills, {kills_during_write} during a write", kills_done, kills, 0),
         AtLeast(f"{solver}: files and arrays compared", len(expected), 5, 0),
-        Check(f"{solver}: those that differ {differing}", len(differing), 0, 0),
+        Check(f"{solver}: files and arrays that differ {differing}", len(differing), 0, 0),
     ]
 
 
-def progress(work: Path) -> float:
-    """The share of its log that the broken run has written."""
-    try:
-        return (work / "broken/log.csv").stat().st_size / (work / "whole/log.csv").stat().st_size
-    except FileNotFoundError:
-        return 0
-
-
-if __name__ == "__main__":
+def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("solvers", nargs="*", default=list(CASES), help=", ".join(CASES))
     parser.add_argument("--kills", type=int, default=200)
     parser.add_argument("--device", default="cpu")
     parser.add_argument("--jobs", type=int, default=1, help="solvers at once")
     options = parser.parse_args()
-    sys.exit(judge(partial(compare, options.kills, options.device), options.solvers, options.jobs))
+    require_known(parser, options.solvers, CASES)
+    if options.kills < 1:
+        parser.error("--kills must be at least 1")
+    cases = {
+        name: partial(compare, options.kills, options.device, name) for name in options.solvers
+    }
+    return run_checks(cases, options.jobs)
+
+
+if __name__ == "__main__":
+    sys.exit(main())

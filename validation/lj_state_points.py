@@ -1,7 +1,7 @@
 """Compares the energy and pressure of the Lennard-Jones fluid with NIST's at twenty state points.
 
 Liquids must agree within 0.005 in energy and 0.03 in pressure, and vapours within 1%, or else
-within three of NIST's deviations.
+within three of NIST's standard deviations.
 """
 
 import argparse
@@ -16,11 +16,13 @@ from pathlib import Path
 
 import numpy as np
 
-from runs import HERE, Array, Check, Deck, call, judge, make_parser, mean_and_error, read_log
+from checks import Case, Check, run_checks
+from runs import HERE, Deck, Table, make_parser, read_log, run_mdsim
+from timeseries import mean_and_error
 
 Point = dict[str, float]
 
-LONGEST_RUN = 200_000
+MAX_STEPS_PER_RUN = 200_000
 
 
 def is_vapour(point: Point) -> bool:
@@ -28,23 +30,23 @@ def is_vapour(point: Point) -> bool:
 
 
 def make_decks(point: Point, copies: int, quick: bool) -> list[Deck]:
-    """Independent runs, of at most LONGEST_RUN steps each."""
+    """Independent runs, of at most MAX_STEPS_PER_RUN steps each."""
 
     def stage(name: str, steps: float, temperature: float = point["temperature"]) -> Deck:
-        bath = {"type": "langevin", "temperature": temperature, "friction": 1}
-        return {"name": name, "steps": round(steps), "timestep": timestep, "thermostat": bath}
+        thermostat = {"type": "langevin", "temperature": temperature, "friction": 1}
+        return {"name": name, "steps": round(steps), "timestep": timestep, "thermostat": thermostat}
 
     if is_vapour(point):
-        # Monte Carlo feels the step in the energy at the cutoff and dynamics doesn't, which would
-        # move a vapour's energy by 0.6%. A switch across the cutoff turns the step into a force.
+        # The jump of the truncated potential at the cutoff affects Monte Carlo but not dynamics,
+        # which would shift a vapour's energy by 0.6%. A narrow switch turns the jump into a force.
         forces = {"cutoff": 3.1, "lj_modifier": "switch", "switch_from": 2.9}
-        # The energy comes from the few pairs that touch, so a thinner gas needs a longer run.
+        # The energy comes from the few pairs in contact, so a thinner gas needs a longer run.
         timestep, every, steps = 0.015, 100, 4000 / point["density"] / copies**3
     else:
         forces = {"cutoff": 3, "lj_modifier": "none"}
         timestep, every, steps = 0.005, 40, 200_000
     steps = steps / 3 if quick else steps
-    runs = math.ceil(steps / LONGEST_RUN)
+    runs = math.ceil(steps / MAX_STEPS_PER_RUN)
     deck = {
         "units": "lj",
         "system": {
@@ -54,7 +56,7 @@ def make_decks(point: Point, copies: int, quick: bool) -> list[Deck]:
         "forces": forces | {"pair": [{"type": "lennard-jones", "epsilon": 1, "sigma": 1}]},
         "stages": [
             stage("melt", 3000, 2.5) | {"velocities": {"temperature": 2.5}},
-            stage("settle", 4000),
+            stage("equilibrate", 4000),
             stage("sample", steps / runs),
         ],
         "output": {"log": {"every": f"{every} steps"}},
@@ -62,37 +64,37 @@ def make_decks(point: Point, copies: int, quick: bool) -> list[Deck]:
     return [deck | {"seed": seed} for seed in range(1, runs + 1)]
 
 
-def sample(options: argparse.Namespace, deck: Deck) -> dict[str, Array]:
+def sample(options: argparse.Namespace, deck: Deck) -> Table:
     with tempfile.TemporaryDirectory() as scratch:
-        call(options, "run", deck, Path(scratch))
+        run_mdsim(options, "run", deck, Path(scratch))
         return read_log(Path(scratch), "sample")
 
 
-def check(started: tuple[Point, Iterable[dict[str, Array]]]) -> list[Check]:
-    point, logs = started[0], list(started[1])
+def check_point(point: Point, pending_logs: Iterable[Table]) -> list[Check]:
+    logs = list(pending_logs)
     atoms = round(point["density"] * logs[0]["volume"][0])
     checks = []
-    for name, column, count, limit in [
+    for name, column, count, tolerance in [
         ("energy", "potential_energy", atoms, 0.005),
         ("pressure", "pressure", 1, 0.03),
     ]:
-        limit = 0.01 * abs(point[name]) if is_vapour(point) else limit
+        tolerance = 0.01 * abs(point[name]) if is_vapour(point) else tolerance
         label = f"T {point['temperature']}, density {point['density']}, {atoms} atoms: {name}"
         mean, error = mean_and_error(np.concatenate([log[column] for log in logs]) / count)
         checks.append(
-            Check(label, mean, point[name], max(limit, 3 * point[f"{name}_deviation"]), error)
+            Check(label, mean, point[name], max(tolerance, 3 * point[f"{name}_deviation"]), error)
         )
     return checks
 
 
 def main() -> int:
     parser = make_parser(__doc__)
-    parser.add_argument("--phase", choices=["liquid", "vapour"], help="leave out the other one")
+    parser.add_argument("--phase", choices=["liquid", "vapour"], help="run only this phase")
     parser.add_argument(
         "--vapour-copies",
         type=int,
         default=1,
-        help="of the 500 atoms along each axis, for as many times fewer steps; a GPU gains by it",
+        help="replicate the 500 atoms this often along each axis and run fewer steps, for a GPU",
     )
     options = parser.parse_args()
     lines = (HERE / "lj_state_points.csv").read_text().splitlines()
@@ -104,12 +106,14 @@ def main() -> int:
     if options.phase:
         points = [each for each in points if is_vapour(each) == (options.phase == "vapour")]
     with ThreadPoolExecutor(options.jobs) as pool:
-        started = []
+        # The runs of all points share one pool. Each case only waits for its logs.
+        cases: dict[str, Case] = {}
         for point in sorted(points, key=lambda each: -each["density"]):
             copies = options.vapour_copies if is_vapour(point) else 1
             decks = make_decks(point, copies, options.quick)
-            started.append((point, pool.map(partial(sample, options), decks)))
-        return judge(check, started)
+            name = f"T {point['temperature']}, density {point['density']}"
+            cases[name] = partial(check_point, point, pool.map(partial(sample, options), decks))
+        return run_checks(cases)
 
 
 if __name__ == "__main__":

@@ -1,7 +1,7 @@
-"""Compares the pressure and bond length of a bead-spring melt with LAMMPS's, within 1%.
+"""Compares the pressure and bond length of a Kremer-Grest melt with LAMMPS's, within 1%.
 
 The melt has 40 chains of 50 beads at a density of 0.85 and a temperature of 1. LAMMPS starts from
-coordinates that mdsim wrote, and settles under its own forces before it samples.
+coordinates that mdsim wrote, and equilibrates under its own forces before it samples.
 """
 
 import argparse
@@ -12,9 +12,11 @@ from pathlib import Path
 
 import numpy as np
 
-from runs import HERE, Check, Deck, call, judge, make_parser, mean_and_error, read_log, run_lammps
+from checks import Check, run_checks
+from runs import HERE, Deck, make_parser, read_log, run_lammps, run_mdsim
+from timeseries import mean_and_error
 
-FIGURES = HERE / "polymer_melt.lammps.json"
+LAMMPS_RESULTS = HERE / "polymer_melt.lammps.json"
 CHAINS, BEADS = 40, 50
 
 LAMMPS_SCRIPT = """
@@ -31,7 +33,7 @@ neigh_modify every 1 delay 0
 comm_modify cutoff 2
 timestep 0.005
 fix move all nve
-fix bath all langevin 1 1 2 1
+fix thermostat all langevin 1 1 2 1
 compute lengths all bond/local dist
 compute length all reduce ave c_lengths inputs local
 thermo_style custom step press c_length
@@ -76,7 +78,7 @@ def make_deck(steps: int) -> Deck:
 
 def measure(options: argparse.Namespace, folder: Path) -> dict[str, tuple[float, float]]:
     steps = 20_000 if options.quick else 100_000
-    call(options, "run", make_deck(steps), folder)
+    run_mdsim(options, "run", make_deck(steps), folder)
     lines = np.array((folder / "out/trajectory.xyz").read_text().splitlines())
     frames = lines.reshape(-1, CHAINS * BEADS + 2)[-steps // 1000 :, 2:]
     positions = np.loadtxt(frames.flat, usecols=(1, 2, 3)).reshape(-1, CHAINS, BEADS, 3)
@@ -86,30 +88,32 @@ def measure(options: argparse.Namespace, folder: Path) -> dict[str, tuple[float,
 
 
 def record_lammps(options: argparse.Namespace, folder: Path) -> None:
-    call(options, "run", make_deck(1000), folder)
+    run_mdsim(options, "run", make_deck(1000), folder)
     version, rows = run_lammps(options.lammps, LAMMPS_SCRIPT, folder)
     figures = {
         name: dict(zip(["mean", "error"], mean_and_error(series), strict=True))
         for name, series in zip(["pressure", "bond length"], np.array(rows).T, strict=True)
     }
-    FIGURES.write_text(json.dumps({"engine": version, "figures": figures}, indent=2) + "\n")
+    LAMMPS_RESULTS.write_text(json.dumps({"engine": version, "figures": figures}, indent=2) + "\n")
 
 
-def main() -> int:
-    parser = make_parser(__doc__)
-    parser.add_argument("--lammps", help=f"run this program first, and replace {FIGURES.name}")
-    options = parser.parse_args()
+def compare(options: argparse.Namespace) -> list[Check]:
     with tempfile.TemporaryDirectory() as scratch:
         if options.lammps:
             record_lammps(options, Path(scratch))
         found = measure(options, Path(scratch))
-    figures = json.loads(FIGURES.read_text())["figures"]
+    lammps = json.loads(LAMMPS_RESULTS.read_text())["figures"]
+    return [
+        Check(name, mean, lammps[name]["mean"], 0.01 * lammps[name]["mean"], error)
+        for name, (mean, error) in found.items()
+    ]
 
-    def check(name: str) -> list[Check]:
-        (mean, error), expected = found[name], figures[name]["mean"]
-        return [Check(name, mean, expected, 0.01 * expected, error)]
 
-    return judge(check, figures)
+def main() -> int:
+    parser = make_parser(__doc__)
+    parser.add_argument("--lammps", help=f"run this LAMMPS first, to renew {LAMMPS_RESULTS.name}")
+    options = parser.parse_args()
+    return run_checks({"polymer melt": lambda: compare(options)})
 
 
 if __name__ == "__main__":

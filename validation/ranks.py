@@ -3,7 +3,7 @@
 import argparse
 import json
 import os
-import subprocess
+import shutil
 import sys
 import tempfile
 from functools import partial
@@ -12,8 +12,8 @@ from pathlib import Path
 import h5py
 import numpy as np
 
-from fluid.launch import AtLeast, default_program, read_table
-from runs import Array, Check, Deck, judge
+from checks import AtLeast, Check, NotRun, run_checks
+from runs import Array, Deck, find_program, read_table, require_known, run_program
 
 # Open MPI's settings for a test on one machine, which may have fewer cores than ranks.
 ONE_MACHINE = {
@@ -24,28 +24,36 @@ ONE_MACHINE = {
     "OMPI_MCA_pml": "ob1",
     "OMPI_MCA_btl": "^tcp,ofi,openib,uct",
 }
+REQUIRED_OUTPUTS = [
+    "log.csv",
+    "samples/line.csv",
+    "fields.vtkhdf",
+    "views/coarse.vtkhdf",
+    "tracers.vtkhdf",
+]
 
 
 def launcher(ranks: int) -> list[str]:
+    """The words to put before a command to run it on this many ranks."""
     settings = (f"{name}={os.environ.get(name, value)}" for name, value in ONE_MACHINE.items())
     return ["env", *settings, "mpirun", "--bind-to", "none", "-n", str(ranks)] if ranks > 1 else []
 
 
-def carrying(cells: list[int]) -> Deck:
-    """A box of unit cells with heat, smoke, tracers, and every output that any solver has."""
-    count = len(cells)
+def common_deck(cells: list[int]) -> Deck:
+    """A box of unit cells with heat, smoke, tracers, and every output that both solvers have."""
+    dimensions = len(cells)
     return {
         "units": "none",
         "seed": 5,
         "fluid": {"viscosity": 0.05},
-        "domain": {"min": [0] * count, "max": cells, "cells": cells},
+        "domain": {"min": [0] * dimensions, "max": cells, "cells": cells},
         "temperature": {
             "diffusivity": 0.08,
             "initial": f"sin(2*pi*y/{cells[1]})",
-            "buoyancy": {"gravity": [0, -0.01, 0][:count], "expansion": 0.1, "reference": 0},
+            "buoyancy": {"gravity": [0, -0.01, 0][:dimensions], "expansion": 0.1, "reference": 0},
         },
         "scalars": {"smoke": {"diffusivity": 0.9, "source": "0.01*exp(-((x-9)^2+(y-8)^2)/6)"}},
-        "tracers": {"dust": {"count": 200, "response_time": 2, "gravity": [0.1] * count}},
+        "tracers": {"dust": {"count": 200, "response_time": 2, "gravity": [0.1] * dimensions}},
         "output": {
             "log": {"every": "7 steps"},
             "fields": {
@@ -53,20 +61,20 @@ def carrying(cells: list[int]) -> Deck:
                 "write": ["vorticity", "mean_velocity", "temperature", "smoke"],
             },
             "views": {"coarse": {"every": "19 steps", "stride": 3}},
-            "samples": {"line": {"line": {"from": [1] * count, "to": cells, "count": 9}}},
+            "samples": {"line": {"line": {"from": [1] * dimensions, "to": cells, "count": 9}}},
             "tracers": {"every": "19 steps"},
         },
     }
 
 
-def swirl(cells: list[int]) -> list[str]:
+def initial_velocity(cells: list[int]) -> list[str]:
     x, y, z = (f"2*pi*{name}/{count}" for name, count in zip("xyz", [*cells, 1], strict=False))
     return [f"0.5+0.2*sin({y})", f"0.3*cos({x}+{z})", f"0.4+0.2*sin({x}-{y})"][: len(cells)]
 
 
-def lattice(collision: str, cells: list[int], faces: Deck) -> Deck:
-    """Its ball lies across the cuts between two slabs and between three."""
-    deck = carrying(cells)
+def lattice_deck(collision: str, cells: list[int], faces: Deck) -> Deck:
+    """The sphere straddles a boundary between ranks, both for two ranks and for three."""
+    deck = common_deck(cells)
     centre = [8.3, *(count * 0.43 for count in cells[1:])]
     spin = {"rate": 0.1, **({"axis": [1, 0, 1]} if len(cells) == 3 else {})}
     ball = {"name": "ball", "sphere": {"center": centre, "radius": 3.2}, "spin": spin}
@@ -77,13 +85,13 @@ def lattice(collision: str, cells: list[int], faces: Deck) -> Deck:
         "reference": {"velocity": 1},
         "boundaries": faces,
         "bodies": [ball | {"temperature": 2}],
-        "initial": {"velocity": swirl(cells)},
+        "initial": {"velocity": initial_velocity(cells)},
         "stages": [{"name": "run", "steps": 57, "until_steady": steady}],
     }
 
 
-def spectral(cells: list[int]) -> Deck:
-    deck = carrying(cells)
+def spectral_deck(cells: list[int]) -> Deck:
+    deck = common_deck(cells)
     deck["output"]["spectra"] = {}
     deck["output"]["means"] = {"every": "5 steps"}
     return deck | {
@@ -94,32 +102,35 @@ def spectral(cells: list[int]) -> Deck:
     }
 
 
-def tunnel(count: int, axis: str) -> Deck:
-    """It blows along this axis, between a slip face and a wall across each other one."""
-    velocity = [0.5 * (name == axis) for name in "xyz"[:count]]
-    faces: Deck = {name + "-": "wall" for name in "xyz"[:count]}
-    faces |= {name + "+": "slip" for name in "xyz"[:count]}
+def tunnel_faces(dimensions: int, axis: str) -> Deck:
+    """An inlet and an outlet along `axis`. Each other axis has a wall and a slip face."""
+    velocity = [0.5 * (name == axis) for name in "xyz"[:dimensions]]
+    faces: Deck = {name + "-": "wall" for name in "xyz"[:dimensions]}
+    faces |= {name + "+": "slip" for name in "xyz"[:dimensions]}
     return faces | {axis + "-": {"type": "inlet", "velocity": velocity}, axis + "+": "outlet"}
 
 
 CASES: dict[str, tuple[Deck, str]] = {
-    "trt": (lattice("trt", [27, 14, 19], tunnel(3, "x")), "single"),
-    "cumulant": (lattice("cumulant", [21, 14, 23], tunnel(3, "z")), "half"),
-    "regularized": (lattice("regularized", [27, 14, 19], tunnel(3, "x")), "half"),
-    "periodic": (lattice("regularized", [21, 14, 7], {}), "double"),
-    "flat": (lattice("trt", [29, 23], {"x-": "wall", "x+": "wall"}), "half"),
-    "flat-tunnel": (lattice("regularized", [29, 23], tunnel(2, "y")), "single"),
-    "spectral": (spectral([18, 16, 19]), "double"),
-    "spectral-flat": (spectral([32, 23]), "double"),
-    "spectral-fused": (spectral([64, 64, 64]), "single"),
+    "trt": (lattice_deck("trt", [27, 14, 19], tunnel_faces(3, "x")), "single"),
+    "cumulant": (lattice_deck("cumulant", [21, 14, 23], tunnel_faces(3, "z")), "half"),
+    "regularized": (lattice_deck("regularized", [27, 14, 19], tunnel_faces(3, "x")), "half"),
+    "periodic": (lattice_deck("regularized", [21, 14, 7], {}), "double"),
+    "flat": (lattice_deck("trt", [29, 23], {"x-": "wall", "x+": "wall"}), "half"),
+    "flat-tunnel": (lattice_deck("regularized", [29, 23], tunnel_faces(2, "y")), "single"),
+    "spectral": (spectral_deck([18, 16, 19]), "double"),
+    "spectral-flat": (spectral_deck([32, 23]), "double"),
+    "spectral-fused": (spectral_deck([64, 64, 64]), "single"),
 }
 
 
-def results(folder: Path) -> dict[str, Array]:
+def read_results(folder: Path) -> dict[str, Array]:
+    """Every column of the CSV files, and every array of the HDF5 files."""
+    if missing := [name for name in REQUIRED_OUTPUTS if not (folder / name).is_file()]:
+        raise RuntimeError(f"the run did not write {', '.join(missing)}")
     found: dict[str, Array] = {}
     for path in folder.rglob("*.csv"):
         table = read_table(path)
-        # What is zero but for rounding has no digits to compare.
+        # The divergence is only rounding error, so it has no digits to compare.
         found |= {f"{path.name}/{name}": table[name] for name in table if name != "divergence"}
     for path in folder.rglob("*.vtkhdf"):
         with h5py.File(path) as file:
@@ -129,52 +140,64 @@ def results(folder: Path) -> dict[str, Array]:
     return found
 
 
+def relative_difference(found: Array, expected: Array) -> float:
+    """The largest difference over the largest value. It is infinite if the shapes differ."""
+    if found.shape != expected.shape:
+        return np.inf
+    return float(np.abs(found - expected).max() / max(np.abs(expected).max(), 1e-3))
+
+
 def compare(program: str, device: str, name: str) -> list[Check]:
+    if not shutil.which("mpirun"):
+        return [NotRun(name, "needs mpirun")]
     deck, precision = CASES[name]
     with tempfile.TemporaryDirectory() as scratch:
         work = Path(scratch)
         (work / "deck.yaml").write_text(json.dumps(deck))
 
-        def run(ranks: int, out: str, *more: str) -> dict[str, Array]:
-            command = [*launcher(ranks), program, "run", "deck.yaml", f"--out={out}", *more]
-            command += [f"--device={device}", f"--precision={precision}", "--threads=1"]
-            done = subprocess.run(command, cwd=work, capture_output=True, text=True, timeout=300)
-            if done.returncode != 0:
-                raise RuntimeError(done.stderr)
-            return results(work / out)
+        def run(ranks: int, out: str, *arguments: str) -> dict[str, Array]:
+            command = [*launcher(ranks), program, "run", str(work / "deck.yaml"), *arguments]
+            command += [f"--out={work / out}", f"--device={device}", f"--precision={precision}"]
+            run_program([*command, "--threads=1"], timeout=300)
+            return read_results(work / out)
 
-        first_part = "--set=stages.0.steps=21"
-        run(1, "alone", first_part)
-        run(3, "resumed", first_part)
-        expected = run(1, "alone")
-        run(2, "other", first_part)
-        found = {"3 ranks, then 2": run(2, "resumed"), "2 ranks, then 3": run(3, "other")}
+        def run_and_resume(first_ranks: int, second_ranks: int) -> dict[str, Array]:
+            out = f"{first_ranks}-then-{second_ranks}"
+            run(first_ranks, out, "--set=stages.0.steps=21")
+            return run(second_ranks, out)
+
+        expected = run_and_resume(1, 1)
+        found = {"3 ranks, then 2": run_and_resume(3, 2), "2 ranks, then 3": run_and_resume(2, 3)}
 
     rounding = 1e-9 if precision == "double" else 1e-4
     checks: list[Check] = [AtLeast(f"{name}: arrays compared", len(expected), 30, 0)]
     for label, arrays in found.items():
-        errors = {
-            key: np.abs(arrays[key] - values).max() / max(np.abs(values).max(), 1e-3)
-            for key, values in expected.items()
-        }
-        fields = [error for key, error in errors.items() if not key.startswith("log")]
+        errors = {key: relative_difference(arrays[key], expected[key]) for key in expected | arrays}
+        # NumPy's max passes a NaN on, while Python's may drop it.
+        field_errors = np.array([errors[key] for key in errors if not key.startswith("log")])
+        log_errors = np.array([errors[key] for key in errors if key.startswith("log")])
         if name.startswith("spectral"):
-            # Fields are written in single precision, and tracers pass through it.
-            checks.append(Check(f"{name}, {label}: fields", max(fields), 0, max(rounding, 3e-7)))
+            # Fields are written in single precision, and tracers use a single-precision velocity.
+            tolerance = max(rounding, 3e-7)
+            checks.append(Check(f"{name}, {label}: fields", field_errors.max(), 0, tolerance))
         else:
-            checks.append(
-                Check(f"{name}, {label}: fields that differ", sum(map(bool, fields)), 0, 0)
-            )
-        sums = max(error for key, error in errors.items() if key.startswith("log"))
-        checks.append(Check(f"{name}, {label}: log", sums, 0, rounding))
+            differing = int(np.count_nonzero(field_errors))
+            checks.append(Check(f"{name}, {label}: fields that differ", differing, 0, 0))
+        checks.append(Check(f"{name}, {label}: log", log_errors.max(), 0, rounding))
     return checks
 
 
-if __name__ == "__main__":
+def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("cases", nargs="*", default=list(CASES), help=", ".join(CASES))
     parser.add_argument("--device", default="cpu")
     parser.add_argument("--jobs", type=int, default=1)
     options = parser.parse_args()
-    work = partial(compare, default_program(), options.device)
-    sys.exit(judge(work, options.cases, options.jobs))
+    require_known(parser, options.cases, CASES)
+    program = find_program("fluidsim")
+    cases = {name: partial(compare, program, options.device, name) for name in options.cases}
+    return run_checks(cases, options.jobs)
+
+
+if __name__ == "__main__":
+    sys.exit(main())

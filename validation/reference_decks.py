@@ -12,12 +12,12 @@ MANYBODY = {"eam": "eam", "tersoff": "tersoff", "sw": "stillinger-weber"}
 PATH_KEYS = {"topology", "coordinates", "include_dirs", "file"}
 
 
-def with_whole_paths(value: Any, folder: Path, key: str = "") -> Any:
-    """A deck, or a part of one, that no longer needs to lie in `folder`."""
+def with_absolute_paths(value: Any, folder: Path, key: str = "") -> Any:
+    """Copies a deck, or a part of one, with its relative paths resolved against `folder`."""
     if isinstance(value, dict):
-        return {name: with_whole_paths(each, folder, name) for name, each in value.items()}
+        return {name: with_absolute_paths(each, folder, name) for name, each in value.items()}
     if isinstance(value, list):
-        return [with_whole_paths(each, folder, key) for each in value]
+        return [with_absolute_paths(each, folder, key) for each in value]
     return str(folder / value) if key in PATH_KEYS else value
 
 
@@ -69,17 +69,28 @@ def from_lammps(reference: Json, folder: Path) -> Json:
         forces["electrostatics"] = PME
     if last.get("special_bonds") == ["fene"]:
         forces["special_bonds"] = {"lj": [0, 1, 1], "coulomb": [0, 1, 1]}
-    for _, a, b, epsilon, sigma, *own in (each for each in commands if each[0] == "pair_coeff"):
+    for _, a, b, epsilon, sigma, *pair_cutoff in (
+        each for each in commands if each[0] == "pair_coeff"
+    ):
         pair = {"type": "lennard-jones", "between": [a, b]}
         sizes = {"epsilon": epsilon + energy, "sigma": sigma + length}
         forces.setdefault("pair", []).append(
-            pair | sizes | {"cutoff": (own or cutoffs)[0] + length}
+            pair | sizes | {"cutoff": (pair_cutoff or cutoffs)[0] + length}
         )
     return {"units": units, "system": system, "forces": forces | {"dispersion_correction": False}}
 
 
 def nist_rows(path: Path, count: int) -> list[list[str]]:
     return [line.split() for line in path.read_text().splitlines() if line.strip()][-count:]
+
+
+def write_shifted_force_table(path: Path, cutoff: float) -> None:
+    """Tabulates u(r) - u(rc) - (r - rc) u'(rc) for the Lennard-Jones u, in LAMMPS's format."""
+    r = np.linspace(0.7, cutoff, 20_000)
+    energy, force = 4 * (r**-12 - r**-6), 24 * (2 * r**-13 - r**-7)
+    columns = zip(r, energy - energy[-1] + (r - cutoff) * force[-1], force - force[-1], strict=True)
+    rows = (f"{i} {r} {energy} {force}" for i, (r, energy, force) in enumerate(columns, 1))
+    path.write_text("\n".join(["LJ", f"N {len(r)}", "", *rows, ""]))
 
 
 def from_nist_lj(case: Json, folder: Path, scratch: Path) -> Json:
@@ -89,6 +100,9 @@ def from_nist_lj(case: Json, folder: Path, scratch: Path) -> Json:
     lines += [" ".join(["A", *row[1:4]]) for row in nist_rows(folder / case["file"], case["atoms"])]
     (scratch / "atoms.xyz").write_text("\n".join([*lines, ""]))
     pair = {"type": "lennard-jones", "epsilon": 1, "sigma": 1, "cutoff": case["cutoff"]}
+    if case.get("truncation") == "linear_force_shift":
+        write_shifted_force_table(scratch / "lj.table", case["cutoff"])
+        pair = {"type": "table", "file": "lj.table", "cutoff": case["cutoff"]}
     return {
         "units": "lj",
         "system": {"topology": "atoms.xyz", "types": {"A": {"mass": 1}}},

@@ -9,28 +9,27 @@ other engine's settings. Roil runs in double precision at a PME tolerance of 1e-
 
 import argparse
 import json
-import os
-import subprocess
 import sys
 import tempfile
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Iterator, Sequence
 from functools import partial
 from pathlib import Path
 
 import numpy as np
 
+from checks import Case, Check, NotRun, run_checks
 from reference_decks import (
     Json,
     from_lammps,
     from_nist_lj,
     from_nist_spce,
     from_openmm,
-    with_whole_paths,
+    with_absolute_paths,
 )
-from runs import Check, judge
+from runs import find_program, run_program
 
-# The sums that are compared, each with the terms that Roil or a reference has for it.
+# Engines split the energy differently, so these sums are compared. Each lists the terms, under
+# Roil's names or the other engine's, that add to it.
 OPENMM_SUMS = {"bond": ["bond_water"], "angle": ["angle_water"]}
 LAMMPS_SUMS = {
     "evdwl": ["lj", "lj14", "manybody"],
@@ -56,12 +55,12 @@ SUMS = {"OpenMM": OPENMM_SUMS, "LAMMPS": LAMMPS_SUMS, "GROMACS": GROMACS_SUMS}
 JOULES_PER_KCAL_MOL = 4184 / 6.02214076e23
 
 
-def difference(name: str, value: float, limit: float) -> Check:
-    return Check(name, value, 0, limit)
+def difference(name: str, value: float, tolerance: float) -> Check:
+    return Check(name, value, 0, tolerance)
 
 
 def term_difference(name: str, found: float, expected: float) -> Check:
-    """A term agrees to 1e-6 of itself, or to 1e-5 in the reference's units."""
+    """The tolerance is 1e-6 relative, or 1e-5 in the reference's units if that is larger."""
     return difference(name, abs(found - expected), max(1e-6 * abs(expected), 1e-5))
 
 
@@ -75,16 +74,10 @@ def energy_differences(found: Json, expected: Json, sums: dict[str, list[str]]) 
 
 
 def evaluate(program: Path, deck: Json, scratch: Path, options: Sequence[str]) -> Json:
-    """Leaves the forces in forces.txt. Raises RuntimeError if mdsim fails."""
+    """Runs `mdsim energy`, returns its JSON, and leaves the forces in scratch/forces.txt."""
     (scratch / "deck.yaml").write_text(json.dumps(deck, ensure_ascii=False))
     command = [str(program), "energy", str(scratch / "deck.yaml"), "--precision", "double"]
-    done = subprocess.run(
-        [*command, "--json", "--forces", str(scratch / "forces.txt"), *options],
-        capture_output=True,
-        text=True,
-    )
-    if done.returncode != 0:
-        raise RuntimeError(f"status {done.returncode}\n{done.stderr}")
+    done = run_program([*command, "--json", "--forces", scratch / "forces.txt", *options])
     return dict(json.loads(done.stdout))
 
 
@@ -93,7 +86,7 @@ def compare(program: Path, path: Path, options: Sequence[str] = ()) -> list[Chec
     reference, folder = json.loads(path.read_text()), path.parent.resolve()
     engine = reference["engine"].split()[0]
     if "deck" in reference:
-        deck = with_whole_paths(reference["deck"], folder)
+        deck = with_absolute_paths(reference["deck"], folder)
     else:
         deck = (from_lammps if engine == "LAMMPS" else from_openmm)(reference, folder)
     with tempfile.TemporaryDirectory() as scratch:
@@ -101,7 +94,7 @@ def compare(program: Path, path: Path, options: Sequence[str] = ()) -> list[Chec
         forces = np.loadtxt(Path(scratch, "forces.txt"))
     sums = SUMS[engine] | reference.get("sums", {})
     differences = energy_differences(found["energy"], reference["energy"], sums)
-    # OpenMM counts the pairs of the tail a little differently, by about 0.1%.
+    # OpenMM counts the pairs of the tail correction a little differently, by about 0.1%.
     if tail := reference.get("dispersion_correction"):
         error = abs(found["dispersion_correction"] - tail)
         differences.append(difference("dispersion_correction", error, 3e-3 * abs(tail)))
@@ -113,15 +106,20 @@ def compare(program: Path, path: Path, options: Sequence[str] = ()) -> list[Chec
     else:
         differences.append(difference("largest force", float(np.abs(forces).max()), 1e-5))
     if virial := reference.get("virial_pressure"):
-        error = max(abs(found["virial_pressure"][name] - value) for name, value in virial.items())
-        differences.append(difference("virial", error, 1e-5 * max(map(abs, virial.values()))))
+        errors = [abs(found["virial_pressure"][name] - value) for name, value in virial.items()]
+        differences.append(
+            difference("virial", np.max(errors), 1e-5 * max(map(abs, virial.values())))
+        )
     return differences
 
 
 def compare_nist(
     program: Path, path: Path, case: Json, model: Json | None, options: Sequence[str]
 ) -> list[Check]:
-    """`model` is that of water, or none for Lennard-Jones atoms."""
+    """`model` has the parameters of SPC/E water, or is None for Lennard-Jones atoms."""
+    truncation = case.get("truncation", "plain")
+    if truncation not in ("plain", "linear_force_shift"):
+        return [NotRun("all terms", f"the truncation '{truncation}' is unknown")]
     with tempfile.TemporaryDirectory() as name:
         scratch = Path(name)
         if model:
@@ -141,27 +139,23 @@ def compare_nist(
     return [term_difference(term, value, expected[term]) for term, value in terms.items()]
 
 
-def find_cases(
-    program: Path, folder: Path, options: Sequence[str]
-) -> Iterator[tuple[str, Callable[[], list[Check]]]]:
+def find_cases(program: Path, folder: Path, options: Sequence[str]) -> Iterator[tuple[str, Case]]:
+    """Yields each case with a name that is unique within the folder."""
     for path in sorted(folder.rglob("*.reference.json")):
-        yield path.name.removesuffix(".reference.json"), partial(compare, program, path, options)
+        name = str(path.relative_to(folder)).removesuffix(".reference.json")
+        yield name, partial(compare, program, path, options)
     for path in sorted(folder.rglob("*_reference.json")):
         reference = json.loads(path.read_text())
-        for case in reference["cases"]:
-            if case.get("truncation", "plain") == "plain":
-                comparison = partial(
-                    compare_nist, program, path, case, reference.get("model"), options
-                )
-                yield f"{case['file']}, cutoff {case['cutoff']}", comparison
+        for number, case in enumerate(reference["cases"], 1):
+            name = f"{path.relative_to(folder)} {number}, {case['file']}, cutoff {case['cutoff']}"
+            yield name, partial(compare_nist, program, path, case, reference.get("model"), options)
 
 
-def named_checks(case: tuple[str, Callable[[], list[Check]]]) -> list[Check]:
-    name, comparison = case
-    try:
-        return [replace(each, name=f"{name}: {each.name}") for each in comparison()]
-    except RuntimeError as error:
-        return [Check(f"{name}: refusals: {error}", 1, 0, 0)]
+def run_with_prefix(name: str, case: Case) -> Sequence[Check]:
+    checks = case()
+    for check in checks:
+        check.name = f"{name}: {check.name}"
+    return checks
 
 
 def main() -> int:
@@ -170,12 +164,12 @@ def main() -> int:
         epilog="Other options, such as --device and --threads, go to mdsim.",
     )
     parser.add_argument("folder", type=Path, help="holds NAME.reference.json files")
-    parser.add_argument("--mdsim", type=Path, default=os.environ.get("MDSIM", "mdsim"))
+    parser.add_argument("--mdsim", type=Path, default=find_program("mdsim"))
     arguments, options = parser.parse_known_args()
     cases = list(find_cases(arguments.mdsim, arguments.folder, options))
     if not cases:
         parser.error(f"{arguments.folder} holds no NAME.reference.json")
-    return judge(named_checks, cases)
+    return run_checks({name: partial(run_with_prefix, name, case) for name, case in cases})
 
 
 if __name__ == "__main__":

@@ -1,13 +1,12 @@
 """Runs the validation cases, and writes the table and the plots of docs/validation.md.
 
-Each case leaves its record in results/, so some may run on a GPU and others on a CPU.
+Each case leaves its record in results/, so some may run on a GPU and others on a CPU. The exit
+status is 1 if a check failed, and otherwise 77 if a check could not be run.
 """
 
 import argparse
-import importlib.util
 import json
 import os
-import shutil
 import subprocess
 import sys
 import tempfile
@@ -15,97 +14,109 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+import fluid
 import plots
-from fluid import cases
-from fluid.launch import default_program
-from runs import HERE, Curve
+from checks import FAILED, NOT_RUN, PASSED, Curve, exit_status, summarize
+from runs import HERE, find_program, require_known, run_program
 
 Record = dict[str, Any]
 BEGIN, END = "<!-- validation/run_all.py writes from here -->\n", "<!-- to here -->\n"
+HEADINGS = ["Case", "Size", "Device", "Passed", "Failed or not run", "Closest pass"]
 
 
 @dataclass
-class Case:
-    """A script's command line, and what it adds for a quick run."""
+class Script:
+    """How to run a case: its script with arguments, and which of our options it takes."""
 
-    words: list[str]
-    quick: list[str] = field(default_factory=lambda: ["--quick"])
-    options: tuple[str, ...] = ("device", "jobs")
-    needs: str = ""
+    command: list[str]
+    quick_arguments: list[str] = field(default_factory=lambda: ["--quick"])
+    forwarded_options: tuple[str, ...] = ("device", "jobs")
 
 
 CASES = {
-    "energies": Case(["reference_energies.py", str(HERE.parent / "tests/data")], [], ("device",)),
-    "copper": Case(["copper.py"]),
-    "polymer-melt": Case(["polymer_melt.py"]),
-    "lj-state-points": Case(["lj_state_points.py"]),
-    "ensembles": Case(["ensembles.py"]),
-    "exchange": Case(["exchange.py"]),
-    "water": Case(["water_density.py"], needs="openmm"),
-    "workflows": Case(["workflows.py"]),
-    **{
-        topic: Case(["run_fluid.py", topic], ["--coarse"])
-        for topic in (name.split("/")[0] for name in cases(coarse=False))
-    },
-    "ranks": Case(["ranks.py"], ["trt", "spectral"], needs="mpirun"),
-    "kills": Case(["kills.py"], ["--kills=10"]),
-    "slurm": Case(["slurm.py"], [], (), needs="slurmctld"),
+    "energies": Script(["reference_energies.py", str(HERE.parent / "tests/data")], [], ("device",)),
+    "copper": Script(["copper.py"]),
+    "polymer-melt": Script(["polymer_melt.py"]),
+    "lj-state-points": Script(["lj_state_points.py"]),
+    "ensembles": Script(["ensembles.py"]),
+    "exchange": Script(["exchange.py"]),
+    "water": Script(["water_density.py"]),
+    "workflows": Script(["workflows.py"]),
+    **{topic: Script(["run_fluid.py", topic], ["--coarse"]) for topic in fluid.TOPICS},
+    "ranks": Script(["ranks.py"], ["trt", "spectral"]),
+    "kills": Script(["kills.py"], ["--kills=10"]),
+    "slurm": Script(["slurm.py"], [], ()),
 }
 
 
 def device_name(device: str) -> str:
-    command = [os.environ["FLUIDSIM"], "devices", "--json"]
-    gpus = json.loads(subprocess.run(command, capture_output=True, check=True).stdout)["gpus"]
+    gpus = json.loads(run_program([find_program("fluidsim"), "devices", "--json"]).stdout)["gpus"]
     usable = [gpu["name"] for gpu in gpus if gpu["usable"] and device != "cpu"]
-    return str([*usable, "CPU"][0])
+    return str(usable[0]) if usable else "CPU"
 
 
-def share_of_limit(check: Record) -> float:
-    """It is zero for a check that demands equality, or that has passed a bound by any amount."""
-    share = abs(check["found"] - check["expected"]) / check["limit"] if check["limit"] else 0
-    return 0 if check["passes"] and share > 1 else float(share)
-
-
-def run(case: Case, options: argparse.Namespace) -> Record:
-    command = [sys.executable, str(HERE / case.words[0]), *case.words[1:]]
-    command += case.quick if options.quick else []
-    command += [f"--{name}={getattr(options, name)}" for name in case.options]
+def run_script(script: Script, options: argparse.Namespace) -> list[Record]:
+    """Returns the script's checks. A script that ends without reporting them counts as failed."""
+    command = [sys.executable, str(HERE / script.command[0]), *script.command[1:]]
+    command += script.quick_arguments if options.quick else []
+    command += [f"--{name}={getattr(options, name)}" for name in script.forwarded_options]
     with tempfile.TemporaryDirectory() as scratch:
         file = Path(scratch) / "checks.json"
-        subprocess.run(command, env=os.environ | {"ROIL_CHECKS": str(file)})
-        checks = json.loads(file.read_text()) if file.exists() else []
-    worst = max(checks, key=lambda each: (not each["passes"], share_of_limit(each)), default=None)
-    return {
-        "size": "quick" if options.quick and case.quick else "full",
-        "device": device_name(options.device if case.options else "cpu"),
-        "passed": sum(each["passes"] for each in checks),
+        status = subprocess.run(command, env=os.environ | {"ROIL_CHECKS": str(file)}).returncode
+        checks: list[Record] = json.loads(file.read_text()) if file.exists() else []
+    if not checks or status != exit_status([check["verdict"] for check in checks]):
+        checks.append({"name": f"the script (ended with status {status})", "verdict": FAILED})
+    return checks
+
+
+def share_of_tolerance(check: Record) -> float:
+    """Of a check that passed. It is zero for a check that demands equality."""
+    return float(check["deviation"] / check["tolerance"]) if check["tolerance"] else 0
+
+
+def make_record(checks: list[Record], size: str, device: str) -> Record:
+    """What results/ keeps of a case."""
+    passed = [check for check in checks if check["verdict"] == PASSED]
+    closest = max(passed, key=share_of_tolerance, default=None)
+    record = {
+        "size": size,
+        "device": device,
+        "passed": len(passed),
         "checks": len(checks),
-        "closest": worst and worst["name"],
-        "share": worst and round(share_of_limit(worst), 3),
-        "curves": [each["curve"] for each in checks if each["curve"]],
+        "closest": closest and closest["name"],
+        "share": closest and round(share_of_tolerance(closest), 3),
+        "curves": [check["curve"] for check in checks if check.get("curve")],
     }
+    for key, verdict in (("failed", FAILED), ("not_run", NOT_RUN)):
+        if names := [check["name"] for check in checks if check["verdict"] == verdict]:
+            record[key] = names
+    return record
 
 
-def row_of(name: str, record: Record | None) -> str:
-    cells = ["not run", "", "", ""]
-    if record:
-        count = f"{record['passed']} of {record['checks']}" if record["checks"] else "it broke off"
-        closest = f"{record['closest']}: {record['share']:.0%}" if record["share"] else ""
-        cells = [record["size"], record["device"], count, closest]
-    return f"| `{name}` | {' | '.join(cells)} |\n"
+def table_row(name: str, record: Record | None) -> list[str]:
+    if not record:
+        return [f"`{name}`", "", "", "", "**Not run**", ""]
+    problems = [
+        f"**{label}:** {'; '.join(record[key])}."
+        for key, label in (("failed", "Failed"), ("not_run", "Not run"))
+        if key in record
+    ]
+    count = f"{record['passed']} of {record['checks']}"
+    closest = f"{record['closest']}: {record['share']:.0%}" if record["share"] else ""
+    return [f"`{name}`", record["size"], record["device"], count, " ".join(problems), closest]
 
 
 def write_page(page: Path, results: Path) -> None:
+    """Replaces the text between the page's two markers, and draws its plots."""
     records = {file.stem: json.loads(file.read_text()) for file in results.glob("*.json")}
-    text = (
-        "\n| Case | Size | Device | Checks that pass | The one nearest its limit, and its share |\n"
-    )
-    text += "| --- " * 5 + "|\n" + "".join(row_of(name, records.get(name)) for name in CASES)
+    rows = [HEADINGS, ["---"] * len(HEADINGS)]
+    rows += [table_row(name, records.get(name)) for name in CASES]
+    text = "\n" + "".join(f"| {' | '.join(row)} |\n" for row in rows)
     curves = [Curve(**each) for name in CASES for each in records.get(name, {}).get("curves", [])]
     for name, plot in plots.PLOTS.items():
-        if own := [curve for curve in curves if curve.plot == name]:
+        if plotted := [curve for curve in curves if curve.plot == name]:
             (page.parent / "images").mkdir(exist_ok=True)
-            plots.draw(name, own, page.parent / f"images/{name}.png")
+            plots.draw(name, plotted, page.parent / f"images/{name}.png")
             text += f"\n![{plot.title}](images/{name}.png)\n"
     before, _, rest = page.read_text().partition(BEGIN)
     page.write_text(f"{before}{BEGIN}{text}\n{END}{rest.partition(END)[2]}")
@@ -121,23 +132,29 @@ def main() -> int:
     parser.add_argument("--page", type=Path, default=HERE.parent / "docs/validation.md")
     parser.add_argument("--results", type=Path, default=HERE / "results")
     options = parser.parse_args()
-    if unknown := set(options.names) - set(CASES):
-        parser.error(f"no case is called {', '.join(unknown)}; there are {', '.join(CASES)}")
-    os.environ["FLUIDSIM"] = default_program()
-    os.environ.setdefault("MDSIM", str(Path(default_program()).with_name("mdsim")))
+    require_known(parser, options.names, CASES)
+    if options.no_run:
+        write_page(options.page, options.results)
+        return 0
+
+    os.environ.setdefault("MDSIM", str(Path(find_program("fluidsim")).with_name("mdsim")))
     options.results.mkdir(exist_ok=True)
-    failed = False
-    for name in [] if options.no_run else options.names:
-        needs = CASES[name].needs
-        if needs and not (shutil.which(needs) or importlib.util.find_spec(needs)):
-            print(f"== {name} is left out, since it needs {needs}", flush=True)
-            continue
+    verdicts: dict[str, list[str]] = {}
+    for name in options.names:
         print(f"== {name}", flush=True)
-        record = run(CASES[name], options)
+        script = CASES[name]
+        checks = run_script(script, options)
+        size = "quick" if options.quick and script.quick_arguments else "full"
+        device = device_name(options.device if "device" in script.forwarded_options else "cpu")
+        record = make_record(checks, size, device)
         (options.results / f"{name}.json").write_text(json.dumps(record) + "\n")
-        failed |= not 0 < record["checks"] == record["passed"]
+        verdicts[name] = [check["verdict"] for check in checks]
     write_page(options.page, options.results)
-    return int(failed)
+
+    all_verdicts = [verdict for of_case in verdicts.values() for verdict in of_case]
+    incomplete = [name for name, of_case in verdicts.items() if exit_status(of_case) != 0]
+    print(f"== {summarize(all_verdicts)}" + (f"; see {', '.join(incomplete)}" * bool(incomplete)))
+    return exit_status(all_verdicts)
 
 
 if __name__ == "__main__":

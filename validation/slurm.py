@@ -1,4 +1,4 @@
-"""Runs a job that outlasts its time limit twice, on a one-node Slurm of its own.
+"""Runs a job that outlasts its time limit twice, on a temporary one-node Slurm cluster.
 
 It needs slurmctld, slurmd and munged, as in Debian's packages.
 """
@@ -18,10 +18,11 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from runs import HERE, Check, judge
+from checks import Check, NotRun, run_checks
+from runs import INPUTS, find_program
 
 SEARCH_PATH = f"{os.environ['PATH']}:/usr/sbin"
-ENDED = ("COMPLETED", "FAILED", "CANCELLED", "TIMEOUT")
+FINAL_STATES = ("COMPLETED", "FAILED", "CANCELLED", "TIMEOUT")
 
 
 def is_installed() -> bool:
@@ -48,7 +49,7 @@ class Slurm:
         return self.call("squeue", "--noheader", "--states=all", f"--jobs={job}", f"-O{name}:200")
 
     def wait_for_end(self, job: str, seconds: float = 120) -> str:
-        wait_for(lambda: self.field(job, "State") in ENDED, seconds)
+        wait_for(lambda: self.field(job, "State") in FINAL_STATES, seconds)
         return self.field(job, "State")
 
 
@@ -58,7 +59,7 @@ def free_port() -> int:
 
 
 def configuration(folder: Path) -> str:
-    """A requeued job waits until its credential has expired, so that is made short."""
+    """The slurm.conf. A requeued job waits for its credential to expire, so that is made short."""
     user, host = pwd.getpwuid(os.getuid()).pw_name, socket.gethostname().split(".")[0]
     return f"""\
 ClusterName=roil
@@ -95,8 +96,8 @@ def one_node() -> Iterator[Slurm]:
         (folder / "card1").symlink_to("/dev/zero")
         (folder / "gres.conf").write_text(f"Name=gpu Type=a100 File={folder}/card[0-1]\n")
         (folder / "munge.key").write_bytes(os.urandom(128))
-        outer = {key: value for key, value in os.environ.items() if not key.startswith("SLURM")}
-        slurm = Slurm({**outer, "PATH": SEARCH_PATH, "SLURM_CONF": str(folder / "slurm.conf")})
+        inherited = {key: value for key, value in os.environ.items() if not key.startswith("SLURM")}
+        slurm = Slurm({**inherited, "PATH": SEARCH_PATH, "SLURM_CONF": str(folder / "slurm.conf")})
         log = stack.enter_context((folder / "daemons.log").open("w"))
 
         def start(*command: str) -> None:
@@ -115,15 +116,17 @@ def one_node() -> Iterator[Slurm]:
         yield slurm
 
 
-def outlast(mdsim: str) -> list[Check]:
-    """The job has a minute, and about two and a half of work."""
+def check_requeueing(mdsim: str) -> list[Check]:
+    """The job has a time limit of one minute, and about two and a half minutes of work."""
+    if not is_installed():
+        return [NotRun("requeueing", "needs slurmctld, slurmd and munged")]
     with one_node() as slurm, tempfile.TemporaryDirectory() as out:
-        common = [str(HERE.parent / "inputs/melt/melt.yaml"), "--device=cpu", "--threads=1"]
+        common = [str(INPUTS / "melt/melt.yaml"), "--device=cpu", "--threads=1"]
         common += ["--json", "--quiet", f"--out={out}", "--set=output={}"]
-        speed = json.loads(slurm.call(mdsim, "bench", *common))["us_per_step"]
-        steps = round(150e6 / speed)
-        said = slurm.call(mdsim, "submit", *common, "--time=1m", f"--set=stages.0.steps={steps}")
-        job = json.loads(said)["job"]
+        us_per_step = json.loads(slurm.call(mdsim, "bench", *common))["us_per_step"]
+        steps = round(150e6 / us_per_step)
+        reply = slurm.call(mdsim, "submit", *common, "--time=1m", f"--set=stages.0.steps={steps}")
+        job = json.loads(reply)["job"]
         state = slurm.wait_for_end(job, 1200)
         summary = json.loads((Path(out) / "summary.json").read_text())
         return [
@@ -133,7 +136,12 @@ def outlast(mdsim: str) -> list[Check]:
         ]
 
 
-if __name__ == "__main__":
+def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--mdsim", default=os.environ.get("MDSIM", "mdsim"))
-    sys.exit(judge(outlast, [parser.parse_args().mdsim]))
+    parser.add_argument("--mdsim", default=find_program("mdsim"))
+    options = parser.parse_args()
+    return run_checks({"requeueing": lambda: check_requeueing(options.mdsim)})
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -13,7 +13,7 @@ from typing import Any
 
 from paraview import servermanager, simple
 
-from frames import LIMITS, differences, disagreements, from_vtk, read_with_mdanalysis
+from frames import TOLERANCES, differences, disagreements, from_vtk, read_with_mdanalysis
 
 
 def read_with_paraview(path: Path, only_time: float) -> Iterator[tuple[float, Any]]:
@@ -35,8 +35,11 @@ def main() -> int:
     print(f"{frame_count} frames of {atom_count} atoms; largest differences, in the file's units:")
     failed = disagreements(analysed, viewed)
     for name, value in differences(analysed, viewed).items():
-        verdict = "FAILED" if name in failed else "ok"
-        print(f"  {name:<11} {value:8.1e}  limit {LIMITS[name]:.0e}  {verdict}")
+        if getattr(analysed, name).size == getattr(viewed, name).size == 0:
+            print(f"  {name:<11} not compared, since the trajectory has none")
+        else:
+            verdict = "FAILED" if name in failed else "passed"
+            print(f"  {name:<11} {value:8.1e}  tolerance {TOLERANCES[name]:.0e}  {verdict}")
     return 1 if failed else 0
 
 

@@ -17,7 +17,8 @@ ENDLESS = ["stages.melt.steps=1000000000"]
 
 @pytest.mark.parametrize("name", kills.CASES)
 def test_kills_at_random_instants_change_nothing(name, device):
-    *_, compared, differing = kills.compare(12, device, name)
+    killed, compared, differing = kills.compare(12, device, name)
+    assert killed.found > 0
     assert compared.passes and differing.passes, differing
 
 

@@ -74,7 +74,9 @@ def test_each_deck_in_the_manual_has_sound_keys(mdsim, fluidsim, name):
 
 
 def test_the_table_of_other_engines_names_real_keys(mdsim):
-    rows = re.findall(r"^\| `(.*?)` \|", (ROOT / "docs/mdsim/other-engines.md").read_text(), re.MULTILINE)
+    rows = re.findall(
+        r"^\| `(.*?)` \|", (ROOT / "docs/mdsim/other-engines.md").read_text(), re.MULTILINE
+    )
     assert len(rows) > 20
     for row in rows:
         assert mdsim.json("explain", None, row.split(":")[0].split("`")[0])["entries"]
@@ -121,5 +123,5 @@ def test_one_command_writes_the_validation_page(fluidsim):
     command = [sys.executable, ROOT / "validation/run_all.py", "cavity", "--quick", "--device=cpu"]
     subprocess.run([*command, "--page", page, "--results", page.parent], check=True)
     assert "| `cavity` | quick | CPU | 2 of 2 |" in page.read_text()
-    assert "| `copper` | not run |" in page.read_text()
+    assert "| `copper` |  |  |  | **Not run** |" in page.read_text()
     assert (page.parent / "images/cavity.png").stat().st_size > 10_000

@@ -1,4 +1,8 @@
-"""Each topic has the cases FULL and COARSE, by name. A case takes a Fluidsim and gives checks."""
+"""The validation cases of fluidsim, with one module for each topic.
+
+A module has two sets of cases by name: FULL, and the COARSE ones that the test suite runs. A case
+takes a Fluidsim and returns its checks.
+"""
 
 from fluid import (
     ahmed,
@@ -13,22 +17,23 @@ from fluid import (
 )
 from fluid.launch import Cases
 
+TOPICS = {
+    "convergence": convergence,
+    "cavity": cavity,
+    "cylinder": cylinder,
+    "spheres": spheres,
+    "convection": convection,
+    "turbulence": turbulence,
+    "ahmed": ahmed,
+    "storage": storage,
+    "spectral": spectral,
+}
+
 
 def cases(coarse: bool) -> Cases:
-    """By TOPIC/CASE."""
-    topics = (
-        convergence,
-        cavity,
-        cylinder,
-        spheres,
-        convection,
-        turbulence,
-        ahmed,
-        storage,
-        spectral,
-    )
+    """All cases, with names of the form TOPIC/CASE."""
     return {
-        f"{topic.__name__.removeprefix('fluid.')}/{name}": case
-        for topic in topics
-        for name, case in (topic.COARSE if coarse else topic.FULL).items()
+        f"{topic}/{name}": case
+        for topic, module in TOPICS.items()
+        for name, case in (module.COARSE if coarse else module.FULL).items()
     }

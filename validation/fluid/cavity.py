@@ -2,12 +2,12 @@
 
 from functools import partial
 
+from checks import Check, Curve
 from fluid.launch import Cases, Fluidsim, unit_box
-from runs import Check, Curve
 
-# Their tables 9 and 10, mirrored so that the lid moves along +x. u is on x = 0.5, by y, and v is on
-# y = 0.5, by x.
-U = {
+# Their tables 9 and 10, mirrored so that the lid moves along +x. They give u(y) on the line
+# x = 0.5, and v(x) on the line y = 0.5.
+PUBLISHED_U = {
     0.0547: -0.18129,
     0.0625: -0.20233,
     0.0703: -0.22290,
@@ -24,7 +24,7 @@ U = {
     0.9688: 0.58084,
     0.9766: 0.66442,
 }
-V = {
+PUBLISHED_V = {
     0.0625: 0.28071,
     0.0703: 0.29627,
     0.0781: 0.30991,
@@ -43,10 +43,13 @@ V = {
 }
 
 
-def centrelines(cells: int, limit: float, fluidsim: Fluidsim) -> list[Check]:
-    """The point of each line that is furthest off."""
+def check_centrelines(cells: int, tolerance: float, fluidsim: Fluidsim) -> list[Check]:
+    """Checks every published point, and reports the worst of each centreline."""
     walls = dict.fromkeys(["x-", "x+", "y-"], "wall")
-    lines = {"u": {"points": [[0.5, y] for y in U]}, "v": {"points": [[x, 0.5] for x in V]}}
+    lines = {
+        "u": {"points": [[0.5, y] for y in PUBLISHED_U]},
+        "v": {"points": [[x, 0.5] for x in PUBLISHED_V]},
+    }
     middle = {"line": {"from": [0.5, 0], "to": [0.5, 1]}}
     deck = {
         "units": "none",
@@ -59,16 +62,18 @@ def centrelines(cells: int, limit: float, fluidsim: Fluidsim) -> list[Check]:
     }
     samples = fluidsim.run(deck).samples
     checks = []
-    for name, column, table in (("u", "velocity_x", U), ("v", "velocity_y", V)):
+    for name, column, table in (("u", "velocity_x", PUBLISHED_U), ("v", "velocity_y", PUBLISHED_V)):
         points = [
-            Check(f"cavity, {cells}^2: {name} at {place}", found, table[place], limit)
-            for place, found in zip(table, samples[name][column], strict=True)
+            Check(f"cavity, {cells}^2: {name} at {position}", found, table[position], tolerance)
+            for position, found in zip(table, samples[name][column], strict=True)
         ]
-        checks.append(max(points, key=lambda point: abs(point.found - point.expected)))
+        checks.append(max(points, key=lambda point: (not point.passes, point.deviation)))
     profile = samples["middle"]
-    checks[0].curve = Curve.of("cavity", f"fluidsim, {cells}²", profile["y"], profile["velocity_x"])
+    checks[0].curve = Curve.rounded(
+        "cavity", f"fluidsim, {cells}²", profile["y"], profile["velocity_x"]
+    )
     return checks
 
 
-FULL: Cases = {"re1000": partial(centrelines, 256, 0.005)}
-COARSE: Cases = {"re1000": partial(centrelines, 80, 0.02)}
+FULL: Cases = {"re1000": partial(check_centrelines, 256, 0.005)}
+COARSE: Cases = {"re1000": partial(check_centrelines, 80, 0.02)}

@@ -5,8 +5,9 @@ from functools import partial
 
 import numpy as np
 
-from fluid.launch import COLLISIONS, AtLeast, Cases, Fluidsim, centres, unit_box
-from runs import Array, Check
+from checks import AtLeast, Check
+from fluid.launch import COLLISIONS, Cases, Fluidsim, cell_centres, unit_box
+from runs import Array
 
 ErrorOnGrid = Callable[[Fluidsim, str, int], float]
 
@@ -16,7 +17,7 @@ def relative_error(found: Array, exact: Array) -> float:
 
 
 def vortex_error(fluidsim: Fluidsim, collision: str, cells: int) -> float:
-    """Of the flat Taylor-Green vortex, once it has lost half of its speed."""
+    """The L2 error of the 2D Taylor-Green vortex, once it has decayed to half of its speed."""
     viscosity = 0.01
     rate = 8 * np.pi**2 * viscosity
     deck = {
@@ -27,17 +28,19 @@ def vortex_error(fluidsim: Fluidsim, collision: str, cells: int) -> float:
         "reference": {"velocity": 1},
         "initial": {"velocity": ["sin(2*pi*x)*cos(2*pi*y)", "-cos(2*pi*x)*sin(2*pi*y)"]},
         "stages": [{"name": "decay", "duration": np.log(2) / rate}],
-        "output": {"samples": {"cells": {"points": centres(cells).tolist()}}},
+        "output": {"samples": {"cells": {"points": cell_centres(cells).tolist()}}},
     }
     found = fluidsim.run(deck, "--precision", "double").samples["cells"]
-    start = np.sin(2 * np.pi * found["x"]) * np.cos(2 * np.pi * found["y"])
-    return relative_error(found["velocity_x"], start * np.exp(-rate * found["time"]))
+    initial = np.sin(2 * np.pi * found["x"]) * np.cos(2 * np.pi * found["y"])
+    return relative_error(found["velocity_x"], initial * np.exp(-rate * found["time"]))
 
 
 def pipe_error(fluidsim: Fluidsim, collision: str, cells: int) -> float:
-    """Of Hagen and Poiseuille's parabola, in a pipe whose axis is on no line of the grid."""
+    """The L2 error of Hagen-Poiseuille flow, in a pipe whose axis is off the grid lines."""
     axis, radius = [0.507, 0.489], 0.43
-    points = [[*p, 0.5 / cells] for p in centres(cells) if np.hypot(*(p - axis)) < radius - 1e-4]
+    points = [
+        [*p, 0.5 / cells] for p in cell_centres(cells) if np.hypot(*(p - axis)) < radius - 1e-4
+    ]
     pipe = {"from": [*axis, -1], "to": [*axis, 2], "radius": radius}
     deck = {
         "units": "none",
@@ -55,7 +58,9 @@ def pipe_error(fluidsim: Fluidsim, collision: str, cells: int) -> float:
     return relative_error(found["velocity_z"], exact)
 
 
-def orders(flow: str, error: ErrorOnGrid, grids: list[int], fluidsim: Fluidsim) -> list[Check]:
+def check_orders(
+    flow: str, error: ErrorOnGrid, grids: list[int], fluidsim: Fluidsim
+) -> list[Check]:
     checks: list[Check] = []
     for collision in COLLISIONS:
         errors = [error(fluidsim, collision, cells) for cells in grids]
@@ -64,8 +69,8 @@ def orders(flow: str, error: ErrorOnGrid, grids: list[int], fluidsim: Fluidsim) 
     return checks
 
 
-def mass(steps: int, fluidsim: Fluidsim) -> list[Check]:
-    """In a closed box that its lid stirs."""
+def check_mass(steps: int, fluidsim: Fluidsim) -> list[Check]:
+    """The drift of the total mass in a closed, lid-driven box."""
     checks = []
     walls = dict.fromkeys(["x-", "x+", "y-", "z-", "z+"], "wall")
     for collision in COLLISIONS:
@@ -87,12 +92,12 @@ def mass(steps: int, fluidsim: Fluidsim) -> list[Check]:
 
 
 FULL: Cases = {
-    "vortex": partial(orders, "vortex", vortex_error, [32, 64, 128]),
-    "pipe": partial(orders, "pipe", pipe_error, [16, 24, 32, 48, 64]),
-    "mass": partial(mass, 20000),
+    "vortex": partial(check_orders, "vortex", vortex_error, [32, 64, 128]),
+    "pipe": partial(check_orders, "pipe", pipe_error, [16, 24, 32, 48, 64]),
+    "mass": partial(check_mass, 20000),
 }
 COARSE: Cases = {
-    "vortex": partial(orders, "vortex", vortex_error, [40, 64]),
-    "pipe": partial(orders, "pipe", pipe_error, [16, 32]),
-    "mass": partial(mass, 200),
+    "vortex": partial(check_orders, "vortex", vortex_error, [40, 64]),
+    "pipe": partial(check_orders, "pipe", pipe_error, [16, 32]),
+    "mass": partial(check_mass, 200),
 }

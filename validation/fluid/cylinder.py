@@ -7,20 +7,21 @@ from functools import partial
 
 import numpy as np
 
-from fluid.launch import Cases, Fluidsim, within
-from runs import Check, Deck
+from checks import Check, relative_check
+from fluid.launch import Cases, Fluidsim
+from runs import Deck
 
 HEIGHT, DIAMETER = 0.41, 0.1
 STEADY_DRAG = 5.57954
 
 
 def parabola(axis: str) -> str:
-    """Its mean over the channel is 1."""
+    """A parabolic profile along `axis`, as an expression whose mean over the channel is 1."""
     return f"6*{axis}*({HEIGHT}-{axis})/{HEIGHT}^2"
 
 
 def channel(size: list[float], across: int, speed: float, mach: float, duration: float) -> Deck:
-    """With `across` cells in the cylinder's diameter, and a mean inflow of `speed`."""
+    """The deck, with `across` cells across the cylinder and a mean inflow velocity of `speed`."""
     axes = "yz"[: len(size) - 1]
     inflow = "*".join([str(speed), *map(parabola, axes)])
     walls = {axis + side: "wall" for axis in axes for side in "-+"}
@@ -50,42 +51,45 @@ def steady_channel(across: int) -> Deck:
     return deck
 
 
-def steady(across: int, limits: tuple[float, float], fluidsim: Fluidsim) -> list[Check]:
+def check_steady(across: int, tolerances: tuple[float, float], fluidsim: Fluidsim) -> list[Check]:
     results = fluidsim.run(steady_channel(across))
     drag = results.log["cylinder.drag_coefficient"][-1]
     front, back = results.samples["ends"]["pressure"]
     return [
-        within(limits[0], f"2D-1, {across} cells: drag", drag, STEADY_DRAG),
-        within(limits[1], f"2D-1, {across} cells: pressure drop", front - back, 0.117520),
+        relative_check(f"2D-1, {across} cells: drag", drag, STEADY_DRAG, tolerances[0]),
+        relative_check(
+            f"2D-1, {across} cells: pressure drop", front - back, 0.117520, tolerances[1]
+        ),
     ]
 
 
-def shedding(across: int, mach: float, limit: float, fluidsim: Fluidsim) -> list[Check]:
+def check_shedding(across: int, mach: float, tolerance: float, fluidsim: Fluidsim) -> list[Check]:
     log = fluidsim.run(channel([2.2, HEIGHT], across, 1, mach, 14)).log
     time, lift = log["time"], log["cylinder.lift_coefficient"]
+    # The last five upward zero crossings of the lift span four shedding periods.
     rising = np.flatnonzero((lift[:-1] < 0) & (lift[1:] >= 0))[-5:]
-    starts = [np.interp(0, lift[k : k + 2], time[k : k + 2]) for k in rising]
-    strouhal = DIAMETER / np.diff(starts).mean()
+    zero_crossings = [np.interp(0, lift[k : k + 2], time[k : k + 2]) for k in rising]
+    strouhal = DIAMETER / np.diff(zero_crossings).mean()
     peak = log["cylinder.drag_coefficient"][rising[0] :].max()
     return [
-        within(limit, f"2D-2, {across} cells: Strouhal number", strouhal, 0.30184),
-        within(limit, f"2D-2, {across} cells: peak drag", peak, 3.22739),
+        relative_check(f"2D-2, {across} cells: Strouhal number", strouhal, 0.30184, tolerance),
+        relative_check(f"2D-2, {across} cells: peak drag", peak, 3.22739, tolerance),
     ]
 
 
-def duct(across: int, fluidsim: Fluidsim) -> list[Check]:
+def check_duct(across: int, fluidsim: Fluidsim) -> list[Check]:
     deck = channel([2.5, HEIGHT, HEIGHT], across, 0.2, 0.1, 25)
     deck["output"] = {}
     drag = fluidsim.run(deck).log["cylinder.drag_coefficient"][-1]
-    return [within(0.02, f"3D-1Z, {across} cells: drag", drag, 6.18533)]
+    return [relative_check(f"3D-1Z, {across} cells: drag", drag, 6.18533, 0.02)]
 
 
 FULL: Cases = {
-    "2D-1": partial(steady, 40, (0.005, 0.015)),
-    "2D-2": partial(shedding, 40, 0.05, 0.015),
-    "3D-1Z": partial(duct, 20),
+    "2D-1": partial(check_steady, 40, (0.005, 0.015)),
+    "2D-2": partial(check_shedding, 40, 0.05, 0.015),
+    "3D-1Z": partial(check_duct, 20),
 }
 COARSE: Cases = {
-    "2D-1": partial(steady, 10, (0.03, 0.05)),
-    "2D-2": partial(shedding, 10, 0.1, 0.15),
+    "2D-1": partial(check_steady, 10, (0.03, 0.05)),
+    "2D-2": partial(check_shedding, 10, 0.1, 0.15),
 }

@@ -4,9 +4,11 @@ from functools import partial
 
 import numpy as np
 
-from fluid.launch import Cases, Fluidsim, Results, within
-from fluid.turbulence import PEAK
-from runs import HERE, Check, Curve, Deck, mean_and_error
+from checks import Check, Curve, relative_check
+from fluid.launch import Cases, Fluidsim, Results
+from fluid.turbulence import PEAK_DISSIPATION
+from runs import INPUTS, Deck
+from timeseries import mean_and_error
 
 # The energy and the dissipation of the Taylor-Green vortex at Re 1600, by time: the spectral run on
 # 512^3 of the High-Order CFD Workshop's case C3.5.
@@ -27,8 +29,8 @@ PUBLISHED = {
 POINTS = [[0.3, 1.1, 2.9], [5, 11.7, 0.2], [3.3, 7, 1.5]]
 
 
-def odd_box(scheme: str, viscosity: float, initial: Deck, timestep: float) -> Deck:
-    """It is no cube, and neither are its cells."""
+def anisotropic_box(scheme: str, viscosity: float, initial: Deck, timestep: float) -> Deck:
+    """A deck in which neither the box nor its cells are cubes."""
     return {
         "units": "none",
         "seed": 1,
@@ -41,10 +43,12 @@ def odd_box(scheme: str, viscosity: float, initial: Deck, timestep: float) -> De
     }
 
 
-def beltrami(fluidsim: Fluidsim) -> list[Check]:
-    """Its vorticity is twice its velocity, so it only decays."""
+def check_beltrami(fluidsim: Fluidsim) -> list[Check]:
+    """This flow's vorticity is twice its velocity, so u x w = 0 and it decays exponentially."""
     velocity = ["sin(2*z)+0.5*cos(2*y)", "0.7*sin(2*x)+cos(2*z)", "0.5*sin(2*y)+0.7*cos(2*x)"]
-    results = fluidsim.run(odd_box("rk4", 0.05, {"velocity": velocity}, 0.05), "--precision=double")
+    results = fluidsim.run(
+        anisotropic_box("rk4", 0.05, {"velocity": velocity}, 0.05), "--precision=double"
+    )
     found = results.samples["points"]
     exact = (np.sin(2 * found["z"]) + 0.5 * np.cos(2 * found["y"])) * np.exp(-0.2)
     return [
@@ -53,16 +57,19 @@ def beltrami(fluidsim: Fluidsim) -> list[Check]:
     ]
 
 
-def orders(scheme: str, fluidsim: Fluidsim) -> list[Check]:
+def check_orders(scheme: str, fluidsim: Fluidsim) -> list[Check]:
     def run(viscosity: float, timestep: float) -> Results:
-        deck = odd_box(scheme, viscosity, {"spectrum": {"energy": 0.5, "peak": 2}}, timestep)
+        deck = anisotropic_box(
+            scheme, viscosity, {"spectrum": {"energy": 0.5, "peak": 2}}, timestep
+        )
         return fluidsim.run(deck, "--precision=double")
 
     order = int(scheme[-1])
     viscous = [run(0.05, step) for step in (0.01, 0.005, 0.0025)]
     changes = np.diff([each.samples["points"]["velocity_x"] for each in viscous], axis=0)
     found = np.log2(np.linalg.norm(changes[0]) / np.linalg.norm(changes[1]))
-    # With no error from space, that of the energy falls at least as fast as the scheme's.
+    # Without viscosity the discretisation in space conserves energy, so the energy's error comes
+    # from the time step alone, and has at least the scheme's order.
     errors = [abs(run(0, step).log["kinetic_energy"][-1] - 0.5) for step in (0.02, 0.01)]
     return [
         Check(f"{scheme}: order in time", found, order, 0.2),
@@ -76,47 +83,55 @@ def orders(scheme: str, fluidsim: Fluidsim) -> list[Check]:
     ]
 
 
-def taylor_green(cells: int, end: int, fluidsim: Fluidsim) -> list[Check]:
-    sets = [f"domain.cells={[cells] * 3}", f"stages.0={{name: decay, duration: {end}, cfl: 1}}"]
-    sets.append("output={log: {every: 0.1}}")
-    deck = HERE.parent / "inputs/taylor-green/taylor-green.yaml"
-    log = fluidsim.run(deck, *(f"--set={each}" for each in sets)).log
-    energy, loss = np.transpose([PUBLISHED[time] for time in range(1, end + 1)])
+def check_taylor_green(cells: int, end: int, fluidsim: Fluidsim) -> list[Check]:
+    overrides = [
+        f"domain.cells={[cells] * 3}",
+        f"stages.0={{name: decay, duration: {end}, cfl: 1}}",
+    ]
+    overrides.append("output={log: {every: 0.1}}")
+    deck = INPUTS / "taylor-green/taylor-green.yaml"
+    log = fluidsim.run(deck, *(f"--set={each}" for each in overrides)).log
+    energy, dissipation = np.transpose([PUBLISHED[time] for time in range(1, end + 1)])
     name = f"Re 1600, {cells}^3, to t = {end}: largest error of"
     return [
         Check(f"{name} energy", np.abs(log["kinetic_energy"][10::10] / energy - 1).max(), 0, 0.001),
         Check(
             f"{name} dissipation, over its peak",
-            np.abs(log["dissipation"][10::10] - loss).max() / PEAK,
+            np.abs(log["dissipation"][10::10] - dissipation).max() / PEAK_DISSIPATION,
             0,
             0.005,
-            curve=Curve.of("taylor-green", f"spectral, {cells}³", log["time"], log["dissipation"]),
+            curve=Curve.rounded(
+                "taylor-green", f"spectral, {cells}³", log["time"], log["dissipation"]
+            ),
         ),
     ]
 
 
-def forced(cells: int, viscosity: float, duration: float, fluidsim: Fluidsim) -> list[Check]:
-    sets = [f"domain.cells={[cells] * 3}", f"fluid.viscosity={viscosity}"]
-    sets += [f"stages.measure.duration={duration}", "stages.0.cfl=1", "stages.1.cfl=1"]
-    sets.append("output={log: {every: 0.1}}")
-    deck = HERE.parent / "inputs/turbulence/turbulence.yaml"
-    log = fluidsim.run(deck, *(f"--set={each}" for each in sets)).log
+def check_forced(cells: int, viscosity: float, duration: float, fluidsim: Fluidsim) -> list[Check]:
+    overrides = [f"domain.cells={[cells] * 3}", f"fluid.viscosity={viscosity}"]
+    overrides += [f"stages.measure.duration={duration}", "stages.0.cfl=1", "stages.1.cfl=1"]
+    overrides.append("output={log: {every: 0.1}}")
+    deck = INPUTS / "turbulence/turbulence.yaml"
+    log = fluidsim.run(deck, *(f"--set={each}" for each in overrides)).log
     steady = {name: values[log["time"] >= 10] for name, values in log.items()}
     name = f"forced, {cells}^3, Taylor Re {steady['taylor_reynolds'].mean():.0f}"
     skewness, error = mean_and_error(steady["skewness"])
     return [
-        within(
-            0.02, f"{name}: dissipation", steady["dissipation"].mean(), steady["injection"].mean()
+        relative_check(
+            f"{name}: dissipation", steady["dissipation"].mean(), steady["injection"].mean(), 0.02
         ),
         Check(f"{name}: skewness", skewness, -0.505, 0.055, error),
     ]
 
 
-EXACT: Cases = {"beltrami": beltrami, **{name: partial(orders, name) for name in ("rk3", "rk4")}}
+EXACT: Cases = {
+    "beltrami": check_beltrami,
+    **{name: partial(check_orders, name) for name in ("rk3", "rk4")},
+}
 FULL: Cases = {
     **EXACT,
-    "taylor-green": partial(taylor_green, 512, 12),
-    "forced-64": partial(forced, 64, 0.008, 60),
-    "forced-256": partial(forced, 256, 0.0013, 60),
+    "taylor-green": partial(check_taylor_green, 512, 12),
+    "forced-64": partial(check_forced, 64, 0.008, 60),
+    "forced-256": partial(check_forced, 256, 0.0013, 60),
 }
-COARSE: Cases = {**EXACT, "taylor-green": partial(taylor_green, 48, 2)}
+COARSE: Cases = {**EXACT, "taylor-green": partial(check_taylor_green, 48, 2)}

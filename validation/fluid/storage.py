@@ -1,15 +1,15 @@
-"""What each collision and each precision costs in accuracy."""
+"""The error of each collision operator in each precision."""
 
 from collections.abc import Callable
 from functools import partial
 
 import numpy as np
 
+from checks import Check, relative_check
 from fluid.cylinder import STEADY_DRAG, steady_channel
-from fluid.launch import COLLISIONS, Cases, Fluidsim, unit_box, within
-from runs import Check
+from fluid.launch import COLLISIONS, Cases, Fluidsim, unit_box
 
-# Gives the ratio of a figure to the true one, for a collision and a precision.
+# Returns a computed value over the exact or published one, for a collision and a precision.
 Ratio = Callable[[Fluidsim, str, str], float]
 
 
@@ -31,7 +31,7 @@ def shear_wave(fluidsim: Fluidsim, collision: str, precision: str) -> float:
 
 
 def forced_channel(fluidsim: Fluidsim, collision: str, precision: str) -> float:
-    """The mean speed between walls 32 cells apart. A step's push is 1/12,800 of the top speed."""
+    """The RMS speed of Poiseuille flow, 32 cells wide. A step adds 1/12,800 of the top speed."""
     deck = {
         "units": "none",
         "solver": {"collision": collision, "relaxation_time": 0.53},
@@ -47,7 +47,7 @@ def forced_channel(fluidsim: Fluidsim, collision: str, precision: str) -> float:
 
 
 def cylinder_drag(fluidsim: Fluidsim, collision: str, precision: str) -> float:
-    """In case 2D-1, with 20 cells across."""
+    """The drag in Schäfer and Turek's case 2D-1, with 20 cells across the cylinder."""
     deck = steady_channel(20)
     deck["solver"]["collision"] = collision
     log = fluidsim.run(deck, "--precision", precision).log
@@ -55,11 +55,13 @@ def cylinder_drag(fluidsim: Fluidsim, collision: str, precision: str) -> float:
 
 
 def compare(
-    ratio: Ratio, limit: float, collisions: list[str], precisions: list[str], fluidsim: Fluidsim
+    ratio: Ratio, tolerance: float, collisions: list[str], precisions: list[str], fluidsim: Fluidsim
 ) -> list[Check]:
     flow = ratio.__name__.replace("_", " ")
     return [
-        within(limit, f"{flow}, {collision}, {precision}", ratio(fluidsim, collision, precision), 1)
+        relative_check(
+            f"{flow}, {collision}, {precision}", ratio(fluidsim, collision, precision), 1, tolerance
+        )
         for collision in collisions
         for precision in precisions
     ]

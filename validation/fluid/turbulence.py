@@ -1,4 +1,4 @@
-"""The Taylor-Green vortex at Re 1600.
+"""The Taylor-Green vortex at Re 1600, with the lattice Boltzmann solver.
 
 The reference is the spectral run on 512^3 of the High-Order CFD Workshop's case C3.5.
 """
@@ -7,15 +7,16 @@ from functools import partial
 
 import numpy as np
 
-from fluid.launch import Cases, Fluidsim, within
-from runs import Array, Check, Curve
+from checks import Check, Curve, relative_check
+from fluid.launch import Cases, Fluidsim
+from runs import Array
 
-PEAK = 0.012858
+PEAK_DISSIPATION = 0.012858
 ENERGY_AT_3 = 0.123024
 
 
 def decay(cells: int, mirrored: bool, end: float, fluidsim: Fluidsim) -> tuple[Array, Array]:
-    """Times and energies. The flow mirrors itself in the faces of an eighth of the box."""
+    """Returns times and energies. `mirrored` runs an eighth of the box between symmetry planes."""
     faces = {axis + side: "slip" for axis in "xyz" for side in "-+" if mirrored}
     parts = 2 if mirrored else 1
     deck = {
@@ -33,24 +34,31 @@ def decay(cells: int, mirrored: bool, end: float, fluidsim: Fluidsim) -> tuple[A
     return log["time"], log["kinetic_energy"]
 
 
-def peak(cells: int, mirrored: bool, fluidsim: Fluidsim) -> list[Check]:
+def check_peak(cells: int, mirrored: bool, fluidsim: Fluidsim) -> list[Check]:
     time, energy = decay(cells, mirrored, 12, fluidsim)
-    loss = -np.diff(energy) / np.diff(time)
-    when = time[loss.argmax() :][:2].mean()
-    name = f"Re 1600, {cells}^3{' mirrored' * mirrored}: -dE/dt at {when:.2f}"
-    check = within(0.03, name, loss.max(), PEAK)
+    dissipation = -np.diff(energy) / np.diff(time)
+    peak_time = time[dissipation.argmax() :][:2].mean()
+    name = f"Re 1600, {cells}^3{' mirrored' * mirrored}: -dE/dt at {peak_time:.2f}"
+    check = relative_check(name, dissipation.max(), PEAK_DISSIPATION, 0.03)
     if not mirrored:
-        middles = (time[1:] + time[:-1]) / 2
-        check.curve = Curve.of("taylor-green", f"lattice Boltzmann, {cells}³", middles, loss)
+        midpoints = (time[1:] + time[:-1]) / 2
+        check.curve = Curve.rounded(
+            "taylor-green", f"lattice Boltzmann, {cells}³", midpoints, dissipation
+        )
     return [check]
 
 
-def early_loss(cells: int, fluidsim: Fluidsim) -> list[Check]:
+def check_early_decay(cells: int, fluidsim: Fluidsim) -> list[Check]:
     """Until t = 3 a coarse grid resolves the flow."""
     time, energy = decay(cells, True, 3.1, fluidsim)
     lost = energy[0] - np.interp(3, time, energy)
-    return [within(0.05, f"Re 1600, {cells}^3: energy lost by t = 3", lost, 0.125 - ENERGY_AT_3)]
+    return [
+        relative_check(f"Re 1600, {cells}^3: energy lost by t = 3", lost, 0.125 - ENERGY_AT_3, 0.05)
+    ]
 
 
-FULL: Cases = {"periodic": partial(peak, 384, False), "mirrored": partial(peak, 384, True)}
-COARSE: Cases = {"early": partial(early_loss, 80)}
+FULL: Cases = {
+    "periodic": partial(check_peak, 384, False),
+    "mirrored": partial(check_peak, 384, True),
+}
+COARSE: Cases = {"early": partial(check_early_decay, 80)}
