@@ -1,4 +1,4 @@
-# Random eddies that decay in a periodic box
+# Decaying turbulence in a periodic box
 units: none
 seed: 1
 solver: {type: spectral}

@@ -1,4 +1,4 @@
-# 128 POPC lipids in salt water. CHARMM36 brings its own cutoff of 1.2 nm and its force switch.
+# 128 POPC lipids in salt water. CHARMM36 defaults to a cutoff of 1.2 nm with a force switch.
 seed: 1
 system: {topology: charmm36_popc.top, coordinates: charmm36_popc.gro.gz}
 stages:

@@ -1,4 +1,4 @@
-# A square cavity, stirred by its lid at Re 1000
+# The lid-driven cavity at Re 1000
 units: none
 fluid: {viscosity: 0.001}
 domain: {min: [0, 0], max: [1, 1], cells: [128, 128]}

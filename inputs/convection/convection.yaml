@@ -1,4 +1,4 @@
-# Air between a warm and a cool wall, at a Rayleigh number of 100,000
+# Natural convection of air between a warm and a cool wall, at a Rayleigh number of 100,000
 # de Vahl Davis, Int. J. Numer. Methods Fluids 3, 249 (1983), gives a Nusselt number of 4.519.
 fluid: {density: 1.2 kg/m^3, viscosity: 15 mm^2/s}
 domain: {min: [0 mm, 0 mm], max: [40 mm, 40 mm], cells: [96, 96]}

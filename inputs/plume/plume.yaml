@@ -9,7 +9,7 @@ temperature:
   diffusivity: 21 mm^2/s
   heat_capacity: 1005 J/kg/K
   initial: 293 K
-  # In K/s. It is a little off the axis, so that the plume is free to wander.
+  # The heat source, in K/s. It is slightly off-centre, to break the plume's symmetry.
   source: "150 * exp(-((x - 0.004)^2 + (y - 0.001)^2 + (z - 0.08)^2) / 0.04^2)"
   buoyancy: {gravity: [0 m/s^2, 0 m/s^2, -9.81 m/s^2], expansion: 0.0034 /K, reference: 293 K}
 scalars:

@@ -12,19 +12,19 @@ stages:
     steps: 5000
     timestep: 0.005
     velocities: {temperature: 1}
-    thermostat: &bath {type: langevin, temperature: 1, friction: 0.5}
+    thermostat: &thermostat {type: langevin, temperature: 1, friction: 0.5}
     pair: [{type: soft, a: 100, cutoff: 1.122}]
     pair_scale: [0.01, 1]
     max_move: 0.05
   - name: equilibrate
     steps: 20000
     timestep: 0.005
-    thermostat: *bath
+    thermostat: *thermostat
     max_move: 0.05
   - name: production
     steps: 100000
     timestep: 0.01
-    thermostat: *bath
+    thermostat: *thermostat
 output:
   log: {every: 500 steps}
   trajectory: {every: 10 steps, per_decade: 5, wrap: false}

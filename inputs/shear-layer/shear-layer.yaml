@@ -1,4 +1,4 @@
-# Two flat shear layers that roll up, with dye in the stream between them
+# A 2D double shear layer that rolls up, with dye in the central stream
 units: none
 solver: {type: spectral}
 fluid: {viscosity: 1e-4}

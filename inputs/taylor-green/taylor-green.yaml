@@ -1,6 +1,6 @@
 # The Taylor-Green vortex at Re 1600, which breaks down into turbulence
-# These cells are for a GPU; on a CPU, try --set domain.cells=[64,64,64]. With
-# --set solver.type=lbm --set solver.collision=cumulant --set output.spectra=null the lattice runs it.
+# This grid is for a GPU; on a CPU, try --set domain.cells=[64,64,64]. For lattice Boltzmann, add
+# --set solver.type=lbm --set solver.collision=cumulant --set output.spectra=null.
 units: none
 solver: {type: spectral}
 fluid: {viscosity: 1/1600}

@@ -17,15 +17,15 @@ stages:
     duration: 10 ps
     timestep: 4 fs
     velocities: {temperature: 600 K}
-    thermostat: &bath {type: v-rescale, temperature: 300 K, tau: 0.5 ps}
-    barostat: &no_stress
+    thermostat: &thermostat {type: v-rescale, temperature: 300 K, tau: 0.5 ps}
+    barostat: &zero_stress
       {type: c-rescale, pressure: 0 bar, coupling: per-axis, tau: 0.2 ps, compressibility: 1e-6 /bar}
   - name: pull
     duration: 40 ps
     timestep: 4 fs
     strain: {axis: z, rate: 5e9 /s}
-    thermostat: *bath
-    barostat: *no_stress
+    thermostat: *thermostat
+    barostat: *zero_stress
 output:
   log: {every: 0.2 ps}
   trajectory: {every: 2 ps, format: [hdf5, xyz], per_atom: [energy, stress, centrosymmetry]}

@@ -1,4 +1,4 @@
-# Isotropic turbulence, stirred at constant power in its largest eddies
+# Isotropic turbulence, forced at constant power at the largest scales
 units: none
 seed: 2026
 solver: {type: spectral}

@@ -1,4 +1,4 @@
-# The villin headpiece from GROMACS files, heated, released and run for 10 ns: a job for a GPU
+# The villin headpiece from GROMACS files, heated, equilibrated and run for 10 ns: a job for a GPU
 seed: 2026
 system:
   topology: villin.top.gz
@@ -29,7 +29,7 @@ stages:
     timestep: 4 fs
     thermostat: {type: v-rescale, temperature: 300 K}
     barostat: {type: c-rescale, pressure: 1 bar, tau: 5 ps}
-    # With no stiffness, this only logs the distance.
+    # With a zero force constant, this only logs the distance.
     collective_restraints:
       - name: helices
         type: distance
