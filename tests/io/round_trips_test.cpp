@@ -6,7 +6,7 @@
 #include "model/sketch.hpp"
 #include "roil/io/deck/node.hpp"
 #include "roil/io/formats/system_files.hpp"
-#include "roil/model/molecules/builders/seeded.hpp"
+#include "roil/model/seeded_random.hpp"
 
 namespace roil {
 namespace {

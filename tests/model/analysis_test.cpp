@@ -2,8 +2,8 @@
 
 #include <gtest/gtest.h>
 
-#include "roil/model/molecules/analysis/displacement.hpp"
-#include "roil/model/molecules/analysis/structure.hpp"
+#include "roil/model/molecules/analysis/msd.hpp"
+#include "roil/model/molecules/analysis/rdf.hpp"
 #include "roil/model/molecules/builders/lattice.hpp"
 
 namespace roil::analysis {

@@ -4,9 +4,9 @@
 #include <gtest/gtest.h>
 
 #include "model/sketch.hpp"
-#include "roil/model/molecules/builders/seeded.hpp"
 #include "roil/model/molecules/molecules.hpp"
 #include "roil/model/molecules/selection/selection.hpp"
+#include "roil/model/seeded_random.hpp"
 #include "roil/model/units.hpp"
 
 namespace roil {

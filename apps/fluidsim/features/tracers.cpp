@@ -6,7 +6,7 @@
 
 #include "roil/fluidsim/keys.hpp"
 #include "roil/fluidsim/output/output_request.hpp"
-#include "roil/model/molecules/builders/seeded.hpp"
+#include "roil/model/seeded_random.hpp"
 
 namespace roil::fluidsim {
 namespace {

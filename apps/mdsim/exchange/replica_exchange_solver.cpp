@@ -10,7 +10,7 @@
 #include "roil/driver/archive_scalars.hpp"
 #include "roil/md/stepping/host_state.hpp"
 #include "roil/mdsim/exchange/replica_exchange.hpp"
-#include "roil/model/molecules/builders/seeded.hpp"
+#include "roil/model/seeded_random.hpp"
 
 namespace roil::mdsim {
 namespace {

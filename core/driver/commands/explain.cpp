@@ -5,7 +5,7 @@
 #include <fmt/core.h>
 
 #include "roil/driver/commands/commands.hpp"
-#include "roil/io/deck/manual.hpp"
+#include "roil/io/deck/key_docs.hpp"
 
 namespace roil::driver {
 namespace {

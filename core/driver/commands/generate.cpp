@@ -6,7 +6,7 @@
 
 #include "roil/driver/commands/commands.hpp"
 #include "roil/driver/commands/usage.hpp"
-#include "roil/io/deck/manual.hpp"
+#include "roil/io/deck/key_docs.hpp"
 
 namespace roil::driver {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "roil/io/deck/manual.hpp"
+#include "roil/io/deck/key_docs.hpp"
 
 namespace roil::deck {
 namespace {

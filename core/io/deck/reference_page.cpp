@@ -1,6 +1,6 @@
 #include <fmt/core.h>
 
-#include "roil/io/deck/manual.hpp"
+#include "roil/io/deck/key_docs.hpp"
 
 namespace roil::deck {
 namespace {

@@ -1,3 +1,5 @@
+#include "roil/model/molecules/analysis/rdf.hpp"
+
 #include <cmath>
 #include <optional>
 
@@ -6,9 +8,8 @@
 #include "roil/driver/time/clock.hpp"
 #include "roil/md/analysis/pair_counter.hpp"
 #include "roil/mdsim/features/outputs/analysis.hpp"
-#include "roil/model/molecules/analysis/displacement.hpp"
-#include "roil/model/molecules/analysis/molecules.hpp"
-#include "roil/model/molecules/analysis/structure.hpp"
+#include "roil/model/molecules/analysis/msd.hpp"
+#include "roil/model/molecules/analysis/selected_molecules.hpp"
 
 namespace roil::mdsim {
 namespace {

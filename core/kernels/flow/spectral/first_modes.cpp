@@ -2,7 +2,7 @@
 
 #include <array>
 
-#include "roil/model/molecules/builders/seeded.hpp"
+#include "roil/model/seeded_random.hpp"
 
 namespace roil::spectral {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "roil/device/device.hpp"
-#include "roil/model/molecules/analysis/structure.hpp"
+#include "roil/model/molecules/analysis/rdf.hpp"
 
 namespace roil::analysis {
 

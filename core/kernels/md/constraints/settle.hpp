@@ -1,6 +1,6 @@
 #pragma once
 
-#include "roil/md/constraints/shapes.hpp"
+#include "roil/md/constraints/shake.hpp"
 
 namespace roil::md {
 

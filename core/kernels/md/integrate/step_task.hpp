@@ -1,6 +1,6 @@
 #pragma once
 
-#include "roil/md/constraints/groups.hpp"
+#include "roil/md/constraints/update_groups.hpp"
 #include "roil/md/state/control.hpp"
 
 namespace roil::md {

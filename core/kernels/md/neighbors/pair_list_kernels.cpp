@@ -5,8 +5,8 @@
 #include "roil/device/loops/parallel_sum.hpp"
 #include "roil/device/rounding.hpp"
 #include "roil/md/neighbors/pair_list.hpp"
+#include "roil/md/neighbors/pair_search.hpp"
 #include "roil/md/neighbors/prune.hpp"
-#include "roil/md/neighbors/search.hpp"
 
 namespace roil::md {
 namespace {

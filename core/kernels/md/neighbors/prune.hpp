@@ -1,7 +1,7 @@
 #pragma once
 
 #include "roil/device/rounding.hpp"
-#include "roil/md/neighbors/search.hpp"
+#include "roil/md/neighbors/pair_search.hpp"
 
 namespace roil::md {
 

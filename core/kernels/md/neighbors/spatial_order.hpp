@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "roil/device/loops/sort_and_scan.hpp"
-#include "roil/md/neighbors/columns.hpp"
+#include "roil/md/neighbors/search_grid.hpp"
 #include "roil/md/state/atoms.hpp"
 #include "roil/md/state/control.hpp"
 #include "roil/md/state/species.hpp"

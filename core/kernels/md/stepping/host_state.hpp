@@ -5,8 +5,8 @@
 #include <vector>
 
 #include "roil/md/forces/restraints/restraints.hpp"
-#include "roil/md/neighbors/columns.hpp"
-#include "roil/md/neighbors/list_planner.hpp"
+#include "roil/md/neighbors/search_grid.hpp"
+#include "roil/md/neighbors/verlet_buffer.hpp"
 #include "roil/model/archive.hpp"
 #include "roil/model/molecules/frame.hpp"
 

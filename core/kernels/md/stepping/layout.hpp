@@ -4,7 +4,7 @@
 
 #include "roil/md/context.hpp"
 #include "roil/md/forces/pme/parameters.hpp"
-#include "roil/md/neighbors/columns.hpp"
+#include "roil/md/neighbors/search_grid.hpp"
 #include "roil/md/stepping/host_state.hpp"
 #include "roil/md/system/system.hpp"
 

@@ -4,7 +4,7 @@
 #include <optional>
 #include <vector>
 
-#include "roil/md/constraints/groups.hpp"
+#include "roil/md/constraints/update_groups.hpp"
 #include "roil/md/state/species.hpp"
 #include "roil/model/molecules/frame.hpp"
 #include "roil/model/molecules/settings.hpp"

@@ -3,7 +3,7 @@
 #include "roil/model/errors.hpp"
 #include "roil/model/molecules/adjacency.hpp"
 #include "roil/model/molecules/builders/lattice.hpp"
-#include "roil/model/molecules/builders/seeded.hpp"
+#include "roil/model/seeded_random.hpp"
 
 namespace roil {
 

@@ -6,7 +6,7 @@
 #include <fmt/core.h>
 
 #include "roil/model/errors.hpp"
-#include "roil/model/molecules/builders/seeded.hpp"
+#include "roil/model/seeded_random.hpp"
 
 namespace roil {
 namespace {

@@ -3,7 +3,7 @@
 
 #include "roil/md/forces/manybody/manybody_force.hpp"
 #include "roil/md/forces/pair/lennard_jones.hpp"
-#include "roil/md/neighbors/by_atom.hpp"
+#include "roil/md/neighbors/per_atom_forces.hpp"
 #include "roil/md/state/cubic.hpp"
 
 namespace roil::md {

@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "roil/md/forces/manybody/manybody_force.hpp"
-#include "roil/md/neighbors/by_atom.hpp"
+#include "roil/md/neighbors/per_atom_forces.hpp"
 
 namespace roil::md {
 

@@ -1,7 +1,7 @@
 #include <algorithm>
 
 #include "roil/md/forces/pair/atom_pairs.hpp"
-#include "roil/md/neighbors/by_atom.hpp"
+#include "roil/md/neighbors/per_atom_forces.hpp"
 
 namespace roil::md {
 namespace {

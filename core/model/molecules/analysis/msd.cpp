@@ -1,4 +1,4 @@
-#include "roil/model/molecules/analysis/displacement.hpp"
+#include "roil/model/molecules/analysis/msd.hpp"
 
 #include <bit>
 

@@ -1,4 +1,4 @@
-#include "roil/model/molecules/analysis/neighbors.hpp"
+#include "roil/model/molecules/cell_list.hpp"
 
 #include <algorithm>
 #include <cmath>

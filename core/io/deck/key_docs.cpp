@@ -1,3 +1,5 @@
+#include "roil/io/deck/key_docs.hpp"
+
 #include <algorithm>
 #include <cctype>
 #include <cmath>
@@ -7,7 +9,6 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include "roil/io/deck/manual.hpp"
 #include "roil/model/errors.hpp"
 #include "roil/model/spelling.hpp"
 

@@ -6,7 +6,7 @@
 #include <span>
 
 #include "roil/device/parallel_for.hpp"
-#include "roil/md/constraints/groups.hpp"
+#include "roil/md/constraints/update_groups.hpp"
 
 namespace roil::md {
 namespace {

@@ -1,4 +1,4 @@
-#include "roil/model/molecules/analysis/structure.hpp"
+#include "roil/model/molecules/analysis/rdf.hpp"
 
 #include <algorithm>
 #include <cmath>

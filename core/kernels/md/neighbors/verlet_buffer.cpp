@@ -1,4 +1,4 @@
-#include "roil/md/neighbors/list_planner.hpp"
+#include "roil/md/neighbors/verlet_buffer.hpp"
 
 #include <algorithm>
 #include <cmath>

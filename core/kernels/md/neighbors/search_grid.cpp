@@ -1,4 +1,4 @@
-#include "roil/md/neighbors/columns.hpp"
+#include "roil/md/neighbors/search_grid.hpp"
 
 #include <algorithm>
 #include <cmath>

@@ -1,4 +1,4 @@
-#include "roil/md/neighbors/region.hpp"
+#include "roil/md/neighbors/occupied_region.hpp"
 
 #include <algorithm>
 #include <cmath>

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "roil/device/rounding.hpp"
-#include "roil/md/neighbors/region.hpp"
+#include "roil/md/neighbors/occupied_region.hpp"
 
 namespace roil::md {
 

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "roil/model/archive.hpp"
-#include "roil/model/molecules/analysis/neighbors.hpp"
+#include "roil/model/molecules/cell_list.hpp"
 #include "roil/model/molecules/frame.hpp"
 
 // Measures of how atoms lie around each other.

@@ -1,4 +1,4 @@
-#include "roil/model/molecules/analysis/molecules.hpp"
+#include "roil/model/molecules/analysis/selected_molecules.hpp"
 
 #include "roil/model/molecules/molecules.hpp"
 
