@@ -6,7 +6,7 @@
 
 namespace roil {
 
-Archive::Value Archive::Distant::make_room(std::size_t count) const {
+Archive::Value Archive::LazyArray::allocate(std::size_t count) const {
   return holds_reals ? Value(Reals(count)) : Value(Integers(count));
 }
 
@@ -16,10 +16,10 @@ std::span<std::byte> Archive::bytes_of(Value& value) {
 
 const Archive::Value* Archive::find(const std::string& name) const {
   if (entries_.contains(name)) return &entries_.at(name);
-  if (!distant_.contains(name)) return nullptr;
+  if (!lazy_arrays_.contains(name)) return nullptr;
   if (!fetched_.contains(name)) {
-    const Distant& array = distant_.at(name);
-    array.read(0, bytes_of(fetched_[name] = array.make_room(array.size)));
+    const LazyArray& array = lazy_arrays_.at(name);
+    array.read(0, bytes_of(fetched_[name] = array.allocate(array.size)));
   }
   return &fetched_.at(name);
 }
@@ -38,25 +38,26 @@ void Archive::put_share(const std::string& name, Value value, const Share& share
                   end - begin);
     }
   };
-  put_distant(name, {std::holds_alternative<Reals>(*held), words_for(share.whole), read});
+  put_lazy(name, {std::holds_alternative<Reals>(*held), words_for(share.whole), read});
 }
 
 void Archive::get_share(const std::string& name, const Share& share, void* to) const {
-  const Distant* far = distant_.contains(name) ? &distant_.at(name) : nullptr;
-  const Value* near = far ? nullptr : find(name);
-  if (!far && !near) throw InputError("the checkpoint has no usable '" + name + "'");
+  const LazyArray* lazy = lazy_arrays_.contains(name) ? &lazy_arrays_.at(name) : nullptr;
+  const Value* loaded = lazy ? nullptr : find(name);
+  if (!lazy && !loaded) throw InputError("the checkpoint has no usable '" + name + "'");
   const auto view = [](const auto& values) { return std::as_bytes(std::span(values)); };
-  std::span<const std::byte> bytes = near ? std::visit(view, *near) : std::span<const std::byte>();
-  if ((far ? far->size : bytes.size() / word) != words_for(share.whole))
+  std::span<const std::byte> bytes =
+      loaded ? std::visit(view, *loaded) : std::span<const std::byte>();
+  if ((lazy ? lazy->size : bytes.size() / word) != words_for(share.whole))
     throw InputError("the checkpoint's '" + name + "' has a wrong size");
 
-  std::vector<std::byte> stretch;
+  std::vector<std::byte> buffer;
   for (std::size_t run = 0; run < share.runs && share.length > 0; ++run) {
     std::size_t first = share.first + run * share.stride;
-    if (far) {
-      stretch.resize(words_for(first % word + share.length) * word);
-      far->read(first - first % word, stretch);
-      bytes = stretch, first %= word;
+    if (lazy) {
+      buffer.resize(words_for(first % word + share.length) * word);
+      lazy->read(first - first % word, buffer);
+      bytes = buffer, first %= word;
     }
     std::memcpy(static_cast<std::byte*>(to) + run * share.length, &bytes[first], share.length);
   }

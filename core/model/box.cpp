@@ -11,8 +11,9 @@ double cosine(double angle) {
   return std::abs(value) < 1e-14 ? 0 : value;
 }
 
-/// Whole edges to take off a tilt. A tilt of half an edge, as in a dodecahedron, stays as it is.
-double excess(double tilt, double edge) {
+/// How many whole edges to subtract from a tilt. A tilt of exactly half an edge, as in a rhombic
+/// dodecahedron, is kept.
+double edges_to_subtract(double tilt, double edge) {
   return std::abs(tilt) < 0.5001 * edge ? 0 : std::rint(tilt / edge);
 }
 
@@ -28,7 +29,7 @@ Box Box::from_lengths_and_angles(Vec3d lengths, Vec3d angles) {
           Vec3d{x, y, z} * lengths.z};
 }
 
-Alignment::Alignment(Vec3d a, Vec3d b, Vec3d c) : x{1, 0, 0}, y{0, 1, 0}, z{0, 0, 1} {
+BoxRotation::BoxRotation(Vec3d a, Vec3d b, Vec3d c) : x{1, 0, 0}, y{0, 1, 0}, z{0, 0, 1} {
   if (a.y != 0 || a.z != 0 || b.z != 0 || a.x < 0 || b.y < 0) {
     x = a / norm(a);
     z = cross(a, b) / norm(cross(a, b));
@@ -47,10 +48,10 @@ Vec3d Box::minimum_image(Vec3d d, Periodic periodic) const {
 
 Box Box::reduced(Periodic periodic) const {
   Box box = *this;
-  if (periodic[1]) box.c -= box.b * excess(box.c.y, box.b.y);
+  if (periodic[1]) box.c -= box.b * edges_to_subtract(box.c.y, box.b.y);
   if (!periodic[0]) return box;
-  box.c -= box.a * excess(box.c.x, box.a.x);
-  box.b -= box.a * excess(box.b.x, box.a.x);
+  box.c -= box.a * edges_to_subtract(box.c.x, box.a.x);
+  box.b -= box.a * edges_to_subtract(box.b.x, box.a.x);
   return box;
 }
 

@@ -1,21 +1,24 @@
 #pragma once
 
+// The triclinic simulation box, and periodic images in it.
+
 #include <array>
 
 #include "roil/model/vec3.hpp"
 
 namespace roil {
 
-/// Whether space repeats along each edge of a box.
+/// Whether the boundary is periodic along each box vector.
 using Periodic = std::array<bool, 3>;
 inline constexpr Periodic all_periodic{true, true, true};
 
-/// A periodic cell with `a` along x and `b` in the xy plane.
+/// Three box vectors in lower-triangular form, as in GROMACS and LAMMPS: `a` lies along x, and `b`
+/// in the xy plane.
 struct Box {
   Vec3d a{1, 0, 0}, b{0, 1, 0}, c{0, 0, 1};
 
-  /// From edge lengths and the angles alpha, beta and gamma, in radians. Angles that make no cell
-  /// give a volume that is not positive.
+  /// Takes the edge lengths and the angles alpha, beta and gamma in radians. Angles that form no
+  /// cell give a volume that is not positive.
   static Box from_lengths_and_angles(Vec3d lengths, Vec3d angles);
 
   constexpr double volume() const { return a.x * b.y * c.z; }
@@ -36,31 +39,33 @@ struct Box {
     return d - a * std::rint(d.x / a.x);
   }
 
-  /// Likewise, among the images along periodic edges only.
+  /// The shortest image of `d` when only some axes are periodic.
   Vec3d minimum_image(Vec3d d, Periodic periodic) const;
 
-  /// No two images of a point are closer than this, so half of it is the longest cutoff.
+  /// The smallest of a.x, b.y and c.z. No two images of a point are closer, so half of it is the
+  /// longest allowed cutoff.
   constexpr double least_height() const {
     const double least = a.x < b.y ? a.x : b.y;
     return least < c.z ? least : c.z;
   }
 
-  /// The same lattice with the least skew: no tilt exceeds half the edge that it leans along.
+  /// The same lattice with the least skew: no tilt exceeds half of the edge that it is measured
+  /// along.
   Box reduced(Periodic periodic = all_periodic) const;
 
   friend constexpr bool operator==(const Box&, const Box&) = default;
 };
 
-/// The rotation that brings any three edges into the form of a `Box`. Where they are left-handed,
-/// the third is reversed, which leaves the lattice as it is.
-struct Alignment {
-  Alignment(Vec3d a, Vec3d b, Vec3d c);
+/// The rotation that brings any three box vectors into the form of a `Box`. If they are
+/// left-handed, the third is reversed, which keeps the lattice.
+struct BoxRotation {
+  BoxRotation(Vec3d a, Vec3d b, Vec3d c);
 
   constexpr Vec3d operator()(Vec3d r) const { return {dot(x, r), dot(y, r), dot(z, r)}; }
-  constexpr bool turns() const { return x != Vec3d{1, 0, 0} || y != Vec3d{0, 1, 0}; }
+  constexpr bool rotates() const { return x != Vec3d{1, 0, 0} || y != Vec3d{0, 1, 0}; }
 
-  Vec3d x, y, z;
-  Box box;  ///< Its volume is not positive if the edges lie in a plane.
+  Vec3d x, y, z;  ///< The new axes, in the old coordinates.
+  Box box;        ///< The rotated box. Its volume is not positive if the vectors lie in a plane.
 };
 
 }  // namespace roil

@@ -1,5 +1,7 @@
 #pragma once
 
+// The exceptions that end a program with a message and a documented exit status.
+
 #include <stdexcept>
 
 namespace roil {
@@ -9,7 +11,7 @@ struct InputError : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-/// The simulation can't go on from its present state. Exit status 3.
+/// The simulation has blown up, or can't go on from its state for another reason. Exit status 3.
 struct InstabilityError : std::runtime_error {
   using std::runtime_error::runtime_error;
 };

@@ -1,5 +1,7 @@
 #pragma once
 
+// Formulas in x, y, z and t that users type into a deck, evaluated by muparser.
+
 #include <cstddef>
 #include <string>
 #include <string_view>
@@ -8,21 +10,21 @@
 
 namespace roil {
 
-/// A formula that a user has typed, such as "sin(x) * exp(-t)". Many threads may evaluate it at
-/// once.
+/// A checked formula, such as "sin(x) * exp(-t)". Many threads may evaluate it at once.
 class Expression {
  public:
-  /// `variables` holds those of the letters x, y, z and t that it may use. Throws InputError.
+  /// `variables` lists the letters, out of "xyzt", that the formula may use. Throws InputError if
+  /// the formula is malformed or uses other names.
   Expression(std::string text, std::string_view variables);
 
-  bool uses(char variable) const { return used_.find(variable) != std::string::npos; }
+  bool uses(char variable) const { return used_variables_.find(variable) != std::string::npos; }
 
-  /// It need not be finite.
+  /// The result may be infinite or NaN.
   double operator()(Vec3d point = {}, double time = 0) const;
 
  private:
-  std::string text_, used_;
-  std::size_t number_;  ///< Its place among each thread's parsers.
+  std::string text_, used_variables_;
+  std::size_t id_;  ///< The index of this formula's parser in each thread's cache.
 };
 
 }  // namespace roil

@@ -1,5 +1,7 @@
 #pragma once
 
+// What a type must provide to serve as a pair potential in mdsim. docs/extending.md has an example.
+
 #include <array>
 #include <cmath>
 #include <concepts>
@@ -8,23 +10,30 @@
 
 namespace roil::pair {
 
+/// Declares one parameter of a potential. It becomes a deck key.
 struct Parameter {
+  /// The values that a deck may give.
   enum class Sign { positive, not_negative, any };
 
-  std::string_view name;
-  std::string_view unit;  ///< The one that the model holds it in. A deck may use any that suits.
-  std::string_view help;
+  std::string_view name;  ///< The key in the deck.
+  /// The unit in which the potential receives the value, such as "kJ/mol nm^6". A deck may use any
+  /// unit of the same dimension.
+  std::string_view unit;
+  std::string_view help;  ///< A phrase for `explain`, such as "the depth of the well".
   Sign sign = Sign::positive;
 };
 
-/// An energy, and the force that pushes two atoms apart.
+/// The energy E(r) and the force -dE/dr at one distance. A positive force is repulsive.
 struct Point {
   double energy, force;
 };
 
-/// A potential has a double for each of its `parameters`, in their order. It may also have
-/// `range()`, a cutoff that follows from them and at which its energy is zero. `at` runs on the
-/// host, in nm and kJ/mol or in reduced units, and the engine tabulates it.
+/// A potential is a struct with a `name` for decks, an array of `parameters`, one double member for
+/// each parameter in the same order, and no other data.
+///
+/// `at(r, cutoff)` works in nm and kJ/mol, or in reduced units. It runs only on the host, where the
+/// engine tabulates it. A potential whose parameters fix its cutoff, as WCA's do, may also have
+/// `range()`. Its energy must be zero at that distance.
 template <class P>
 concept Potential = requires(const P potential, double r, double cutoff) {
   { P::name } -> std::convertible_to<std::string_view>;

@@ -5,7 +5,8 @@
 namespace roil {
 namespace {
 
-/// The fewest insertions, deletions, substitutions and swaps of neighbours that turn `a` into `b`.
+/// The restricted Damerau-Levenshtein distance: the fewest insertions, deletions, substitutions and
+/// swaps of adjacent letters that turn `a` into `b`.
 std::size_t edit_distance(std::string_view a, std::string_view b) {
   std::vector distance(a.size() + 1, std::vector<std::size_t>(b.size() + 1));
   for (std::size_t i = 0; i <= a.size(); ++i) {

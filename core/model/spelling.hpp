@@ -1,5 +1,7 @@
 #pragma once
 
+// Suggestions for misspelled words in error messages.
+
 #include <optional>
 #include <string>
 #include <string_view>
@@ -11,7 +13,8 @@ namespace roil {
 std::optional<std::string> closest_word(std::string_view word,
                                         const std::vector<std::string>& candidates);
 
-/// "; did you mean 'WORD'?" with the closest candidate, or nothing: the end of a message.
+/// The end of an error message: "; did you mean 'WORD'?" with the closest candidate, or an empty
+/// string.
 std::string suggestion(std::string_view word, const std::vector<std::string>& candidates);
 
 /// `text` with its ASCII letters in lower case.

@@ -80,6 +80,7 @@ Unit find_symbol(std::string_view name) {
   throw InputError(fmt::format("unknown unit '{}'{}", name, suggestion(name, known)));
 }
 
+/// A recursive-descent parser for products of unit symbols with integer powers.
 class UnitParser {
  public:
   explicit UnitParser(std::string_view text) : whole_(text), rest_(text) {}
@@ -94,10 +95,10 @@ class UnitParser {
   /// A slash divides by the one factor that follows it, so kJ/mol/nm is kJ/(mol nm).
   Unit product(bool in_brackets) {
     Unit unit;
-    if (rest_.starts_with("1/")) take("1");
+    if (rest_.starts_with("1/")) accept("1");
     while (!rest_.empty() && !rest_.starts_with(")")) {
-      const int sign = take("/") ? -1 : 1;
-      if (sign > 0 && !take("*")) take("·");
+      const int sign = accept("/") ? -1 : 1;
+      if (sign > 0 && !accept("*")) accept("·");
       const Unit base = factor(in_brackets);
       const int power = sign * exponent();
       unit.in_si *= std::pow(base.in_si, power);
@@ -107,35 +108,35 @@ class UnitParser {
   }
 
   Unit factor(bool in_brackets) {
-    if (!in_brackets && take("(")) {
+    if (!in_brackets && accept("(")) {
       const Unit unit = product(true);
-      if (!take(")")) fail();
+      if (!accept(")")) fail();
       return unit;
     }
     std::size_t end = std::min(rest_.find_first_of(" /*^()-0123456789"), rest_.size());
     for (const char* mark : {"·", "²", "³"}) end = std::min(end, rest_.find(mark));
     if (end == 0) fail();
     const std::string_view symbol = rest_.substr(0, end);
-    take(symbol);
+    accept(symbol);
     return find_symbol(symbol);
   }
 
   int exponent() {
-    if (take("²")) return 2;
-    if (take("³")) return 3;
-    const bool raised = take("^") || take("**");
-    const int sign = take("-") ? -1 : 1;
+    if (accept("²")) return 2;
+    if (accept("³")) return 3;
+    const bool raised = accept("^") || accept("**");
+    const int sign = accept("-") ? -1 : 1;
     if (rest_.empty() || !std::isdigit(static_cast<unsigned char>(rest_.front()))) {
       if (raised || sign < 0) fail();
       return 1;
     }
     const int digit = rest_.front() - '0';
-    take(rest_.substr(0, 1));
+    accept(rest_.substr(0, 1));
     return sign * digit;
   }
 
   /// Consumes `token` and the blanks after it, if it comes next.
-  bool take(std::string_view token) {
+  bool accept(std::string_view token) {
     if (!rest_.starts_with(token)) return false;
     rest_.remove_prefix(std::min(rest_.find_first_not_of(' ', token.size()), rest_.size()));
     return true;
@@ -146,8 +147,9 @@ class UnitParser {
   std::string_view whole_, rest_;
 };
 
-/// Text pasted from a paper or a web page has typographic blanks and minus signs.
-std::string in_plain_characters(std::string_view text) {
+/// Replaces the typographic blanks and minus signs of text that was pasted from a paper or a web
+/// page.
+std::string normalize_characters(std::string_view text) {
   constexpr std::array<std::array<std::string_view, 2>, 5> replacements = {
       {{"\t", " "}, {"\u00A0", " "}, {"\u2009", " "}, {"\u202F", " "}, {"\u2212", "-"}}};
   std::string plain(text);
@@ -163,21 +165,21 @@ std::string in_plain_characters(std::string_view text) {
 
 Unit parse_unit(std::string_view text) { return UnitParser(text).parse(); }
 
-Reading read_number(std::string_view text) {
-  const std::string plain = in_plain_characters(text);
+NumberWithUnit split_number_and_unit(std::string_view text) {
+  const std::string plain = normalize_characters(text);
   const char* const end = plain.data() + plain.size();
-  Reading reading{};
+  NumberWithUnit parsed{};
   const auto [stop, error] =
-      std::from_chars(plain.data() + (plain.starts_with('+') ? 1 : 0), end, reading.number);
-  if (error != std::errc() || !std::isfinite(static_cast<double>(reading.number))) {
+      std::from_chars(plain.data() + (plain.starts_with('+') ? 1 : 0), end, parsed.number);
+  if (error != std::errc() || !std::isfinite(static_cast<double>(parsed.number))) {
     throw InputError(fmt::format("'{}' is not a finite number", text));
   }
   if (stop != end && *stop == ',') {
     throw InputError(fmt::format(
         "'{}' has a comma; write numbers with a decimal point and no separators", text));
   }
-  reading.unit.assign(std::find_if(stop, end, [](char c) { return c != ' '; }), end);
-  return reading;
+  parsed.unit.assign(std::find_if(stop, end, [](char c) { return c != ' '; }), end);
+  return parsed;
 }
 
 }  // namespace roil

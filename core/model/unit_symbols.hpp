@@ -1,5 +1,7 @@
 #pragma once
 
+// Parses numbers with units, as users write them in decks.
+
 #include <array>
 #include <string>
 #include <string_view>
@@ -8,10 +10,10 @@ namespace roil {
 
 /// A product of powers of base units. A mole is a plain number, so kJ/mol is an energy.
 struct Unit {
-  /// Of length, time, mass, temperature and charge.
+  /// The exponents of length, time, mass, temperature and charge.
   using Powers = std::array<int, 5>;
 
-  long double in_si = 1;
+  long double in_si = 1;  ///< The size of the unit in SI base units.
   Powers powers{};
 };
 
@@ -19,13 +21,13 @@ struct Unit {
 Unit parse_unit(std::string_view text);
 
 /// A number and the unit that follows it, which may be empty.
-struct Reading {
-  /// Wider than a double, so that "9 Å" and "0.9 nm" round to the same one.
+struct NumberWithUnit {
+  /// Extended precision makes "9 Å" and "0.9 nm" round to the same double.
   long double number;
   std::string unit;
 };
 
-/// Throws InputError unless `text` starts with a finite number.
-Reading read_number(std::string_view text);
+/// Splits text such as "0.9 nm". Throws InputError unless it starts with a finite number.
+NumberWithUnit split_number_and_unit(std::string_view text);
 
 }  // namespace roil

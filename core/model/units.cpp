@@ -12,14 +12,16 @@
 namespace roil {
 namespace {
 
-enum Column { molecular, metal, real, si, reduced };
+/// The unit systems, as indices into QuantityRow::units.
+enum UnitColumn { molecular, metal, real, si, reduced };
 
 struct QuantityRow {
   std::string_view name;
   std::array<std::string_view, reduced + 1> units;
 };
 
-/// In the order of `Quantity`. Results spell the ångström in ASCII, for every reader's sake.
+/// The rows are in the order of `Quantity`. The ångström is spelled in ASCII, which every reader of
+/// the results accepts.
 constexpr std::array<QuantityRow, 17> quantities = {{
     {"number", {}},
     {"length", {"nm", "Angstrom", "Angstrom", "m"}},
@@ -41,15 +43,17 @@ constexpr std::array<QuantityRow, 17> quantities = {{
 }};
 static_assert(quantities.size() == static_cast<std::size_t>(Quantity::viscosity) + 1);
 
-/// Leaving "/mol" out of a unit gives a value far above this. Only stars' kilograms need more.
+/// Values above this are refused: they come from leaving "/mol" out of a unit. Masses in kilograms
+/// have a higher limit, for the sake of stars.
 constexpr long double largest_value = 1e20L;
 
 const QuantityRow& row(Quantity quantity) { return quantities[static_cast<std::size_t>(quantity)]; }
 
 Unit::Powers powers_of(Quantity quantity) { return parse_unit(row(quantity).units[si]).powers; }
 
-/// `unit` in the base units that `column` has for length, time, mass, temperature and charge.
-long double in_base_units(const Unit& unit, Column column) {
+/// The size of `unit` in the base units of length, time, mass, temperature and charge that the
+/// system `column` has.
+long double in_base_units(const Unit& unit, UnitColumn column) {
   long double size = unit.in_si;
   for (std::size_t i = 0; i < unit.powers.size(); ++i) {
     const QuantityRow& base = quantities[static_cast<std::size_t>(Quantity::length) + i];
@@ -64,7 +68,7 @@ std::string_view quantity_name(Quantity quantity) { return row(quantity).name; }
 
 struct UnitSystem::Definition {
   std::string_view name;
-  Column results, model;
+  UnitColumn results, model;
 };
 
 UnitSystem::UnitSystem(std::string_view name) {
@@ -89,27 +93,27 @@ std::string_view UnitSystem::unit(Quantity quantity) const {
 }
 
 bool UnitSystem::measures(std::string_view text, Quantity quantity) const {
-  return parse_unit(read_number(text).unit).powers == powers_of(quantity);
+  return parse_unit(split_number_and_unit(text).unit).powers == powers_of(quantity);
 }
 
 double UnitSystem::parse(std::string_view text, Quantity quantity) const {
-  const Reading reading = read_number(text);
+  const NumberWithUnit parsed = split_number_and_unit(text);
   if (unit(quantity).empty()) {
-    if (reading.unit.empty()) return static_cast<double>(reading.number);
+    if (parsed.unit.empty()) return static_cast<double>(parsed.number);
     throw InputError(quantity == Quantity::number
                          ? fmt::format("'{}' is not a plain number", text)
                          : fmt::format("'{}' takes no unit under 'units: {}'", text, name()));
   }
-  if (reading.unit.empty()) {
+  if (parsed.unit.empty()) {
     throw InputError(fmt::format("{0} needs a unit of {1}, such as '{0} {2}'", text,
                                  quantity_name(quantity), unit(quantity)));
   }
-  const Unit given = parse_unit(reading.unit);
+  const Unit given = parse_unit(parsed.unit);
   if (given.powers != powers_of(quantity)) {
-    throw InputError(fmt::format("'{}' is not a unit of {}, as '{}' is", reading.unit,
+    throw InputError(fmt::format("'{}' is not a unit of {}, as '{}' is", parsed.unit,
                                  quantity_name(quantity), unit(quantity)));
   }
-  const long double value = reading.number * in_base_units(given, definition_->model);
+  const long double value = parsed.number * in_base_units(given, definition_->model);
   const bool is_in_kilograms = quantity == Quantity::mass && definition_->model == si;
   if (!(std::abs(value) <= (is_in_kilograms ? 1e60L : largest_value))) {
     throw InputError(fmt::format("'{}' is {}; is the unit right?", text,

@@ -1,13 +1,16 @@
 #pragma once
 
+// Physical quantities, and their conversion between a deck's units and those that solvers compute
+// in.
+
 #include <string>
 #include <string_view>
 
 namespace roil {
 
-/// What a value measures.
+/// The physical dimension of a value.
 enum class Quantity {
-  number,
+  number,  ///< Dimensionless.
   length,
   time,
   mass,
@@ -15,44 +18,51 @@ enum class Quantity {
   charge,
   energy,
   force,
-  stiffness,
+  stiffness,  ///< A spring constant: energy per length squared.
   pressure,
-  compressibility,
-  rate,
+  compressibility,  ///< One over a pressure.
+  rate,             ///< One over a time.
   volume,
-  density,
+  density,  ///< Mass per volume.
   number_density,
   velocity,
-  viscosity,
+  viscosity,  ///< Kinematic viscosity: length squared per time.
 };
 
-/// Such as "length" or "number density".
+/// The name of a quantity in messages, such as "length" or "number density".
 std::string_view quantity_name(Quantity quantity);
 
-/// The units in which a deck is read and results are written. The model's own units are nm, ps,
-/// amu, K and e under molecular, metal and real, and SI under si. Under lj and none, nothing has a
-/// unit.
+/// A deck's `units`: `molecular` (those of GROMACS), `metal` or `real` (those of LAMMPS), `si`,
+/// `lj` or `none`. It decides the units in which results are written.
+///
+/// Solvers compute in the model's units. These are nm, ps, amu, K and e, and hence kJ/mol, under
+/// `molecular`, `metal` and `real`, and SI units under `si`. Under `lj` and `none`, values have no
+/// units.
 class UnitSystem {
  public:
-  /// Throws InputError for any name but those six.
+  /// Throws InputError for an unknown name.
   explicit UnitSystem(std::string_view name);
 
   std::string_view name() const;
+  /// Whether values have no units, as under `lj` and `none`.
   bool is_reduced() const;
 
-  /// The value of text such as "0.9 nm", in the model's units. Throws InputError.
+  /// Converts text such as "0.9 nm" to the model's units. Throws InputError if the unit is missing,
+  /// unknown or of another dimension.
   double parse(std::string_view text, Quantity quantity) const;
 
-  /// Whether the unit in `text` suits `quantity`. Throws InputError for an unknown one.
+  /// Whether the unit in `text` has the dimension of `quantity`. Throws InputError for an unknown
+  /// unit.
   bool measures(std::string_view text, Quantity quantity) const;
 
-  /// The unit of results, such as "kJ/mol". Empty where there is none.
+  /// The unit in which results are written, such as "kJ/mol". It is empty for a value without a
+  /// unit.
   std::string_view unit(Quantity quantity) const;
 
-  /// A value in the model's units, times this, is in `unit(quantity)`.
+  /// The factor that converts a value from the model's units to `unit(quantity)`.
   double scale(Quantity quantity) const;
 
-  /// A value in the model's units as a message gives it, such as "0.9 nm".
+  /// Formats a value in the model's units for a message, such as "0.9 nm".
   std::string show(double value, Quantity quantity, int digits = 6) const;
 
  private:

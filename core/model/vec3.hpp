@@ -1,10 +1,13 @@
 #pragma once
 
+// Three-dimensional vectors for host and device code.
+
 #include <cmath>
 
 namespace roil {
 
-/// A vector in space. All of it is constexpr, which also makes it callable from kernels.
+/// Everything here is constexpr, which also makes it callable from kernels. `Vec3<T> v;` is
+/// uninitialised, and `Vec3<T> v{};` is zero.
 template <class T>
 struct Vec3 {
   T x, y, z;
@@ -12,6 +15,7 @@ struct Vec3 {
   constexpr T& operator[](int axis) { return axis == 0 ? x : axis == 1 ? y : z; }
   constexpr T operator[](int axis) const { return axis == 0 ? x : axis == 1 ? y : z; }
 
+  /// Converts each component with static_cast.
   template <class U>
   constexpr Vec3<U> as() const {
     return {static_cast<U>(x), static_cast<U>(y), static_cast<U>(z)};
@@ -26,6 +30,7 @@ struct Vec3 {
   friend constexpr Vec3 operator-(Vec3 a) { return {-a.x, -a.y, -a.z}; }
   friend constexpr Vec3 operator*(Vec3 a, T s) { return {a.x * s, a.y * s, a.z * s}; }
   friend constexpr Vec3 operator*(T s, Vec3 a) { return a * s; }
+  /// Multiplies by the reciprocal, so it is meant for floating-point types only.
   friend constexpr Vec3 operator/(Vec3 a, T s) { return a * (1 / s); }
   friend constexpr bool operator==(Vec3 a, Vec3 b) = default;
 };

@@ -99,7 +99,7 @@ TEST_F(Checkpoint, TakesAndGivesSharesOfAnArray) {
       "field", Archive::Integers{1, 2, 3, 4},
       {.whole = 8 * word, .first = word, .length = 2 * word, .runs = 2, .stride = 4 * word});
   write_checkpoint(path(), archive);
-  for (const Loading loading : {Loading::whole, Loading::checked, Loading::trusting}) {
+  for (const Loading loading : {Loading::eager, Loading::lazy, Loading::lazy_unchecked}) {
     const Archive read = read_checkpoint(path(), loading);
     EXPECT_THAT(read.get<Archive::Integers>("field"), ElementsAre(0, 1, 2, 0, 0, 3, 4, 0));
     // Each takes the upper half of one number and the lower half of the next.

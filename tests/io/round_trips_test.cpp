@@ -11,7 +11,7 @@
 namespace roil {
 namespace {
 
-deck::Node random_node(Seeded& random, int depth) {
+deck::Node random_node(SeededRandom& random, int depth) {
   using Form = deck::Node::Form;
   const char* pieces[] = {"a", "1", "-", ": ", "#", "'", "\"", ",",    "[",
                           "}", "&", "*", "\\", " ", "é", "~",  "null", "\n"};
@@ -36,7 +36,7 @@ bool are_alike(const deck::Node& a, const deck::Node& b) {
 }
 
 TEST(RoundTrip, OfYaml) {
-  Seeded random(5);
+  SeededRandom random(5);
   for (int trial = 0; trial < 500; ++trial) {
     const deck::Node node = random_node(random, 4);
     const std::string yaml = deck::to_yaml(node);
@@ -47,7 +47,7 @@ TEST(RoundTrip, OfYaml) {
 using CoordinateRoundTrip = InEmptyFolder;
 
 TEST_F(CoordinateRoundTrip, KeepsTheDigitsOfEachFormat) {
-  Seeded random(6);
+  SeededRandom random(6);
   const auto any = [&](double most) { return most * (2 * random.uniform() - 1); };
   for (int trial = 0; trial < 20; ++trial) {
     Sketch sketch;

@@ -20,8 +20,8 @@ TEST(Settle, SolvesTheEquationsOfShake) {
     for (int k = 0; k < 3; ++k) {
       settled[k] = shaken[k] = {normal(random), normal(random), normal(random)};
     }
-    md::Water::constrain(md::Water::geometry(16, 2, oh, hh), r, inverse_mass, settled);
-    md::shake<md::Water>(squared_lengths, r, inverse_mass, shaken);
+    md::SettleWater::constrain(md::SettleWater::geometry(16, 2, oh, hh), r, inverse_mass, settled);
+    md::shake<md::SettleWater>(squared_lengths, r, inverse_mass, shaken);
     for (int k = 0; k < 3; ++k) EXPECT_LT(norm(settled[k] - shaken[k]), 1e-12);
   }
 }

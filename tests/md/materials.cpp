@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "roil/model/molecules/builders/lattice.hpp"
+#include "support/monatomic.hpp"
 
 namespace roil::testing {
 namespace {
@@ -19,15 +20,15 @@ Sample of_types(Frame frame, int types) {
 }
 
 template <class Function>
-EvenTable tabulate(double end, Function function) {
+UniformTable tabulate(double end, Function function) {
   constexpr int points = 2000;
-  EvenTable table{end / points};
+  UniformTable table{end / points};
   for (int k = 0; k <= points; ++k) table.values.push_back(function(k * table.spacing));
   return table;
 }
 
 Sample diamond(int cells, double constant, int types) {
-  Frame frame = make_lattice(Lattice::fcc, {cells, cells, cells}, constant);
+  Frame frame = make_lattice({Lattice::fcc, {cells, cells, cells}, constant});
   for (const Vec3d& r : std::vector(frame.positions))
     frame.positions.push_back(r + Vec3d{1, 1, 1} * (constant / 4));
   return of_types(frame, types);
@@ -48,7 +49,7 @@ double Metal::pair(int a, int b, double r) {
 }
 
 Sample alloy(std::array<int, 3> cells) {
-  Sample sample = of_types(make_lattice(Lattice::fcc, cells, 1.45), 2);
+  Sample sample = of_types(make_lattice({Lattice::fcc, cells, 1.45}), 2);
   Eam eam{Metal::cutoff, 30};
   for (int a = 0; a < 2; ++a) {
     eam.embedding.push_back(

@@ -5,6 +5,7 @@
 #include <random>
 
 #include "roil/model/molecules/builders/lattice.hpp"
+#include "support/monatomic.hpp"
 
 namespace roil::testing {
 namespace {
@@ -148,7 +149,7 @@ Sample solution(int edge, Cell cell, bool rigid) {
 
 Sample crystal(int cells, double density) {
   const double constant = lattice_constant(Lattice::fcc, density);
-  return reduced(make_lattice(Lattice::fcc, {cells, cells, cells}, constant), {4, 4});
+  return reduced(make_lattice({Lattice::fcc, {cells, cells, cells}, constant}), {4, 4});
 }
 
 Sample ideal_gas(int atoms, double density) {

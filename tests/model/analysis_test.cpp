@@ -2,6 +2,7 @@
 
 #include <gtest/gtest.h>
 
+#include "roil/model/molecules/analysis/centrosymmetry.hpp"
 #include "roil/model/molecules/analysis/msd.hpp"
 #include "roil/model/molecules/analysis/rdf.hpp"
 #include "roil/model/molecules/builders/lattice.hpp"

@@ -1,3 +1,5 @@
+#include "roil/model/molecules/molecules.hpp"
+
 #include <cmath>
 #include <numbers>
 #include <random>
@@ -7,9 +9,9 @@
 #include "model/sketch.hpp"
 #include "roil/model/molecules/builders/lattice.hpp"
 #include "roil/model/molecules/builders/replicate.hpp"
-#include "roil/model/molecules/molecules.hpp"
 #include "roil/model/molecules/prepare/contacts.hpp"
 #include "support/input_error.hpp"
+#include "support/monatomic.hpp"
 
 namespace roil {
 namespace {
@@ -87,7 +89,7 @@ TEST(Lattice, HasItsDensityAndCoordination) {
        {Crystal{Lattice::sc, 6, 1}, Crystal{Lattice::bcc, 8, std::sqrt(0.75)},
         Crystal{Lattice::fcc, 12, std::sqrt(0.5)}}) {
     const double constant = lattice_constant(lattice, 0.8442);
-    const Frame frame = make_lattice(lattice, {3, 4, 5}, constant);
+    const Frame frame = make_lattice({lattice, {3, 4, 5}, constant});
     const std::size_t count = frame.positions.size();
     EXPECT_NEAR(count / frame.box->volume(), 0.8442, 1e-12);
     const Contacts shell =

@@ -15,7 +15,7 @@ namespace {
 constexpr int trials = 500;
 
 TEST(Property, AQuantityThatIsShownReadsBack) {
-  Seeded random(1);
+  SeededRandom random(1);
   for (const char* name : {"molecular", "metal", "real", "lj", "si", "none"}) {
     const UnitSystem units(name);
     for (int trial = 0; trial < trials; ++trial) {
@@ -29,7 +29,7 @@ TEST(Property, AQuantityThatIsShownReadsBack) {
 
 TEST(Property, UnitsMultiplyAsTheirFactorsDo) {
   const std::pair<const char*, double> lengths[] = {{"nm", 1}, {"A", 0.1}, {"pm", 1e-3}};
-  Seeded random(2);
+  SeededRandom random(2);
   for (int trial = 0; trial < trials; ++trial) {
     const auto [first, a] = lengths[random.below(3)];
     const auto [second, b] = lengths[random.below(3)];
@@ -47,7 +47,7 @@ struct Chosen {
   std::uint32_t atoms;  ///< A bit for each of 30.
 };
 
-Chosen random_selection(Seeded& random, int depth) {
+Chosen random_selection(SeededRandom& random, int depth) {
   constexpr std::uint32_t all = (1U << 30) - 1;
   const auto kind = depth == 0 ? 0 : random.below(4);
   if (kind == 0) {
@@ -66,7 +66,7 @@ Chosen random_selection(Seeded& random, int depth) {
 TEST(Property, SelectionsAreSets) {
   Sketch sketch;
   sketch.chain(30);
-  Seeded random(3);
+  SeededRandom random(3);
   for (int trial = 0; trial < trials; ++trial) {
     const Chosen expected = random_selection(random, 4);
     std::uint32_t found = 0;
@@ -79,7 +79,7 @@ TEST(Property, WrappingMovesWholeMoleculesByBoxVectorsIntoTheBox) {
   Sketch sketch;
   for (int k = 0; k < 5; ++k) sketch.water();
   const Molecules molecules(sketch);
-  Seeded random(4);
+  SeededRandom random(4);
   const auto any = [&](double most) { return most * (2 * random.uniform() - 1); };
   for (int trial = 0; trial < trials; ++trial) {
     const Box box =

@@ -125,7 +125,7 @@ void take_state(Setup& setup, const Setup& earlier, Archive checkpoint) {
 }  // namespace
 
 void read_earlier_flow(Setup& setup) {
-  std::optional<driver::Start> start = driver::read_start(setup.deck, "fluidsim", Loading::checked);
+  std::optional<driver::Start> start = driver::read_start(setup.deck, "fluidsim", Loading::lazy);
   if (!start) return;
   // The files that these name may be gone, and the cells can be read without them.
   std::erase_if(start->document.children, [](const deck::Node& node) {

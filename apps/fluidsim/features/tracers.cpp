@@ -18,7 +18,8 @@ bool is_in_fluid(const Setup& setup, Vec3d point) {
   return setup.flow.placement.solid[grid.index(cell)] == 0;
 }
 
-std::vector<Vec3d> scatter_tracers(const Setup& setup, const deck::Value& keys, Seeded& random) {
+std::vector<Vec3d> scatter_tracers(const Setup& setup, const deck::Value& keys,
+                                   SeededRandom& random) {
   const fluid::Bounds region = setup.domain.region(keys);
   std::vector<Vec3d> places;
   places.reserve(keys["count"].integer);
@@ -62,7 +63,7 @@ void limit_tracers(const deck::Deck& deck) {
 void read_tracers(Setup& setup) {
   const deck::Value* sets = setup.deck.root.find("tracers");
   if (!sets) return;
-  Seeded random(setup.deck["seed"].integer);
+  SeededRandom random(setup.deck["seed"].integer);
   for (const deck::Value& keys : sets->children) {
     const deck::Value* points = keys.find("points");
     lbm::Tracers set{points ? list_tracers(setup, *points) : scatter_tracers(setup, keys, random),

@@ -167,7 +167,8 @@ class LadderSolver : public app::Solver {
 
   /// Even pairs of neighbours and odd ones take turns.
   void attempt(const Ladder::Stage& stage) {
-    Seeded random(ladder_.seed ^ 0x9e3779b97f4a7c15 * static_cast<std::uint64_t>(rounds_ + 1));
+    SeededRandom random(ladder_.seed ^
+                        0x9e3779b97f4a7c15 * static_cast<std::uint64_t>(rounds_ + 1));
     for (int cold = static_cast<int>(rounds_++ % 2); cold + 1 < size(); cold += 2) {
       const int hot = cold + 1;
       const double gap =

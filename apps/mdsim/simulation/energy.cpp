@@ -37,7 +37,7 @@ void write_forces(const std::string& path, const std::vector<Vec3d>& forces, dou
   for (const Vec3d& force : forces) {
     rows += row_of({force.x * scale, force.y * scale, force.z * scale});
   }
-  writing(path, [&] { write_bytes(path, rows); });
+  with_output_errors(path, [&] { write_bytes(path, rows); });
 }
 
 Report describe_energy(const md::Observables& seen, const Setup& setup) {

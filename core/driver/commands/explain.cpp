@@ -23,17 +23,17 @@ std::string wrapped(const std::string& text) {
 }
 
 /// Adds the keys below `path` to `fields`, and returns a line for each.
-std::string list_keys(const std::vector<deck::Entry>& entries, const std::string& path,
+std::string list_keys(const std::vector<deck::KeyDoc>& entries, const std::string& path,
                       Report& fields) {
-  std::vector<deck::Entry> below = deck::entries_below(entries, path);
+  std::vector<deck::KeyDoc> below = deck::key_docs_below(entries, path);
   std::vector<std::string> names;
   std::size_t width = 0;
-  for (deck::Entry& entry : below) {
+  for (deck::KeyDoc& entry : below) {
     entry.path.erase(0, path.size() + !path.empty());
     width = std::max(width, entry.path.size());
   }
   std::string lines;
-  for (const deck::Entry& entry : below) {
+  for (const deck::KeyDoc& entry : below) {
     if (std::ranges::count(names, entry.path) > 0) continue;
     names.push_back(entry.path);
     lines += fmt::format("    {:<{}}  {}\n", entry.path, width, entry.help);
@@ -45,7 +45,7 @@ std::string list_keys(const std::vector<deck::Entry>& entries, const std::string
 }  // namespace
 
 void explain(const Program& program, const Options& options, Console& console) {
-  const std::vector<deck::Entry> entries = deck::list_entries(program.schema);
+  const std::vector<deck::KeyDoc> entries = deck::document_keys(program.schema);
   Report result;
   std::string text;
   if (options.subject.empty()) {
@@ -53,7 +53,7 @@ void explain(const Program& program, const Options& options, Console& console) {
                        program.name, list_keys(entries, "", result));
   } else {
     std::vector<Report> found;
-    for (const deck::Entry& entry : deck::find_entries(entries, options.subject)) {
+    for (const deck::KeyDoc& entry : deck::find_key_docs(entries, options.subject)) {
       Report& fields = found.emplace_back();
       fields["key"] = entry.path;
       fields["meaning"] = entry.meaning;

@@ -66,7 +66,7 @@ std::string option_names(const Usage& usage) {
 /// For bash. Where it offers nothing, bash offers files.
 std::string completion(const Program& program, const Usage& usage) {
   std::set<std::string> keys;
-  for (const deck::Entry& entry : deck::list_entries(program.schema)) keys.insert(entry.path);
+  for (const deck::KeyDoc& entry : deck::document_keys(program.schema)) keys.insert(entry.path);
   const std::map<std::string, std::string> subjects = {
       {"explain", fmt::to_string(fmt::join(keys, " "))},
       {"generate", fmt::to_string(fmt::join(generated_kinds, " "))},

@@ -23,6 +23,6 @@ struct Start {
 
 /// Reads the checkpoint that `start_from` names, if the deck has that key. Throws InputError.
 std::optional<Start> read_start(const deck::Deck& deck, const std::string& program,
-                                Loading loading = Loading::whole);
+                                Loading loading = Loading::eager);
 
 }  // namespace roil::driver

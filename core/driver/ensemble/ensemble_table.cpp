@@ -43,7 +43,7 @@ void add_results(Table& table, Json summary) {
   for (const auto& [name, stage] : summary["stages"].items()) {
     if (stage.contains("averages")) last = name;
   }
-  table.set("stage", CsvTable::cell_for(last));
+  table.set("stage", CsvTable::escape_name(last));
   for (const auto& [name, value] : summary["speed"].items()) table.set(name, value);
   for (const auto& [name, average] : summary["stages"][last]["averages"].items()) {
     const std::string unit = summary["units"].value(name, "");
@@ -65,7 +65,7 @@ std::string ensemble_table(const std::filesystem::path& folder, const Members& m
     table.set("seed", members.seed_of(index));
     const std::vector<std::string> values = members.values_of(index);
     for (std::size_t k = 0; k < values.size(); ++k) {
-      table.set(members.sweeps()[k].name, CsvTable::cell_for_value(values[k]));
+      table.set(members.sweeps()[k].name, CsvTable::escape_value(values[k]));
     }
     // A summary that this command didn't confirm is of a run with other stages, or of another run.
     Json summary = read_json(folder / member_name(index) / file_names::summary);

@@ -74,7 +74,7 @@ void adopt_results(OutputFolder& folder, const Program& program, const Options& 
   adopt_common(folder);
   if (!options.overwrite) return;
   try {
-    const Archive checkpoint = read_checkpoint(folder.checkpoint(), Loading::trusting);
+    const Archive checkpoint = read_checkpoint(folder.checkpoint(), Loading::lazy_unchecked);
     deck::Deck deck = saved_deck(program, checkpoint);
     const Options plain{.out = path, .precision = options.precision, .resumed = &checkpoint};
     adopt_outputs(folder, checkpoint, deck, *program.load(deck, plain));

@@ -159,7 +159,7 @@ void OutputFolder::update_record(Console& console) {
     for (fs::path up = name.parent_path(); !up.empty(); up = up.parent_path())
       subfolders.insert(up);
   }
-  writing(path_, [&] { record_existing(path_, taken, subfolders); });
+  with_output_errors(path_, [&] { record_existing(path_, taken, subfolders); });
   inventory_ = Inventory(path_);
 }
 

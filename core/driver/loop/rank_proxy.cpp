@@ -13,7 +13,7 @@ namespace {
 
 struct RemoteCall {
   enum Kind { prepare, begin, advance, observe, capture, save, fetch, restore, end } kind;
-  /// A seed, a stage, or the number of an output or of a distant array.
+  /// A seed, a stage, or the number of an output or of a lazy array.
   std::int64_t which;
   Span span;
   /// The range of bytes to fetch.
@@ -35,7 +35,7 @@ void require_devices_alike(const Device& device) {
   throw DeviceError("only some of the ranks have a GPU; give each one, or else --device cpu");
 }
 
-void fetch_piece(const Communicator& ranks, const Archive::Distant& array, std::size_t first,
+void fetch_piece(const Communicator& ranks, const Archive::LazyArray& array, std::size_t first,
                  std::span<std::byte> bytes) {
   array.read(first, bytes);
   ranks.merge(bytes);
@@ -104,12 +104,12 @@ class RootSolver : public Solver {
     broadcast_call(ranks_, {RemoteCall::save});
     save_solver(*inner_, archive);
     std::int64_t index = 0;
-    for (const auto& [name, array] : archive.distant()) {
+    for (const auto& [name, array] : archive.lazy_arrays()) {
       const auto read = [this, own = array, index](std::size_t first, std::span<std::byte> bytes) {
         broadcast_call(ranks_, {RemoteCall::fetch, index, {}, first, bytes.size()});
         fetch_piece(ranks_, own, first, bytes);
       };
-      archive.put_distant(name, {array.holds_reals, array.size, read});
+      archive.put_lazy(name, {array.holds_reals, array.size, read});
       ++index;
     }
   }
@@ -145,7 +145,8 @@ void serve_calls(const Communicator& ranks, const deck::Deck& deck, Solver& solv
       restore_solver(solver, *std::exchange(checkpoint, {}), stage);
     if (call.kind != RemoteCall::fetch) continue;
     std::vector<std::byte> bytes(call.count);
-    fetch_piece(ranks, std::next(saved.distant().begin(), call.which)->second, call.first, bytes);
+    fetch_piece(ranks, std::next(saved.lazy_arrays().begin(), call.which)->second, call.first,
+                bytes);
   }
 }
 
@@ -168,7 +169,7 @@ void run_worker(const Program& program, const Options& options, Console& console
   if (call.kind == RemoteCall::end) return;
   std::optional<Archive> checkpoint;
   if (const std::string path = broadcast(options.ranks, ""); !path.empty()) {
-    checkpoint = read_checkpoint(path, Loading::trusting);
+    checkpoint = read_checkpoint(path, Loading::lazy_unchecked);
   }
   const Archive* resumed = checkpoint ? &*checkpoint : nullptr;
   deck::Deck deck = read_run_deck(program, options, resumed, call.which);

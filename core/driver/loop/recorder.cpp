@@ -126,7 +126,7 @@ void Recorder::checkpoint(const Clock& clock) {
     checkpoint_seconds_ = std::max(checkpoint_seconds_.load(), stopwatch.seconds());
   };
   // Arrays on other ranks must be fetched by this thread, before those ranks step again.
-  archive->distant().empty() ? io_.submit(write) : write();
+  archive->lazy_arrays().empty() ? io_.submit(write) : write();
   last_checkpoint_step_ = clock.step;
   since_checkpoint_.lap();
 }

@@ -70,7 +70,7 @@ std::optional<Archive> Run::find_checkpoint() {
                     "them with --overwrite, or name another folder with --out",
                     folder_.path().string()));
   }
-  const Loading loading = options_.simulation_ranks > 1 ? Loading::checked : Loading::whole;
+  const Loading loading = options_.simulation_ranks > 1 ? Loading::lazy : Loading::eager;
   std::string fault = folder_.checkpoint().string() + ": is missing";
   try {
     if (exists(folder_.checkpoint())) return read_checkpoint(folder_.checkpoint(), loading);

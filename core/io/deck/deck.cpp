@@ -14,13 +14,13 @@ namespace {
 
 using Form = Node::Form;
 
-std::string path_below(const Value& parent, const std::string& name) {
+std::string child_path(const Value& parent, const std::string& name) {
   return parent.path.empty() ? name : parent.path + "." + name;
 }
 
 [[noreturn]] void refuse_key(const Value& parent, const Node& entry, const std::string& cause) {
   throw InputError(
-      fmt::format("{}: {}: {}", entry.name_place, path_below(parent, entry.name), cause));
+      fmt::format("{}: {}: {}", entry.name_place, child_path(parent, entry.name), cause));
 }
 
 void refuse_unknown_keys(const Value& record, const Node& node) {
@@ -37,31 +37,32 @@ void refuse_unknown_keys(const Value& record, const Node& node) {
   }
 }
 
-/// Where --set gives one of two alternatives, the deck's other one gives way.
-void settle_between(const std::string& first, const std::string& second, const Value& record,
-                    Node& node) {
-  const Node *own = node.find(first), *other = node.find(second);
-  if (!own || !other) return;
-  if (own->is_override == other->is_override) {
+/// Refuses a record that has both of two alternative keys, unless just one of them comes from
+/// --set. The deck's key is then dropped.
+void resolve_exclusive_pair(const std::string& first, const std::string& second,
+                            const Value& record, Node& node) {
+  const Node *one = node.find(first), *other = node.find(second);
+  if (!one || !other) return;
+  if (one->is_override == other->is_override) {
     refuse_key(record, *other, fmt::format("give either this or '{}', not both", first));
   }
-  const Node* displaced = own->is_override ? other : own;
+  const Node* displaced = one->is_override ? other : one;
   node.children.erase(node.children.begin() + (displaced - node.children.data()));
 }
 
-void settle_alternatives(const Value& record, Node& node) {
+void resolve_alternatives(const Value& record, Node& node) {
   for (const Key& key : record.key->parts) {
     for (auto other = key.alternatives.begin(); other != key.alternatives.end(); ++other) {
-      settle_between(key.name, *other, record, node);
+      resolve_exclusive_pair(key.name, *other, record, node);
       for (auto third = key.alternatives.begin(); third != other; ++third) {
-        settle_between(*third, *other, record, node);
+        resolve_exclusive_pair(*third, *other, record, node);
       }
     }
   }
 }
 
-/// Why `key` has no meaning in a record, or nothing if it has one.
-std::optional<std::string> find_obstacle(const Key& key, const Value& record, const Node& node) {
+/// A message about the first condition of `key` that the record does not meet, if there is one.
+std::optional<std::string> unmet_condition(const Key& key, const Value& record, const Node& node) {
   for (const auto& [sibling, choices, negated] : key.conditions) {
     if (!choices.empty()) {
       const Value* chosen = record.find(sibling);
@@ -75,13 +76,14 @@ std::optional<std::string> find_obstacle(const Key& key, const Value& record, co
   return std::nullopt;
 }
 
-/// Why the key called `name` is refused in a record, or nothing if a key of that name applies.
-std::optional<std::string> find_refusal(const std::string& name, const Value& record,
-                                        const Node& node) {
+/// Several keys may share `name` under different conditions. If none of them applies, gives one
+/// message that covers them all.
+std::optional<std::string> unmet_condition_of_any(const std::string& name, const Value& record,
+                                                  const Node& node) {
   Key merged;
   for (const Key& key : record.key->parts) {
     if (key.name != name) continue;
-    if (!find_obstacle(key, record, node)) return std::nullopt;
+    if (!unmet_condition(key, record, node)) return std::nullopt;
     if (merged.conditions.empty()) {
       merged.conditions = key.conditions;
     } else {
@@ -90,20 +92,22 @@ std::optional<std::string> find_refusal(const std::string& name, const Value& re
       choices.insert(choices.end(), more.begin(), more.end());
     }
   }
-  return find_obstacle(merged, record, node);
+  return unmet_condition(merged, record, node);
 }
 
-/// Whether a key says nothing, as `defines: []` does in a deck that a script has written.
+/// Whether `node` is an empty list that counts as absent, such as `defines: []` in a generated
+/// deck.
 bool is_empty_list(const Key& key, const Node& node) {
   return key.allows_empty && node.form == Form::list && node.children.empty();
 }
 
+/// Walks the YAML nodes and the declared keys together, and builds the tree of values.
 class Resolver {
  public:
   Resolver(UnitSystem units, const std::filesystem::path& folder)
       : units_(units), folder_(std::filesystem::weakly_canonical(absolute(folder / "."))) {}
 
-  /// Completes `value`, which has its key, name and path.
+  /// Fills in `value` from `node`. Its key, name and path are already set.
   Value resolve(Value value, const Node& node) const {
     value.place = node.place;
     switch (value.key->kind) {
@@ -129,13 +133,13 @@ class Resolver {
   void read_key(Value& record, const Key& key, const Node& node) const {
     const Node* given = node.find(key.name);
     if (given && is_empty_list(key, *given)) return;
-    if (find_obstacle(key, record, node)) {
-      const auto refusal = given ? find_refusal(key.name, record, node) : std::nullopt;
+    if (unmet_condition(key, record, node)) {
+      const auto refusal = given ? unmet_condition_of_any(key.name, record, node) : std::nullopt;
       if (refusal) refuse_key(record, *given, *refusal);
       return;
     }
     const std::string& fallback = units_.is_reduced() ? key.reduced_fallback : key.fallback;
-    const Value value{&key, key.name, path_below(record, key.name), record.place, !given};
+    const Value value{&key, key.name, child_path(record, key.name), record.place, !given};
     if (given) {
       record.children.push_back(resolve(value, *given));
     } else if (!fallback.empty()) {
@@ -160,7 +164,7 @@ class Resolver {
       record.fail(fmt::format("expected keys, as in '{{{}: ...}}'", record.key->parts[0].name));
     }
     refuse_unknown_keys(record, node);
-    settle_alternatives(record, node);
+    resolve_alternatives(record, node);
     for (const Key& key : record.key->parts) read_key(record, key, node);
   }
 
@@ -185,7 +189,7 @@ class Resolver {
     if (node.form != Form::map) table.fail("expected named entries, as in '{NAME: ...}'");
     for (const Node& entry : node.children) {
       table.children.push_back(
-          resolve({&table.key->parts[0], entry.name, path_below(table, entry.name)}, entry));
+          resolve({&table.key->parts[0], entry.name, child_path(table, entry.name)}, entry));
     }
   }
 
@@ -193,7 +197,7 @@ class Resolver {
   std::filesystem::path folder_;
 };
 
-/// The units come first, since they decide how all else is read.
+/// Reads the key `units` alone, since it decides how all other values are read.
 UnitSystem read_units(const Node& document, const Key& schema) {
   Value root{.key = &schema, .place = document.place};
   for (const Key& key : schema.parts) {

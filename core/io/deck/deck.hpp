@@ -1,5 +1,8 @@
 #pragma once
 
+// Loads a deck in two steps: `read_document` parses the YAML, and `resolve` validates it against
+// the declared keys.
+
 #include <filesystem>
 #include <optional>
 #include <string>
@@ -12,18 +15,26 @@
 
 namespace roil::deck {
 
+/// Whether values of this kind have children.
+constexpr bool is_container(Kind kind) {
+  return kind == Kind::list || kind == Kind::record || kind == Kind::table;
+}
+
+/// Converts a validated value back to YAML nodes, with its defaults.
 Node to_node(const Value& value);
 
 /// The values of kind `file` in or below `value`.
 std::vector<const Value*> files_of(const Value& value);
 
+/// Whether `find_difference` also compares the keys that may change when a run resumes.
 enum class Compare { everything, all_but_adjustable };
-/// Defaults are final only once a program has read its inputs.
+/// Whether `find_difference` compares defaults, which are final only once the program has read its
+/// input files.
 enum class Defaults { skip, compare };
 
-/// The first difference, as a located message. `before` was resolved from a stored deck, so its
-/// defaults are keys that the stored one lacked. Files are not compared: a path may change while
-/// the contents stay, and the reverse.
+/// Describes the first difference between a stored deck and the present one, with its location. A
+/// stored deck spells out its defaults, so a default in `before` is a key that the stored deck
+/// lacked. File paths are not compared: a path may change while the contents stay, and the reverse.
 std::optional<std::string> find_difference(const Value& before, const Value& now, Compare compare,
                                            Defaults defaults = Defaults::compare);
 
@@ -38,7 +49,7 @@ struct Deck {
   /// vacuum. References to the other keys of its record end with that.
   void withdraw_default(std::string_view path);
 
-  /// With every default, and absolute paths.
+  /// The deck as YAML, with every default spelled out and with absolute paths.
   std::string to_yaml() const { return deck::to_yaml(to_node(root)); }
 };
 

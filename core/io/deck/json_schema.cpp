@@ -15,7 +15,7 @@ Schema any_of(const Schema& first, const Schema& second) {
   return {{"anyOf", Schema::array({first, second})}};
 }
 
-/// YAML reads "1e6", "2*pi" and whatever has a unit as texts.
+/// Strings are allowed too, since YAML reads "1e6", "2*pi" and any number with a unit as strings.
 Schema number_schema(const Key& key) {
   Schema schema = {{"type", Schema::array({"number", "string"})}};
   if (std::isfinite(key.least))
@@ -33,21 +33,21 @@ Schema list_schema(const Key& key) {
 Schema record_schema(const Key& key) {
   Schema properties = Schema::object(), required = Schema::array();
   for (const Key& part : key.parts) {
-    Schema own = schema_of(part);
-    own["description"] = meaning_of(part);
+    Schema part_schema = schema_of(part);
+    part_schema["description"] = describe_key(part);
     Schema& known = properties[part.name];
     if (!known.is_null()) {
-      const auto both = known["description"].get<std::string>() + "\n" + meaning_of(part);
-      own = any_of(known, own);
-      own["description"] = both;
+      const auto both = known["description"].get<std::string>() + "\n" + describe_key(part);
+      part_schema = any_of(known, part_schema);
+      part_schema["description"] = both;
     }
-    known = own;
+    known = part_schema;
     if (part.is_required && part.fallback.empty() && part.reduced_fallback.empty() &&
         part.conditions.empty() && part.alternatives.empty()) {
       required.push_back(part.name);
     }
   }
-  // A merge key may bring what is required.
+  // Required keys may also arrive through a YAML merge key.
   const Schema merges = {{"required", Schema::array({"<<"})}};
   Schema schema = {{"type", Schema::array({"object", "null"})},
                    {"properties", properties},

@@ -1,6 +1,7 @@
 #pragma once
 
-// What users can look up about keys, all from their declarations.
+// Documentation that is generated from the declarations of keys: `explain`, the reference page and
+// the JSON schema.
 
 #include <string>
 #include <string_view>
@@ -10,39 +11,40 @@
 
 namespace roil::deck {
 
-/// A key in words.
-struct Entry {
-  /// Such as "output.views.NAME.every". The items of a list have no part of their own.
+/// The documentation of one key.
+struct KeyDoc {
+  /// The full name, such as "output.views.NAME.every". List indices are left out.
   std::string path;
-  /// What it takes, what holds without it, and what it means.
+  /// The key's type, its default and its description, in Markdown.
   std::string takes, fallback, meaning;
-  /// The help alone, which is a phrase.
+  /// The short phrase that the description starts with.
   std::string help;
   /// The path of an earlier record that has the same keys, if there is one.
   std::string same_as;
 };
 
-/// Every key below `schema`, each before its own. A path may stand several times, with different
-/// conditions.
-std::vector<Entry> list_entries(const Key& schema);
+/// Documents every key below `schema`, parents before their children. A path may appear several
+/// times, with different conditions.
+std::vector<KeyDoc> document_keys(const Key& schema);
 
-/// Those that `query` names: by a path as in a message or in --set, or by the end of one. Throws
-/// InputError if there is none.
-std::vector<Entry> find_entries(const std::vector<Entry>& entries, std::string_view query);
+/// The keys that `query` names, by a path as in a message or in --set, or by the end of a path.
+/// Throws InputError if there is none.
+std::vector<KeyDoc> find_key_docs(const std::vector<KeyDoc>& entries, std::string_view query);
 
-/// Those right below `path`, which is empty for the top.
-std::vector<Entry> entries_below(const std::vector<Entry>& entries, const std::string& path);
+/// The direct children of `path`. An empty path gives the top-level keys.
+std::vector<KeyDoc> key_docs_below(const std::vector<KeyDoc>& entries, const std::string& path);
 
-/// A page of Markdown.
+/// The reference of all keys, as a Markdown page.
 std::string reference_page(const Key& schema, const std::string& program);
 
-/// In JSON Schema's draft 7. It allows every deck that the program takes, and some that it doesn't.
+/// A JSON Schema (draft 7) for editors. It accepts every valid deck, and some invalid ones.
 std::string json_schema(const Key& schema, const std::string& program);
 
-/// The key of a list's or a table's innermost items, or else `key`.
-const Key& innermost(const Key& key);
+/// The declaration of the items of a list or a table, through any nesting. Any other key gives
+/// itself.
+const Key& innermost_item(const Key& key);
 
-/// Its help, details and conditions, as sentences.
-std::string meaning_of(const Key& key);
+/// A key's help, details and conditions, as whole sentences.
+std::string describe_key(const Key& key);
 
 }  // namespace roil::deck

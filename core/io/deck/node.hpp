@@ -1,23 +1,25 @@
 #pragma once
 
+// A deck's YAML as a tree with source locations, before any validation.
+
 #include <string>
 #include <string_view>
 #include <vector>
 
 namespace roil::deck {
 
-/// YAML as it was written, with aliases and merge keys expanded, and nothing yet validated.
+/// A YAML node, with aliases and merge keys expanded.
 struct Node {
   enum class Form { empty, scalar, list, map };
 
   Form form = Form::empty;
   std::string text;
   std::vector<Node> children;
-  /// Where it stands, as "FILE:LINE:COLUMN" or "--set KEY=VALUE".
+  /// The source location: "FILE:LINE:COLUMN" or "--set KEY=VALUE".
   std::string place;
-  /// In a map: the key, and where that stands.
+  /// For an entry of a map: its key, and the key's source location.
   std::string name, name_place;
-  bool is_override = false;
+  bool is_override = false;  ///< Whether --set gave this node.
 
   const Node* find(std::string_view key) const;
   /// The node at a path such as "solver.type", or an empty one.
@@ -25,15 +27,17 @@ struct Node {
   explicit operator bool() const { return form != Form::empty; }
 };
 
-/// Reads one YAML document from the file called `source`. Throws InputError.
+/// Parses one YAML document, which must be a map. `source` names its file in messages. Throws
+/// InputError.
 Node parse_yaml(const std::string& text, const std::string& source);
 
-/// Reads a value that stands in no file. All its parts get `place` as theirs.
+/// Parses a value that comes from no file, such as a default. All its nodes get the location
+/// `place`.
 Node parse_yaml_value(const std::string& text, const std::string& place);
 
 std::string to_yaml(const Node& node);
 
-/// A scalar's text, or those of a list's items with `separator` between them.
+/// The text of a scalar, or the texts of a list's items with `separator` between them.
 std::string joined_text(const Node& node, std::string_view separator);
 
 /// Applies "KEY=VALUE". A list's item is picked by its `name` or its index, and the value `null`

@@ -26,13 +26,14 @@ std::vector<std::string> split_path(const std::string& path) {
   return names;
 }
 
-/// The index one past the end adds an item.
+/// Finds a list's item by its `name` key or by its index. The index one past the end is allowed,
+/// and appends an item.
 std::size_t item_index(const Node& list, const std::string& name, const std::string& place) {
   std::vector<std::string> names;
   for (std::size_t i = 0; i < list.children.size(); ++i) {
-    const Node* own = list.children[i].find("name");
-    if (own && own->text == name) return i;
-    if (own) names.push_back(own->text);
+    const Node* item_name = list.children[i].find("name");
+    if (item_name && item_name->text == name) return i;
+    if (item_name) names.push_back(item_name->text);
   }
   std::size_t index = 0;
   const auto [stop, error] = std::from_chars(name.data(), name.data() + name.size(), index);

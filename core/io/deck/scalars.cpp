@@ -25,7 +25,7 @@ void check_bounds(const Value& value, double number) {
   if (number > key.most) refuse(fmt::format("at most {}", key.most));
 }
 
-/// "1e6" is whole too.
+/// Takes a real number, so that "1e6" is accepted as an integer.
 std::int64_t whole_number(long double number, const std::string& text) {
   if (number != std::floor(number)) throw InputError(fmt::format("'{}' is not whole", text));
   if (std::abs(number) >= 0x1p63L) throw InputError(fmt::format("'{}' is too large", text));
@@ -42,33 +42,34 @@ void read_flag(Value& value) {
 }
 
 void read_integer(Value& value) {
-  const Reading reading = read_number(value.text);
-  if (!reading.unit.empty()) {
+  const NumberWithUnit parsed = split_number_and_unit(value.text);
+  if (!parsed.unit.empty()) {
     throw InputError(fmt::format("expected a plain whole number, not '{}'", value.text));
   }
-  value.integer = whole_number(reading.number, value.text);
+  value.integer = whole_number(parsed.number, value.text);
   check_bounds(value, static_cast<double>(value.integer));
 }
 
 constexpr double degree = std::numbers::pi / 180;
 
-/// An angle needs its unit even where nothing else has one.
+/// An angle needs "deg" or "rad" even in reduced units.
 double read_angle(const std::string& text) {
-  const auto [number, unit] = read_number(text);
+  const auto [number, unit] = split_number_and_unit(text);
   if (unit == "rad") return static_cast<double>(number);
   if (unit == "deg" || unit == "°") return static_cast<double>(number) * degree;
   throw InputError(fmt::format("'{}' needs a unit of angle: 'deg' or 'rad'", text));
 }
 
+/// Converts `text` to `unit`, the key's `model_unit`.
 double read_in_unit(const std::string& text, const std::string& unit, const UnitSystem& units) {
   if (unit == "rad") return read_angle(text);
   if (units.is_reduced()) return units.parse(text, Quantity::length);
-  const Reading reading = read_number(text);
+  const NumberWithUnit parsed = split_number_and_unit(text);
   const auto refuse = [&] {
     throw InputError(fmt::format("'{}' needs a unit such as '{}'", text, unit));
   };
-  std::string_view given = reading.unit, wanted = unit;
-  long double number = reading.number;
+  std::string_view given = parsed.unit, wanted = unit;
+  long double number = parsed.number;
   if (constexpr std::string_view per_radian = "/rad^2"; wanted.ends_with(per_radian)) {
     if (given.ends_with("/deg^2")) {
       number /= degree * degree;
@@ -81,14 +82,14 @@ double read_in_unit(const std::string& text, const std::string& unit, const Unit
   const Unit from = parse_unit(given), to = parse_unit(wanted);
   if (from.powers != to.powers) refuse();
   number *= from.in_si / to.in_si;
-  // Leaving "/mol" out of a unit gives far more.
+  // A value this large comes from leaving "/mol" out of a unit.
   if (std::abs(number) > 1e18L) {
     throw InputError(fmt::format("'{}' is huge; is the unit right?", text));
   }
   return static_cast<double>(number);
 }
 
-double read_measure(Value& value, const UnitSystem& units) {
+double read_with_unit(Value& value, const UnitSystem& units) {
   if (!value.key->model_unit.empty()) return read_in_unit(value.text, value.key->model_unit, units);
   const std::vector<Quantity>& allowed = value.key->quantities;
   const auto other = std::find_if(allowed.begin() + 1, allowed.end(), [&](Quantity quantity) {
@@ -98,29 +99,29 @@ double read_measure(Value& value, const UnitSystem& units) {
   return units.parse(value.text, value.quantity);
 }
 
-/// Whether `text` is a number with something like a unit after it, or with nothing.
-bool looks_measured(const std::string& text) {
+/// Whether `text` was meant as a number, with or without a unit, and not as a formula.
+bool looks_like_number(const std::string& text) {
   try {
-    return read_number(text).unit.find_first_of("+-*/^<>=!?&|") != 0;
+    return split_number_and_unit(text).unit.find_first_of("+-*/^<>=!?&|") != 0;
   } catch (const InputError&) {
     return text.find(',') < text.find('(');
   }
 }
 
-/// A zero needs no unit where an expression may stand.
+/// Reads a quantity that may also be a formula. A plain zero needs no unit here.
 void read_expression(Value& value, const UnitSystem& units) {
   try {
-    value.number = read_measure(value, units);
+    value.number = read_with_unit(value, units);
   } catch (const InputError&) {
     if (value.text == "0" || value.text == "0.0") return;
-    if (looks_measured(value.text)) throw;
+    if (looks_like_number(value.text)) throw;
     const Expression checked(value.text, value.key->variables);
     value.is_expression = true;
   }
 }
 
-/// The value of arithmetic such as "2*pi", if `text` is that.
-std::optional<double> calculate(const std::string& text) {
+/// The value of a formula without variables, such as "2*pi", or nothing if `text` is none.
+std::optional<double> evaluate_constant(const std::string& text) {
   try {
     const double number = Expression(text, "")();
     return std::isfinite(number) ? std::optional(number) : std::nullopt;
@@ -135,8 +136,8 @@ void read_quantity(Value& value, const UnitSystem& units) {
   const bool is_plain = key.model_unit.empty() ? units.unit(key.quantities.front()).empty()
                                                : units.is_reduced() && key.model_unit != "rad";
   const auto result =
-      is_plain && !looks_measured(value.text) ? calculate(value.text) : std::nullopt;
-  value.number = result ? *result : read_measure(value, units);
+      is_plain && !looks_like_number(value.text) ? evaluate_constant(value.text) : std::nullopt;
+  value.number = result ? *result : read_with_unit(value, units);
   check_bounds(value, value.number);
 }
 
@@ -146,14 +147,14 @@ bool is_wall_time(const std::string& unit, const UnitSystem& units) {
 }
 
 void read_interval(Value& value, const UnitSystem& units) {
-  const Reading reading = read_number(value.text);
-  check_bounds(value, static_cast<double>(reading.number));
-  if (reading.unit == "steps" || reading.unit == "step") {
-    value.integer = whole_number(reading.number, value.text);
-  } else if (reading.unit.empty() && !units.is_reduced()) {
+  const NumberWithUnit parsed = split_number_and_unit(value.text);
+  check_bounds(value, static_cast<double>(parsed.number));
+  if (parsed.unit == "steps" || parsed.unit == "step") {
+    value.integer = whole_number(parsed.number, value.text);
+  } else if (parsed.unit.empty() && !units.is_reduced()) {
     throw InputError(fmt::format("{0} needs a unit, such as '{0} steps' or '{0} {1}'", value.text,
                                  units.unit(Quantity::time)));
-  } else if (value.key->allows_wall_time && is_wall_time(reading.unit, units)) {
+  } else if (value.key->allows_wall_time && is_wall_time(parsed.unit, units)) {
     value.interval_type = IntervalType::wall_time;
     value.number = UnitSystem("si").parse(value.text, Quantity::time);
   } else {

@@ -28,14 +28,14 @@ using PlaceOf = std::function<std::string(const YAML::Mark&)>;
   throw InputError(fmt::format("{}: {}", place, message));
 }
 
-/// What a node adds up to with all below it.
-struct Extent {
+/// The number of nodes, the memory and the depth of a node with all its descendants.
+struct SubtreeSize {
   std::size_t values = 1, bytes = sizeof(Node), depth = 0;
 
-  explicit Extent(const Node& node) {
+  explicit SubtreeSize(const Node& node) {
     bytes += node.text.size() + node.name.size() + 2 * node.place.size();
     for (const Node& child : node.children) {
-      const Extent part(child);
+      const SubtreeSize part(child);
       values += part.values, bytes += part.bytes, depth = std::max(depth, part.depth + 1);
     }
   }
@@ -52,6 +52,7 @@ void refuse_decimal_comma(const Node& map, const Node& entry) {
                    previous.name, previous.text, entry.name));
 }
 
+/// Applies a YAML merge key: adds the entries of `source` whose keys are not yet in `names`.
 void merge_into(Node& map, const Node& source, std::set<std::string>& names) {
   if (source.form != Form::map) fail(source.place, "'<<' needs an alias of a map");
   for (const Node& entry : source.children) {
@@ -59,8 +60,9 @@ void merge_into(Node& map, const Node& source, std::set<std::string>& names) {
   }
 }
 
-/// Makes a map of a node whose children are keys and values in turn.
-void pair_up(Node& map) {
+/// The parser gives a map's children as alternating keys and values. This turns them into named
+/// entries, and applies merge keys.
+void pair_keys_with_values(Node& map) {
   std::vector<Node> parts = std::exchange(map.children, {}), merged;
   std::set<std::string> names;
   for (std::size_t i = 0; i + 1 < parts.size(); i += 2) {
@@ -87,7 +89,7 @@ void pair_up(Node& map) {
   for (const Node& source : merged) merge_into(map, source, names);
 }
 
-/// Builds nodes from the parser's events, which, unlike its own nodes, show a doubled key.
+/// Builds nodes from yaml-cpp's events. Its own YAML::Node would hide duplicate keys.
 class NodeBuilder : public YAML::EventHandler {
  public:
   explicit NodeBuilder(PlaceOf place_of) : place_of_(std::move(place_of)) {}
@@ -110,7 +112,7 @@ class NodeBuilder : public YAML::EventHandler {
   void OnAlias(const YAML::Mark& mark, YAML::anchor_t anchor) override {
     const auto found = anchors_.find(anchor);
     if (found == anchors_.end()) fail(place_of_(mark), "this alias is inside its own anchor");
-    const Extent copy = count_copy(found->second);
+    const SubtreeSize copy = count_copy(found->second);
     require_depth(copy.depth, mark);
     values_ += copy.values - 1;
     add(found->second, YAML::NullAnchor);
@@ -131,12 +133,12 @@ class NodeBuilder : public YAML::EventHandler {
   void OnSequenceEnd() override { close(); }
 
   void OnMapEnd() override {
-    pair_up(open_.back().node);
+    pair_keys_with_values(open_.back().node);
     close();
   }
 
  private:
-  struct Open {
+  struct OpenContainer {
     Node node;
     YAML::anchor_t anchor;
   };
@@ -147,16 +149,17 @@ class NodeBuilder : public YAML::EventHandler {
          fmt::format("lists and maps nest deeper than the limit of {}", limits::depth));
   }
 
-  /// A few lines of aliases to aliases can stand for more than memory holds.
-  Extent count_copy(const Node& node) {
-    const Extent copy(node);
+  /// Counts a copy against the limit of memory. A few lines of nested aliases can expand
+  /// exponentially.
+  SubtreeSize count_copy(const Node& node) {
+    const SubtreeSize copy(node);
     if ((copied_bytes_ += copy.bytes) <= limits::deck_copied_bytes) return copy;
     fail(node.place, fmt::format("anchors and aliases expand past the limit of {} MB",
                                  limits::deck_copied_bytes / 1'000'000));
   }
 
   void close() {
-    Open closed = std::move(open_.back());
+    OpenContainer closed = std::move(open_.back());
     open_.pop_back();
     add(std::move(closed.node), closed.anchor);
   }
@@ -179,13 +182,14 @@ class NodeBuilder : public YAML::EventHandler {
 
   PlaceOf place_of_;
   Node root_;
-  std::vector<Open> open_;
+  std::vector<OpenContainer> open_;
   std::map<YAML::anchor_t, Node> anchors_;
   std::size_t values_ = 0, copied_bytes_ = 0;
 };
 
-/// Refuses blanks that only look like YAML's spaces. The parser's own complaints are obscure.
-void refuse_false_blanks(const std::string& text, const PlaceOf& place_of) {
+/// Refuses tabs and no-break spaces where YAML needs plain spaces. The parser's own messages for
+/// them are obscure.
+void refuse_bad_whitespace(const std::string& text, const PlaceOf& place_of) {
   std::istringstream lines(text);
   YAML::Mark mark;
   for (std::string line; std::getline(lines, line); ++mark.line) {
@@ -208,7 +212,7 @@ void refuse_false_blanks(const std::string& text, const PlaceOf& place_of) {
 Node parse(std::string text, const PlaceOf& place_of) {
   // YAML lets a carriage return end a line, but the parser doesn't.
   text = with_newlines(std::move(text));
-  refuse_false_blanks(text, place_of);
+  refuse_bad_whitespace(text, place_of);
   std::istringstream stream(text);
   NodeBuilder builder(place_of);
   try {
@@ -243,20 +247,6 @@ void emit(YAML::Emitter& out, const Node& node) {
 
 }  // namespace
 
-const Node* Node::find(std::string_view key) const {
-  const auto found = std::find_if(children.begin(), children.end(),
-                                  [&](const Node& child) { return child.name == key; });
-  return found == children.end() ? nullptr : &*found;
-}
-
-const Node& Node::operator[](std::string_view path) const {
-  static const Node absent;
-  const std::size_t dot = path.find('.');
-  const Node* child = find(path.substr(0, dot));
-  if (!child) return absent;
-  return dot == std::string_view::npos ? *child : (*child)[path.substr(dot + 1)];
-}
-
 Node parse_yaml(const std::string& text, const std::string& source) {
   Node root = parse(text, [&](const YAML::Mark& mark) {
     return fmt::format("{}:{}:{}", source, mark.line + 1, mark.column + 1);
@@ -268,13 +258,6 @@ Node parse_yaml(const std::string& text, const std::string& source) {
 
 Node parse_yaml_value(const std::string& text, const std::string& place) {
   return parse(text, [&](const YAML::Mark&) { return place; });
-}
-
-std::string joined_text(const Node& node, std::string_view separator) {
-  std::string text = node.text;
-  for (const Node& item : node.children)
-    text.append(text.empty() ? "" : separator).append(item.text);
-  return text;
 }
 
 std::string to_yaml(const Node& node) {

@@ -23,10 +23,10 @@ Vec3d cell_angles(const Box& box) {
 
 bool set_box(const Place& place, const std::array<Vec3d, 3>& edges, Periodic periodic,
              Frame& frame) {
-  const Alignment align(edges[0], edges[1], edges[2]);
+  const BoxRotation align(edges[0], edges[1], edges[2]);
   if (!(align.box.volume() > 0)) place.fail("the edges of this box enclose no volume");
   frame.box = align.box.reduced(periodic);
-  if (!align.turns()) return false;
+  if (!align.rotates()) return false;
   for (Vec3d& position : frame.positions) position = align(position);
   for (Vec3d& velocity : frame.velocities) velocity = align(velocity);
   return true;

@@ -22,10 +22,10 @@ constexpr std::int64_t format_version = 1;
 constexpr const char* version_attribute = "roil_checkpoint_version";
 constexpr const char* checksum_attribute = "crc32";
 
-/// Of a distant array, so many numbers pass through memory at once.
+/// The number of elements of a lazy array that are in memory at once.
 constexpr std::size_t piece_size = 1 << 22;
 
-/// `before` is that of the values that come before these.
+/// The CRC-32 of the value's bytes, continuing from the checksum `before` of earlier pieces.
 std::int64_t checksum(const Archive::Value& value, std::int64_t before = 0) {
   return std::visit(
       [&](const auto& values) -> std::int64_t {
@@ -35,30 +35,31 @@ std::int64_t checksum(const Archive::Value& value, std::int64_t before = 0) {
       value);
 }
 
-/// Calls `take(first, values)` for each piece, and gives the checksum of all.
-template <class Take>
-std::int64_t each_piece(const Archive::Distant& array, Take take) {
+/// Calls `visit(first, values)` for each piece of the array, and returns the checksum of the whole.
+template <class Visit>
+std::int64_t for_each_piece(const Archive::LazyArray& array, Visit visit) {
   std::int64_t sum = 0;
   for (std::size_t first = 0; first < array.size; first += piece_size) {
-    Archive::Value piece = array.make_room(std::min(piece_size, array.size - first));
+    Archive::Value piece = array.allocate(std::min(piece_size, array.size - first));
     array.read(first * Archive::word, Archive::bytes_of(piece));
     sum = checksum(piece, sum);
-    take(first, piece);
+    visit(first, piece);
   }
   return sum;
 }
 
 template <class T>
-void write_distant(const hdf5::File& file, const std::string& name, const Archive::Distant& array) {
+void write_lazy_array(const hdf5::File& file, const std::string& name,
+                      const Archive::LazyArray& array) {
   const hdf5::Dataset dataset = file.reserve<T>(name, {array.size});
   const auto write = [&](std::size_t first, const Archive::Value& piece) {
     dataset.write_values<T>(first, std::get<std::vector<T>>(piece));
   };
-  dataset.set_integer(checksum_attribute, each_piece(array, write));
+  dataset.set_integer(checksum_attribute, for_each_piece(array, write));
 }
 
 template <class T>
-Archive::Distant left_in_file(const hdf5::File& file, const std::string& name) {
+Archive::LazyArray lazy_array_in(const hdf5::File& file, const std::string& name) {
   const auto dataset = std::make_shared<hdf5::Dataset>(file.dataset(name));
   return {std::is_same_v<T, double>, dataset->shape().at(0),
           [dataset](std::size_t first, std::span<std::byte> to) {
@@ -85,21 +86,22 @@ Archive::Value read_value(const hdf5::Dataset& dataset) {
 
 void write_checkpoint(const std::filesystem::path& path, const Archive& archive,
                       const std::filesystem::path& previous) {
-  replace_file(path, [&](const std::filesystem::path& unfinished) {
-    // The oldest goes first, so that the disk never holds three.
-    const bool keeps_one = !previous.empty() && exists(path);
-    if (keeps_one) remove_written(previous);
-    auto file = hdf5::File::create(unfinished, hdf5::File::Format::checksummed);
+  replace_file(path, [&](const std::filesystem::path& draft) {
+    // Delete the oldest checkpoint first, so that the disk never holds three.
+    const bool keeps_previous = !previous.empty() && exists(path);
+    if (keeps_previous) remove_written(previous);
+    auto file = hdf5::File::create(draft, hdf5::File::Format::checksummed);
     file.set_integer(version_attribute, format_version);
     for (const auto& [name, value] : archive.entries()) {
       write_value(file, name, value).set_integer(checksum_attribute, checksum(value));
     }
-    for (const auto& [name, array] : archive.distant()) {
-      (array.holds_reals ? write_distant<double> : write_distant<std::int64_t>)(file, name, array);
+    for (const auto& [name, array] : archive.lazy_arrays()) {
+      (array.holds_reals ? write_lazy_array<double> : write_lazy_array<std::int64_t>)(file, name,
+                                                                                      array);
     }
     file.close();
-    if (!keeps_one) return;
-    sync_to_disk(unfinished);
+    if (!keeps_previous) return;
+    sync_to_disk(draft);
     if (WrittenFiles(path.parent_path()).origin(path.filename()) != Origin::roil) return;
     FileClaim(previous).record_replacement(path);
     rename(path, previous);
@@ -124,15 +126,16 @@ Archive read_checkpoint(const std::filesystem::path& path, Loading loading) {
     for (const std::string& name : file.dataset_names()) {
       const hdf5::Dataset dataset = file.dataset(name);
       std::optional<std::int64_t> sum;
-      if (loading == Loading::whole || dataset.kind() == hdf5::Kind::text) {
+      if (loading == Loading::eager || dataset.kind() == hdf5::Kind::text) {
         archive.put(name, read_value(dataset));
         sum = checksum(archive.entries().at(name));
       } else {
         const bool holds_reals = dataset.kind() == hdf5::Kind::real;
-        archive.put_distant(
-            name, (holds_reals ? left_in_file<double> : left_in_file<std::int64_t>)(file, name));
-        if (loading == Loading::trusting) continue;
-        sum = each_piece(archive.distant().at(name), [](std::size_t, const Archive::Value&) {});
+        archive.put_lazy(
+            name, (holds_reals ? lazy_array_in<double> : lazy_array_in<std::int64_t>)(file, name));
+        if (loading == Loading::lazy_unchecked) continue;
+        sum = for_each_piece(archive.lazy_arrays().at(name),
+                             [](std::size_t, const Archive::Value&) {});
       }
       if (dataset.integer(checksum_attribute) != sum) {
         throw refusal(fmt::format("the checkpoint is damaged: '{}' fails its checksum", name));

@@ -1,27 +1,32 @@
 #pragma once
 
+// Checkpoint files: an Archive in HDF5, with checksums.
+
 #include <filesystem>
 
 #include "roil/model/archive.hpp"
 
 namespace roil {
 
-/// Puts `archive` at `path` as one HDF5 file. The file is on the disk when this returns, and a
-/// failure or a kill at any instant leaves the one that was there before. Throws OutputError.
+/// Writes `archive` to `path` atomically. The file is on the disk when this returns, and a failure
+/// or a kill at any instant leaves the earlier file intact. Throws OutputError.
 ///
-/// Unless `previous` is empty, that earlier file moves there. A kill may then leave only it.
+/// If `previous` is given, the earlier file is renamed to it. After a kill, only `previous` may
+/// exist.
 void write_checkpoint(const std::filesystem::path& path, const Archive& archive,
                       const std::filesystem::path& previous = {});
 
-/// A checkpoint is missing, cut or damaged.
+/// A checkpoint is missing, truncated or damaged.
 struct LostCheckpoint : InputError {
   using InputError::InputError;
 };
 
-/// With the last two, its arrays are distant, and the file stays open until the archive ends.
-enum class Loading { whole, checked, trusting };
+/// `eager` reads all entries into memory. The other two make each array an Archive::LazyArray, and
+/// keep the file open for as long as the archive lives. `lazy_unchecked` also skips the arrays'
+/// checksums.
+enum class Loading { eager, lazy, lazy_unchecked };
 
 /// Throws LostCheckpoint, or InputError for a later format version.
-Archive read_checkpoint(const std::filesystem::path& path, Loading loading = Loading::whole);
+Archive read_checkpoint(const std::filesystem::path& path, Loading loading = Loading::eager);
 
 }  // namespace roil

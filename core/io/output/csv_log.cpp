@@ -34,7 +34,7 @@ CsvLog::CsvLog(const std::filesystem::path& path, std::string_view time_unit,
 void CsvLog::append(std::int64_t step, double time, std::string_view stage,
                     const std::vector<double>& values) {
   table_.append(CsvTable::line(
-      {std::to_string(step), fmt::format("{}", time), CsvTable::cell_for(std::string(stage))},
+      {std::to_string(step), fmt::format("{}", time), CsvTable::escape_name(std::string(stage))},
       values));
 }
 

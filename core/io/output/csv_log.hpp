@@ -1,5 +1,7 @@
 #pragma once
 
+// The CSV log of a run.
+
 #include <cstdint>
 #include <filesystem>
 #include <string>
@@ -10,6 +12,7 @@
 
 namespace roil {
 
+/// A column of a CSV file, with the heading "name [unit]".
 struct Column {
   std::string name, unit;
   /// The factor from the solver's values to `unit`.
@@ -21,8 +24,8 @@ struct Column {
 /// A run's log: step, time and stage, then one value for each column.
 class CsvLog {
  public:
-  /// Starts the log, or with `kept_bytes` from an earlier `sync`, goes on from there. Throws
-  /// InputError if the file is then shorter than that, or has other columns.
+  /// Starts a new log if `kept_bytes` is zero. Otherwise continues after that many bytes, a size
+  /// that `sync` returned. Throws InputError if the file is shorter, or has other columns.
   CsvLog(const std::filesystem::path& path, std::string_view time_unit,
          const std::vector<Column>& columns, std::int64_t kept_bytes);
 
@@ -31,7 +34,7 @@ class CsvLog {
 
   std::int64_t sync() { return table_.sync(); }
 
-  /// Whether there is a log at `path` with anything below its header.
+  /// Whether the log at `path` exists and has a row below its header.
   static bool has_rows(const std::filesystem::path& path);
 
  private:

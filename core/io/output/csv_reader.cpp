@@ -9,7 +9,8 @@
 namespace roil {
 namespace {
 
-/// Takes a row from the start of `rest`. Returns whether it was whole.
+/// Removes one row from the front of `rest` and splits it into `cells`. Returns false if the row
+/// has no line end.
 bool take_row(std::string_view& rest, std::vector<std::string>& cells) {
   cells.assign(1, "");
   bool is_quoted = false;
@@ -50,7 +51,8 @@ CsvData read_csv(const std::filesystem::path& path) {
   CsvData data;
   std::vector<std::string> cells;
   if (!take_row(rest, cells)) return data;
-  for (const std::string& cell : cells) data.columns.push_back(column_of(CsvTable::name_in(cell)));
+  for (const std::string& cell : cells)
+    data.columns.push_back(column_of(CsvTable::unescape_name(cell)));
   data.values.resize(cells.size());
   const int stage = data.find("stage");
   for (Place place{file.name(), 2}; take_row(rest, cells); ++place.line) {
@@ -59,7 +61,7 @@ CsvData read_csv(const std::filesystem::path& path) {
       place.fail(fmt::format("expected {} values, not {}", data.columns.size(), cells.size()));
     for (int i = 0; i < std::ssize(cells); ++i) {
       if (i == stage) {
-        const std::string name = CsvTable::name_in(cells[i]);
+        const std::string name = CsvTable::unescape_name(cells[i]);
         if (data.stages.empty() || data.stages.back() != name) data.stages.push_back(name);
       }
       data.values[i].push_back(i == stage ? static_cast<double>(data.stages.size() - 1)

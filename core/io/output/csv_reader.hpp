@@ -1,5 +1,7 @@
 #pragma once
 
+// Reads back the CSV files that Roil writes, for reports and summaries.
+
 #include <filesystem>
 #include <string>
 #include <string_view>
@@ -9,10 +11,10 @@
 
 namespace roil {
 
-/// One of Roil's own CSV files, by column.
+/// The contents of a CSV file, by column.
 struct CsvData {
   std::vector<Column> columns;
-  /// The column `stage` holds indices into `stages`.
+  /// Indexed by column, then by row. The column `stage` holds indices into `stages`.
   std::vector<std::vector<double>> values;
   std::vector<std::string> stages;
 
@@ -20,7 +22,7 @@ struct CsvData {
   int find(std::string_view name) const;
 };
 
-/// A run may be writing the file, so a last line without its end is left out. Throws InputError.
+/// Ignores a last line without a line end, since a run may still be writing it. Throws InputError.
 CsvData read_csv(const std::filesystem::path& path);
 
 }  // namespace roil

@@ -1,5 +1,7 @@
 #pragma once
 
+// Writes CSV files that can be continued after a checkpoint.
+
 #include <cstdint>
 #include <filesystem>
 #include <span>
@@ -14,24 +16,25 @@ namespace roil {
 /// A CSV file that gains rows while a run lasts.
 class CsvTable {
  public:
-  /// Starts the file, or with `kept_bytes` from an earlier `sync`, goes on from there. Throws
-  /// InputError if the file is then shorter than that, or has other headings.
+  /// Starts a new file if `kept_bytes` is zero. Otherwise continues after that many bytes, a size
+  /// that `sync` returned. Throws InputError if the file is shorter, or has other headings.
   CsvTable(const std::filesystem::path& path, const std::vector<std::string>& headings,
            std::int64_t kept_bytes);
 
-  /// One line of the file, whose numbers read back to the same doubles.
+  /// Formats one row: the texts, then the numbers, which read back to the same doubles.
   static std::string line(const std::vector<std::string>& texts,
                           std::span<const double> numbers = {});
-  /// A name as a cell. One that a spreadsheet would take for a formula gets an apostrophe first.
-  static std::string cell_for(const std::string& name);
-  /// The same for a value as a user typed it, in which a number stays a number.
-  static std::string cell_for_value(const std::string& text);
-  static std::string name_in(const std::string& cell);
+  /// Puts an apostrophe before a name that a spreadsheet would run as a formula.
+  static std::string escape_name(const std::string& name);
+  /// Like `escape_name`, but leaves a number such as "-1" as it is.
+  static std::string escape_value(const std::string& text);
+  /// The inverse of `escape_name`.
+  static std::string unescape_name(const std::string& cell);
   static std::string header(std::vector<std::string> headings);
-  /// Whether the file at `path` starts with these headings, with or without such apostrophes.
+  /// Whether the file at `path` starts with these headings, escaped or not.
   static bool has_header(const std::filesystem::path& path,
                          const std::vector<std::string>& headings);
-  /// That of the file at `path`, with its line end. Empty if there is none.
+  /// The first line of the file at `path`, with its line end, or an empty string.
   static std::string first_line(const std::filesystem::path& path);
 
   void append(std::string_view lines) { file_.append(lines); }

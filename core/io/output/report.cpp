@@ -47,7 +47,7 @@ Report Report::measure(double value, Quantity quantity, const UnitSystem& units,
 
 Report Report::measure(double number, std::string_view unit, int digits) {
   Report report(number);
-  report.shown_ = fmt::format("{:.{}g}{}{}", number, digits, unit.empty() ? "" : " ", unit);
+  report.display_text_ = fmt::format("{:.{}g}{}{}", number, digits, unit.empty() ? "" : " ", unit);
   return report;
 }
 
@@ -57,7 +57,7 @@ Report Report::bytes(double count) {
   Report report = count < 0x1p63 ? Report(static_cast<std::int64_t>(count)) : Report(count);
   std::size_t unit = 0;
   for (; count >= 999.5 && unit + 1 < units.size(); ++unit) count /= 1000;
-  report.shown_ = measure(count, units[unit], 3).shown_;
+  report.display_text_ = measure(count, units[unit], 3).display_text_;
   return report;
 }
 
@@ -76,15 +76,15 @@ std::string Report::to_json() const {
 std::string Report::to_text() const { return as_lines(""); }
 
 bool Report::is_one_line() const {
-  if (!shown_.empty()) return true;
+  if (!display_text_.empty()) return true;
   return names_.empty() && std::all_of(children_.begin(), children_.end(),
                                        [](const Report& item) { return item.children_.empty(); });
 }
 
 std::string Report::as_one_line() const {
-  if (!shown_.empty()) return shown_;
+  if (!display_text_.empty()) return display_text_;
   if (const auto* text = std::get_if<std::string>(&scalar_)) return *text;
-  if (const auto* number = std::get_if<double>(&scalar_)) return measure(*number, "").shown_;
+  if (const auto* number = std::get_if<double>(&scalar_)) return measure(*number, "").display_text_;
   if (const auto* number = std::get_if<std::int64_t>(&scalar_)) return std::to_string(*number);
   if (const auto* flag = std::get_if<bool>(&scalar_)) return *flag ? "yes" : "no";
   std::string line;

@@ -1,5 +1,7 @@
 #pragma once
 
+// The result of a command, which is printed either as JSON or as text.
+
 #include <concepts>
 #include <cstdint>
 #include <map>
@@ -12,8 +14,8 @@
 
 namespace roil {
 
-/// A command's result, built once and shown either as JSON or as text for people. It is a scalar, a
-/// list, or named fields in the order in which they were added.
+/// A JSON-like tree: a scalar, a list, or an object whose fields keep the order in which they were
+/// added.
 class Report {
  public:
   Report() = default;
@@ -33,21 +35,24 @@ class Report {
     return report;
   }
 
-  /// With no fields yet.
+  /// An object without fields.
   static Report object();
 
-  /// In JSON these are bare numbers. The first takes a value in the model's units.
+  /// A number that the text shows with its unit, and JSON without. This overload converts `value`
+  /// from the model's units.
   static Report measure(double value, Quantity quantity, const UnitSystem& units, int digits = 6);
   static Report measure(double number, std::string_view unit, int digits = 6);
+  /// A size that the text shows as "1.5 GB", and JSON as a number of bytes.
   static Report bytes(double count);
 
-  /// The field called `name`, which is added if need be. Adding another ends the reference.
+  /// The field called `name`, which is added if it is missing. Adding another field invalidates the
+  /// reference.
   Report& operator[](std::string_view name);
 
-  /// Has the text give this one line, whatever the JSON holds.
-  void show_as(std::string line) { shown_ = std::move(line); }
+  /// Sets the line that the text shows for this node. JSON is not affected.
+  void show_as(std::string line) { display_text_ = std::move(line); }
 
-  /// Numbers read back to the same double.
+  /// Numbers have enough digits to read back to the same double.
   std::string to_json() const;
   std::string to_text() const;
 
@@ -60,12 +65,12 @@ class Report {
   std::string as_lines(const std::string& indent) const;
 
   std::variant<std::monostate, bool, std::int64_t, double, std::string> scalar_;
-  std::string shown_;
+  std::string display_text_;
   Form form_ = Form::scalar;
   std::vector<std::string> names_;
   std::vector<Report> children_;
-  std::map<std::string, std::size_t, std::less<>>
-      index_of_;  ///< A run may have thousands of stages.
+  /// Finds a field without a linear search, since a run may have thousands of stages.
+  std::map<std::string, std::size_t, std::less<>> index_of_;
 };
 
 }  // namespace roil

@@ -1,5 +1,7 @@
 #pragma once
 
+// The graph of bonds, or of any other list of atom pairs.
+
 #include <cstddef>
 #include <numeric>
 #include <span>
@@ -9,7 +11,7 @@
 
 namespace roil {
 
-/// For each atom, the atoms that a list of pairs joins it to.
+/// For each atom, the atoms that it is paired with, in compressed sparse row form.
 class Adjacency {
  public:
   Adjacency(std::size_t atom_count, const std::vector<AtomPair>& pairs)
@@ -26,7 +28,7 @@ class Adjacency {
     }
   }
 
-  /// Along the chemical bonds.
+  /// The graph of the chemical bonds.
   explicit Adjacency(const Topology& topology)
       : Adjacency(topology.atoms.size(), topology.connections) {}
 

@@ -1,12 +1,15 @@
 #pragma once
 
+// Names an atom in a message.
+
 #include <string>
 
 #include "roil/model/molecules/topology.hpp"
 
 namespace roil {
 
-/// "atom 17 (CA of ALA 2)" for index 16: atoms count from 1, and residues as in the file.
+/// Gives "atom 17 (CA of ALA 2)" for index 16. Atoms count from 1, and residues have the numbers of
+/// the input file.
 std::string describe_atom(const Topology& topology, int atom);
 
 }  // namespace roil

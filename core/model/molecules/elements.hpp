@@ -1,5 +1,7 @@
 #pragma once
 
+// Chemical elements: the periodic table, and guessing elements for files that state none.
+
 #include <string_view>
 
 #include "roil/model/molecules/topology.hpp"
@@ -11,7 +13,7 @@ inline constexpr int none = 0, hydrogen = 1, carbon = 6, oxygen = 8;
 inline constexpr int last = 103;
 }  // namespace element
 
-/// "H" for 1, and "X" for `element::none`.
+/// The symbol of an element, such as "H" for 1. `element::none` gives "X".
 std::string_view element_symbol(int atomic_number);
 
 /// The atomic number of a symbol in any letter case, or `element::none`.

@@ -1,5 +1,7 @@
 #pragma once
 
+// Exclusions and scaled pairs that follow from the bond graph.
+
 #include <array>
 #include <vector>
 
@@ -7,19 +9,20 @@
 
 namespace roil {
 
-/// Element n has the pairs whose shortest path is of n + 1 bonds, each once, the lower atom first.
+/// The 1-2 pairs, the 1-3 pairs and so on: element n has the pairs whose shortest path has n + 1
+/// bonds. Each pair appears once, with the lower atom first.
 std::vector<std::vector<AtomPair>> pairs_by_separation(std::size_t atom_count,
                                                        const std::vector<AtomPair>& bonds,
                                                        int most_bonds);
 
-/// Factors on what acts between atoms that are one, two and three connections apart.
+/// The weights of the nonbonded interactions of 1-2, 1-3 and 1-4 pairs, as in LAMMPS's
+/// `special_bonds`.
 struct SpecialBonds {
   std::array<double, 3> lennard_jones{}, coulomb{};
 };
 
-/// Adds an exclusion for each such pair that isn't at full strength, and a scaled pair, from the
-/// charges and the Lennard-Jones table, for what is left of it. With no charge in the system, the
-/// factors for Coulomb don't matter.
+/// Excludes each pair whose weights are not both 1, and adds a scaled pair if they are not both 0.
+/// In a system without charges, the Coulomb weights are ignored.
 void apply_special_bonds(Topology& topology, const SpecialBonds& weights);
 
 /// Puts the lower atom of each pair first, sorts the pairs, and drops repeats.

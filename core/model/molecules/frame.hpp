@@ -1,5 +1,7 @@
 #pragma once
 
+// One configuration of a molecular system.
+
 #include <optional>
 #include <vector>
 
@@ -8,11 +10,11 @@
 
 namespace roil {
 
-/// Where the atoms are and how they move, in input order.
+/// Positions, velocities and box, with the atoms in input order.
 struct Frame {
   std::vector<Vec3d> positions;
-  std::vector<Vec3d> velocities;  ///< Empty where there are none.
-  std::optional<Box> box;         ///< None in vacuum.
+  std::vector<Vec3d> velocities;  ///< Empty if the frame has none.
+  std::optional<Box> box;         ///< Absent in vacuum.
 };
 
 }  // namespace roil

@@ -1,32 +1,36 @@
 #pragma once
 
+// The parameters of manybody potentials. All are indexed by the topology's atom types, and n is the
+// number of types.
+
 #include <variant>
 #include <vector>
 
 namespace roil {
 
-// All of these are indexed by the topology's atom types, of which there are n.
-
-/// A function's values at 0, spacing, 2 spacing and so on: at least five.
-struct EvenTable {
+/// A function's values at 0, `spacing`, 2 `spacing` and so on. There are at least five.
+struct UniformTable {
   double spacing = 0;
   std::vector<double> values;
 };
 
-/// The embedded-atom method. All embedding tables share one grid, and all others another.
+/// The embedded-atom method (Daw and Baskes, Phys. Rev. B 29, 6443 (1984)): E = sum_i F(rho_i) +
+/// sum_{i<j} phi(r_ij). All embedding tables share one grid, and all tables over distance another.
 struct Eam {
   double cutoff = 0;
-  /// Past this density, the embedding energy goes on as a straight line.
+  /// Above this density, the embedding energy is extrapolated linearly.
   double max_density = 0;
-  std::vector<EvenTable> embedding;
-  /// [source * n + receiver]: the density that an atom gives at the place of another.
-  std::vector<EvenTable> density;
-  /// [a * n + b], symmetric: the pair energy times the distance.
-  std::vector<EvenTable> pair_times_distance;
+  /// [type]: the embedding energy F(rho).
+  std::vector<UniformTable> embedding;
+  /// [source * n + receiver]: the electron density that an atom contributes at a neighbour.
+  std::vector<UniformTable> density;
+  /// [a * n + b], symmetric: r phi(r).
+  std::vector<UniformTable> pair_times_distance;
 };
 
-/// Entry [(i * n + j) * n + k] is for the bond from i to j, as a third atom k weakens it. Terms of
-/// two atoms take the entry with k = j. The names are those of LAMMPS's manual.
+/// Tersoff's bond-order potential (Phys. Rev. B 37, 6991 (1988)), with the parameter names of
+/// LAMMPS's manual. Entry [(i * n + j) * n + k] is for the effect of atom k on the bond from i to
+/// j. Two-body terms use the entry with k = j.
 struct Tersoff {
   struct Entry {
     double m, gamma, lambda3, c, d, cos_theta0, n, beta, lambda2, b, r, width, lambda1, a;
@@ -34,7 +38,8 @@ struct Tersoff {
   std::vector<Entry> entries;
 };
 
-/// Entry [(i * n + j) * n + k] is for the angle at i. Terms of two atoms take that with k = j.
+/// The potential of Stillinger and Weber (Phys. Rev. B 31, 5262 (1985)). Entry [(i * n + j) * n +
+/// k] is for the angle j-i-k. Two-body terms use the entry with k = j.
 struct StillingerWeber {
   struct Entry {
     double epsilon, sigma, a, lambda, gamma, cos_theta0, big_a, big_b, p, q;

@@ -1,5 +1,7 @@
 #pragma once
 
+// Combination rules for Lennard-Jones parameters.
+
 #include <cmath>
 
 #include "roil/model/molecules/topology.hpp"
@@ -10,7 +12,8 @@ struct SigmaEpsilon {
   double sigma = 0, epsilon = 0;
 };
 
-/// How the parameters between two types follow from their own. `arithmetic` is Lorentz-Berthelot.
+/// The rules of LAMMPS's `pair_modify mix`. `arithmetic` is Lorentz-Berthelot, and `sixth_power` is
+/// Waldman-Hagler.
 enum class Mixing { geometric, arithmetic, sixth_power };
 
 inline SigmaEpsilon mix(SigmaEpsilon a, SigmaEpsilon b, Mixing rule) {
@@ -22,6 +25,7 @@ inline SigmaEpsilon mix(SigmaEpsilon a, SigmaEpsilon b, Mixing rule) {
   return {std::pow(mean, 1.0 / 6), epsilon * std::pow(a.sigma * b.sigma, 3) / mean};
 }
 
+/// c6 = 4 epsilon sigma^6 and c12 = 4 epsilon sigma^12.
 inline LennardJones coefficients(SigmaEpsilon pair) {
   const double sigma6 = std::pow(pair.sigma, 6);
   return {4 * pair.epsilon * sigma6, 4 * pair.epsilon * sigma6 * sigma6};

@@ -10,8 +10,9 @@
 namespace roil {
 namespace {
 
-/// Amber's lipids have three residues, and are wrapped one by one like the solvent.
-constexpr int least_chain_residues = 4;
+/// A molecule with this many residues counts as a chain. Amber's lipids have three, and are wrapped
+/// one by one like the solvent.
+constexpr int min_chain_residues = 4;
 
 /// The lattice vector that takes `point` into the box.
 Vec3d shift_into(const Box& box, Vec3d point, Periodic periodic) {
@@ -61,7 +62,7 @@ Molecules::Molecules(const Topology& topology, Periodic periodic)
       }
     }
     starts_.push_back(static_cast<int>(order_.size()));
-    is_chain_.push_back(residues >= least_chain_residues);
+    is_chain_.push_back(residues >= min_chain_residues);
   }
 }
 
@@ -77,14 +78,15 @@ void Molecules::make_whole(Frame& frame) const {
 void Molecules::wrap(Frame& frame) const {
   if (!frame.box) return;
   const Box& box = *frame.box;
-  // A chain joins only a chain that lies in the box itself, so that no string of them leads away.
+  // A chain is only kept beside an anchor, a chain whose centre is in the box. Otherwise a string
+  // of touching chains could lead far out of the box.
   std::vector<Sphere> anchors;
   for (int molecule = 0; molecule < count(); ++molecule) {
     if (!is_chain_[molecule]) {
       shift(molecule, shift_into(box, centre(molecule, frame), periodic_), frame);
       continue;
     }
-    const Sphere chain = extent(molecule, frame);
+    const Sphere chain = equivalent_sphere(molecule, frame);
     const auto anchor = std::find_if(anchors.begin(), anchors.end(), [&](const Sphere& other) {
       return norm(box.minimum_image(chain.centre - other.centre, periodic_)) <
              chain.radius + other.radius;
@@ -101,7 +103,8 @@ void Molecules::wrap(Frame& frame) const {
 }
 
 void Molecules::centre_on(const std::vector<int>& atoms, Frame& frame) const {
-  // The chosen molecules are gathered first, each beside those before it.
+  // First bring the molecules of `atoms` together: each takes the image nearest to the centre of
+  // the earlier ones.
   std::vector<bool> gathered(count());
   Vec3d sum{};
   double summed = 0;
@@ -134,8 +137,8 @@ Vec3d Molecules::centre(int molecule, const Frame& frame) const {
   return sum / static_cast<double>(atoms_of(molecule).size());
 }
 
-/// The uniform ball with the molecule's radius of gyration.
-Molecules::Sphere Molecules::extent(int molecule, const Frame& frame) const {
+/// The uniform sphere with the molecule's radius of gyration: R^2 = 5/3 Rg^2.
+Molecules::Sphere Molecules::equivalent_sphere(int molecule, const Frame& frame) const {
   const Vec3d middle = centre(molecule, frame);
   double sum = 0;
   for (const int atom : atoms_of(molecule)) sum += norm_squared(frame.positions[atom] - middle);

@@ -1,5 +1,8 @@
 #pragma once
 
+// Molecules under periodic boundaries: making them whole, wrapping them and centring them, as `gmx
+// trjconv` does.
+
 #include <optional>
 #include <span>
 #include <vector>
@@ -9,7 +12,8 @@
 
 namespace roil {
 
-/// The sets of atoms that `Topology::connections` join. Find them once, and use them on each frame.
+/// The connected components of `Topology::connections`. Find them once, and apply them to each
+/// frame.
 class Molecules {
  public:
   explicit Molecules(const Topology& topology, Periodic periodic = all_periodic);
@@ -28,8 +32,9 @@ class Molecules {
   /// moves.
   void wrap(Frame& frame) const;
 
-  /// Shifts everything along the periodic edges so that the centre of `atoms` is that of the box,
-  /// and wraps the molecules around it. In vacuum the centre goes to the origin.
+  /// Shifts the system along its periodic axes so that the geometric centre of `atoms` is the
+  /// centre of the box, and wraps the other molecules into the box. In vacuum that centre goes to
+  /// the origin.
   void centre_on(const std::vector<int>& atoms, Frame& frame) const;
 
  private:
@@ -40,13 +45,13 @@ class Molecules {
 
   std::span<const int> atoms_of(int molecule) const;
   Vec3d centre(int molecule, const Frame& frame) const;
-  Sphere extent(int molecule, const Frame& frame) const;
+  Sphere equivalent_sphere(int molecule, const Frame& frame) const;
   void shift(int molecule, Vec3d by, Frame& frame) const;
 
   Periodic periodic_;
   std::vector<int> of_atoms_;
-  /// The atoms of molecule m are at `starts_[m]` up to `starts_[m + 1]` in `order_`. Each but the
-  /// first is bonded to the earlier atom that `parents_` holds at the same place.
+  /// A spanning tree of each molecule. The atoms of molecule m are `order_[starts_[m]]` up to
+  /// `order_[starts_[m + 1]]`, and `order_[k]` is bonded to the earlier atom `parents_[k]`.
   std::vector<int> starts_, order_, parents_;
   std::vector<bool> is_chain_;
 };

@@ -20,9 +20,9 @@ Column column(const std::string& name, Quantity quantity, const UnitSystem& unit
   return {name, std::string(units.unit(quantity))};
 }
 
-analysis::MoleculeParts read_parts(const Value& selection, const Topology& topology) {
+analysis::SelectedMolecules read_parts(const Value& selection, const Topology& topology) {
   if (topology.connections.empty()) selection.fail("the system has no molecules");
-  analysis::MoleculeParts parts(topology, read_selection(selection, topology));
+  analysis::SelectedMolecules parts(topology, read_selection(selection, topology));
   if (parts.empty()) selection.fail("selects only virtual sites, which have no mass");
   return parts;
 }
@@ -169,7 +169,7 @@ class Msd : public Analysis {
   UnitSystem units_;
   const System& system_;
   std::vector<int> atoms_;
-  std::optional<analysis::MoleculeParts> parts_;
+  std::optional<analysis::SelectedMolecules> parts_;
   std::optional<Box> first_box_;
   analysis::MeanSquaredDisplacement displacement_;
 };
@@ -208,7 +208,7 @@ class Gyration : public Analysis {
 
  private:
   UnitSystem units_;
-  analysis::MoleculeParts parts_;
+  analysis::SelectedMolecules parts_;
   /// Of the two squares, and the number of frames.
   Archive::Reals sums_{0, 0, 0};
 };

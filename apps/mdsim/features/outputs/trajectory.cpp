@@ -5,7 +5,7 @@
 
 #include "roil/io/output/trajectory/writer.hpp"
 #include "roil/mdsim/setup/outputs.hpp"
-#include "roil/model/molecules/analysis/rdf.hpp"
+#include "roil/model/molecules/analysis/centrosymmetry.hpp"
 #include "roil/model/molecules/molecules.hpp"
 #include "roil/model/molecules/selection/subset.hpp"
 

@@ -5,6 +5,7 @@
 
 #include "roil/mdsim/system/sources.hpp"
 #include "roil/model/limits.hpp"
+#include "roil/model/molecules/builders/atomic_topology.hpp"
 #include "roil/model/molecules/builders/chains.hpp"
 #include "roil/model/molecules/builders/lattice.hpp"
 #include "roil/model/molecules/elements.hpp"

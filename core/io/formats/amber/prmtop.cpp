@@ -62,10 +62,10 @@ class TopologyReader {
     check_unused_sections(file_, counts_);
     read_cmaps(file_, topology_);
     read_charmm_terms(file_, topology_);
-    tidy(topology_);
+    finalize_topology(topology_);
     guess_elements(topology_);
     read_extra_points(file_, topology_);
-    if (!topology_.virtual_sites.empty()) tidy(topology_);
+    if (!topology_.virtual_sites.empty()) finalize_topology(topology_);
     return std::move(topology_);
   }
 

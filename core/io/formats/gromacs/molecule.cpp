@@ -54,7 +54,7 @@ class MoleculeReader {
       top_.exclusions.insert(top_.exclusions.end(), pairs.begin(), pairs.end());
     }
     top_.connections.insert(top_.connections.end(), unexcluded_.begin(), unexcluded_.end());
-    tidy(top_);
+    finalize_topology(top_);
     check_sites();
     guess_elements(top_);
     return std::move(molecule_);

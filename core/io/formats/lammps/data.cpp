@@ -8,7 +8,7 @@
 #include "roil/io/formats/lammps/pair_coefficients.hpp"
 #include "roil/model/molecules/adjacency.hpp"
 #include "roil/model/molecules/builders/assembly.hpp"
-#include "roil/model/molecules/builders/lattice.hpp"
+#include "roil/model/molecules/builders/atomic_topology.hpp"
 #include "roil/model/molecules/elements.hpp"
 
 namespace roil::lammps {
@@ -37,7 +37,7 @@ class DataReader {
     const auto weighted = read_terms(file_, atoms_, options_.lammps, topology());
     settle_charges();
     exclude_neighbours(weighted);
-    tidy(topology());
+    finalize_topology(topology());
     if (!file_.units.is_reduced()) guess_elements(topology());
     if (!options_.keeps_first_reading) pair_style_.refuse_four_site_water(topology());
     auto source = std::make_shared<const DataSource>(file_, atoms_, kinds, options_.lammps);

@@ -43,8 +43,8 @@ class EamText {
     }
   }
 
-  EvenTable embedding() { return {density_step, values(densities, scales.energy)}; }
-  EvenTable over_distance(double scale) { return {distance_step, values(distances, scale)}; }
+  UniformTable embedding() { return {density_step, values(densities, scales.energy)}; }
+  UniformTable over_distance(double scale) { return {distance_step, values(distances, scale)}; }
 
   /// The words that have yet to be read, on lines that start with a number.
   std::size_t words_left() const {
@@ -129,7 +129,7 @@ EamFile read_setfl(EamText& text, const std::vector<std::string>& elements) {
   if (size >= usual_size + 2 * pairs * text.distances) text.refuse_further_tables();
   const bool by_pairs = size >= usual_size + text.distances;
   std::vector<double> masses;
-  std::vector<EvenTable> embedding, density, pair;
+  std::vector<UniformTable> embedding, density, pair;
   for (std::size_t source = 0; source < count; ++source) {
     const Record line = text.file.record("the tables of each element");
     masses.push_back(line.real(1));
@@ -160,7 +160,7 @@ EamFile read_setfl(EamText& text, const std::vector<std::string>& elements) {
 
 struct Funcfl {
   double mass, cutoff;
-  EvenTable embedding, charge, density;
+  UniformTable embedding, charge, density;
 };
 
 Funcfl read_funcfl(EamText& text, const std::string& element) {
@@ -182,18 +182,18 @@ Funcfl read_funcfl(EamText& text, const std::string& element) {
   return tables;
 }
 
-double extent(const EvenTable& table) { return (table.values.size() - 1) * table.spacing; }
+double extent(const UniformTable& table) { return (table.values.size() - 1) * table.spacing; }
 
 /// LAMMPS's common grid for funcfl files: the widest spacing, and one point short of the longest.
 struct Grid {
-  void cover(const EvenTable& table) {
+  void cover(const UniformTable& table) {
     spacing = std::max(spacing, table.spacing);
     end = std::max(end, extent(table));
   }
 
   /// By Lagrange's cubic through the four nearest points.
-  EvenTable resample(const EvenTable& table) const {
-    EvenTable sampled{spacing, std::vector<double>(std::lround(end / spacing))};
+  UniformTable resample(const UniformTable& table) const {
+    UniformTable sampled{spacing, std::vector<double>(std::lround(end / spacing))};
     for (std::size_t i = 0; i < sampled.values.size(); ++i) {
       const double place = i * spacing / table.spacing;
       const auto k = std::clamp<std::size_t>(place, 1, table.values.size() - 3);
@@ -228,7 +228,7 @@ EamFile combine(const std::vector<Funcfl>& types) {
     eam.density.insert(eam.density.end(), types.size(), distances.resample(a.density));
     for (const Funcfl& b : types) {
       auto& product = eam.pair_times_distance.emplace_back(distances.resample(a.charge)).values;
-      const EvenTable other = distances.resample(b.charge);
+      const UniformTable other = distances.resample(b.charge);
       for (std::size_t i = 0; i < product.size(); ++i) product[i] *= other.values[i];
     }
   }

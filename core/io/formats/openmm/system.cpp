@@ -326,7 +326,7 @@ TopologyFile read_system(const std::filesystem::path& path) {
   settle_periodicity(system, periodic_force);
 
   find_connections(top);
-  tidy(top);
+  finalize_topology(top);
   settle_images(system);
   guess_elements(top);
   settle_fixed_particles(top);

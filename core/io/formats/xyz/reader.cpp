@@ -8,7 +8,7 @@
 
 #include "roil/io/formats/xyz/header.hpp"
 #include "roil/io/formats/xyz/writer.hpp"
-#include "roil/model/molecules/builders/lattice.hpp"
+#include "roil/model/molecules/builders/atomic_topology.hpp"
 #include "roil/model/molecules/elements.hpp"
 
 namespace roil::xyz {

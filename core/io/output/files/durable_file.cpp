@@ -17,7 +17,7 @@ namespace roil {
 
 namespace fs = std::filesystem;
 
-void writing(const fs::path& path, const std::function<void()>& action) {
+void with_output_errors(const fs::path& path, const std::function<void()>& action) {
   const auto failure = [&](std::string_view reason) {
     return OutputError(fmt::format("{}: cannot write: {}", path.string(), reason));
   };
@@ -33,20 +33,21 @@ void writing(const fs::path& path, const std::function<void()>& action) {
 }
 
 void sync_to_disk(const fs::path& path) {
-  writing(path, [&] {
+  with_output_errors(path, [&] {
     const int descriptor = ::open(path.c_str(), O_RDONLY | O_CLOEXEC);
     if (descriptor < 0) throw std::system_error(errno, std::generic_category());
     const int error = ::fsync(descriptor) == 0 ? 0 : errno;
     ::close(descriptor);
-    // EINVAL comes from file systems that have no such thing as syncing a folder.
+    // File systems that can't sync a folder give EINVAL.
     if (error != 0 && error != EINVAL) throw std::system_error(error, std::generic_category());
   });
 }
 
 void replace_file(const fs::path& path, const std::function<void(const fs::path&)>& write,
                   Replacing how) {
-  // Removing it frees the disk after a failure. It also outlives the rename where it was a hard
-  // link to the very file that it replaces.
+  // Removes the draft on every exit. After a failure that frees the disk. After success the draft
+  // still exists if it was a hard link to the file that it replaces, since rename then does
+  // nothing.
   struct Draft {
     fs::path path;
     ~Draft() {
@@ -54,7 +55,7 @@ void replace_file(const fs::path& path, const std::function<void(const fs::path&
       fs::remove(path, ignored);
     }
   };
-  writing(path, [&] {
+  with_output_errors(path, [&] {
     const auto claim = how == Replacing::unrecorded ? std::nullopt : std::optional(FileClaim(path));
     const Draft draft{
         claim ? claim->draft()

@@ -18,7 +18,7 @@ OutputFile::OutputFile(std::filesystem::path path, std::int64_t kept_bytes,
                        std::int64_t header_bytes)
     : path_(std::move(path)), size_(kept_bytes), header_bytes_(header_bytes) {}
 
-/// From here on the record knows the whole file, so it notices any edit.
+/// Records the checksum of the whole file, so that any later edit is noticed.
 OutputFile::~OutputFile() {
   if (descriptor_ < 0) return;
   ::close(descriptor_);
@@ -28,17 +28,17 @@ OutputFile::~OutputFile() {
       FileClaim(path_).record_as_it_is();
     }
   } catch (const std::exception&) {
-    // The record still knows how the file begins, as after a kill.
+    // The record still identifies the file by its first bytes, as it does after a kill.
   }
 }
 
-/// While the file grows, the record knows it by its first bytes after the header.
+/// While the file grows, the record identifies it by the first bytes after its header.
 void OutputFile::open(std::string_view first_text) {
   constexpr std::int64_t known_bytes = 2048;
   std::string start(std::min(size_, header_bytes_ + known_bytes), '\0');
   std::ifstream(path_, std::ios::binary).read(start.data(), std::ssize(start));
   if (size_ == 0) start = first_text.substr(0, header_bytes_ + known_bytes);
-  writing(path_, [&] {
+  with_output_errors(path_, [&] {
     FileClaim(path_).record_growth(start, header_bytes_,
                                    std::string_view(start).substr(header_bytes_));
   });
@@ -64,7 +64,7 @@ void OutputFile::overwrite(std::int64_t offset, std::string_view bytes) {
 
 std::int64_t OutputFile::sync() {
   if (size_ == 0) {
-    writing(path_, [&] { remove_written(path_); });
+    with_output_errors(path_, [&] { remove_written(path_); });
     return 0;
   }
   if (descriptor_ < 0) open({});

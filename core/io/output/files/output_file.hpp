@@ -1,5 +1,7 @@
 #pragma once
 
+// Result files that grow while a run lasts, such as logs.
+
 #include <cstdint>
 #include <filesystem>
 #include <string_view>
@@ -8,19 +10,19 @@
 
 namespace roil {
 
-/// A file that grows at its end, and is in its folder's record. Nothing on the disk changes before
-/// the first write or sync. Every failure is an OutputError that names it.
+/// A file that is appended to, and is listed in its folder's record. Nothing on the disk changes
+/// before the first write or sync. Every failure is an OutputError that names the file.
 class OutputFile {
  public:
-  /// A new file, or the first `kept_bytes` of the one that is there. Only its first `header_bytes`
-  /// will be overwritten.
+  /// Starts a new file, or keeps the first `kept_bytes` of an existing one. `overwrite` may change
+  /// only the first `header_bytes`.
   explicit OutputFile(std::filesystem::path path, std::int64_t kept_bytes = 0,
                       std::int64_t header_bytes = 0);
   OutputFile(const OutputFile&) = delete;
   OutputFile& operator=(const OutputFile&) = delete;
   ~OutputFile();
 
-  /// Other programs see the text at once.
+  /// Writes without buffering, so other programs see the text at once.
   void append(std::string_view text);
 
   /// Replaces bytes that the file has already.
@@ -28,7 +30,7 @@ class OutputFile {
 
   std::int64_t size() const { return size_; }
 
-  /// Puts all text on the disk, and returns the file's size. With no text there is no file.
+  /// Waits until all text is on the disk, and returns the file's size. An empty file is removed.
   std::int64_t sync();
 
  private:
@@ -40,7 +42,7 @@ class OutputFile {
   std::int64_t size_, header_bytes_;
 };
 
-/// Replaces the file at `path` in one step, so that no reader and no kill finds half of it.
+/// `replace_file` for contents that are in memory.
 void replace_text(const std::filesystem::path& path, std::string_view text,
                   Replacing how = Replacing::durably);
 

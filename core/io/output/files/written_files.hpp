@@ -1,5 +1,10 @@
 #pragma once
 
+// Roil replaces and deletes only files that it wrote. Each output folder has a record, a manifest
+// of those files. It holds checksums, since a name alone can't tell whether a user has put another
+// file in its place. An entry is added before its file appears, so the record is valid after a
+// kill.
+
 #include <cstdint>
 #include <filesystem>
 #include <map>
@@ -7,59 +12,62 @@
 #include <string>
 #include <vector>
 
-// Roil replaces and deletes only what it wrote. So each folder that it writes into has a record of
-// those files, with checksums, since a name alone can't tell whether a user has put another file in
-// their place. An entry is added before its file appears, so the record holds after a kill.
 namespace roil {
 
+/// Who wrote the file at a path.
 enum class Origin {
   absent,
   roil,
-  edited,  ///< Roil wrote a file of this name that began in the same way, and it has changed since.
+  edited,  ///< Roil wrote a file with this name and these first bytes, but it has changed since.
   user
 };
 
-/// One folder's record, as it was when this was made.
+/// A snapshot of one folder's record.
 class WrittenFiles {
  public:
   static constexpr const char* record_name = ".roil-files";
 
-  /// The checksum of a file, or of a stretch that stays the same while the file grows.
-  struct Mark {
+  /// Identifies a file by a checksum: of the whole file, or of a range of bytes that stays the same
+  /// while the file grows.
+  struct Signature {
     static constexpr std::int64_t whole = -1;
 
-    std::uint64_t opening = 0;  ///< The checksum of its first few bytes.
+    std::uint64_t opening = 0;  ///< The checksum of the file's first few bytes.
     std::int64_t offset = whole, length = 0;
     std::uint64_t checksum = 0;
 
-    bool operator==(const Mark&) const = default;
+    bool operator==(const Signature&) const = default;
   };
 
   /// Throws InputError if a user's file has the record's name.
   explicit WrittenFiles(std::filesystem::path folder);
 
   /// Whether the folder has a record at all.
-  bool exists() const { return !token_.empty(); }
-  bool lists(const std::string& name) const { return marks_.contains(name); }
+  bool exists() const { return !draft_suffix_.empty(); }
+  bool lists(const std::string& name) const { return signatures_.contains(name); }
   Origin origin(const std::string& name) const;
 
-  /// The paths of all that it lists, here and in its subfolders, whether or not they are there.
+  /// The paths of all recorded files, here and in subfolders, whether or not they exist.
   std::vector<std::filesystem::path> files() const;
 
-  /// Removes the drafts that a kill has left, here and in the subfolders.
+  /// Removes the temporary files that a kill has left, here and in subfolders.
   void remove_drafts() const;
-  /// Removes all files that are as Roil wrote them, the records, and the folders that this empties.
+  /// Removes all files that are as Roil wrote them, the records, and any subfolders that are then
+  /// empty.
   void remove_all() const;
 
  private:
+  /// Enters one path in its folder's record, before the file is written. Every failure is an
+  /// OutputError or a std::system_error.
   friend class FileClaim;
 
-  std::vector<Mark> matching_marks(const std::string& name) const;
+  std::vector<Signature> matching_signatures(const std::string& name) const;
   void compact() const;
 
   std::filesystem::path folder_;
-  std::string token_;  ///< Drawn at random, so that no user's file has a draft's name.
-  std::map<std::string, std::vector<Mark>> marks_;
+  /// Ends the names of temporary files. It is random, so that it matches no user's file.
+  std::string draft_suffix_;
+  std::map<std::string, std::vector<Signature>> signatures_;
   std::set<std::string> subfolders_;
   std::size_t entries_ = 0;
 };
@@ -67,36 +75,36 @@ class WrittenFiles {
 /// The right to write at one path. Every failure is an OutputError or a std::system_error.
 class FileClaim {
  public:
-  /// Makes the folder and its record if need be.
+  /// Creates the folder and its record if they are missing.
   explicit FileClaim(std::filesystem::path path);
 
-  /// Where to make a file that will be renamed to the path.
+  /// The path for a temporary file that will be renamed to the claimed path.
   std::filesystem::path draft() const;
 
-  /// Fails unless the path is free, or has a file as Roil wrote it. Otherwise that one and the
-  /// file at `next`, which is about to be renamed to the path, are both recorded as Roil's.
+  /// Records the file at `next`, which is about to be renamed to the claimed path, beside the
+  /// present one. Throws if the path holds a file that is not as Roil wrote it.
   void record_replacement(const std::filesystem::path& next) const;
-  /// Fails likewise. Otherwise the file may now change in any way that keeps `bytes` at `offset`.
-  /// It starts with `opening`.
+  /// Records a file that starts with `opening`, and may change in any way that keeps `bytes` at
+  /// `offset`. Throws as `record_replacement` does.
   void record_growth(std::string_view opening, std::int64_t offset, std::string_view bytes) const;
-  /// The file is Roil's just as it is now.
+  /// Records the file's present contents as Roil's, without any check.
   void record_as_it_is() const;
 
   /// Waits until the record is on the disk.
   void sync() const;
 
-  /// So many bytes are a file's opening.
+  /// The number of bytes that Signature::opening covers.
   static constexpr std::size_t opening_size = 8;
 
  private:
-  std::vector<WrittenFiles::Mark> require_own() const;
+  std::vector<WrittenFiles::Signature> require_replaceable() const;
 
   std::filesystem::path path_;
-  std::string token_;
+  std::string draft_suffix_;
 };
 
-/// Records files, as they are now, and subfolders that will have records of their own. Both are
-/// paths below `folder`. Its own record gains them in one step, and last.
+/// Records existing files as Roil's, and subfolders that will have records of their own. All paths
+/// are relative to `folder`. The record of `folder` itself is written last, in one step.
 void record_existing(const std::filesystem::path& folder,
                      const std::vector<std::filesystem::path>& files,
                      const std::set<std::filesystem::path>& subfolders);

@@ -1,6 +1,6 @@
 #pragma once
 
-// Values on a grid, on a surface or on particles over time, for ParaView.
+// Writes time series of values on a grid, on a surface or on particles, for ParaView.
 
 #include <cstdint>
 #include <filesystem>
@@ -16,25 +16,27 @@ namespace roil::frames {
 
 enum class Format { hdf5, vtk_xml };
 
-/// Values belong to its cells, and x varies fastest.
+/// A uniform grid, like VTK's ImageData. Values belong to cells, and x varies fastest.
 struct Image {
   Vec3<int> cells;
   Vec3d corner, spacing;
 };
 
-/// Values belong to its points.
+/// Particles or a triangle mesh, like VTK's PolyData. Values belong to points.
 struct PolyData {
-  std::int64_t count;
-  /// Empty where the points move. The first array then holds their positions.
+  std::int64_t count;  ///< The number of points.
+  /// The x, y and z of each point. If the points move, this is empty, and the first array holds
+  /// their positions.
   std::vector<float> points;
-  /// Three points for each. With none, the points are particles.
+  /// Three point indices per triangle. Without triangles, the points are particles.
   std::vector<std::int32_t> triangles;
-  /// Numbers of each point that never change.
+  /// Named integers per point that are the same in all frames.
   std::map<std::string, std::vector<std::int32_t>> labels;
 
   bool moves() const { return points.empty(); }
 };
 
+/// What every frame of a dataset holds.
 struct Contents {
   struct Array {
     std::string name;
@@ -47,30 +49,30 @@ struct Contents {
 
   /// The number of cells or points.
   std::int64_t items() const;
-  /// About how much each frame adds to the disk.
+  /// An estimate of the disk space that each frame takes.
   std::int64_t frame_bytes() const;
 };
 
 /// For each array, all components of one item, then of the next, and so on.
 using Values = std::vector<std::vector<float>>;
 
-/// Calls may come from any thread, one at a time, and throw OutputError. `sync` and `finish` are
-/// those of a Store.
+/// Calls may come from any thread, one at a time, and throw OutputError. `sync` and `finish` work
+/// as in Store.
 class DatasetWriter {
  public:
   virtual ~DatasetWriter() = default;
 
-  /// Sets the coming frame's values for some items, from number `first` on.
+  /// Writes the next frame's values for consecutive items, starting at item `first`.
   virtual void write(std::int64_t first, const Values& values) = 0;
-  /// Adds that frame, once it has all its values. Times must rise.
+  /// Completes the next frame, once all its values are written. Times must increase.
   virtual void commit(std::int64_t step, double time) = 0;
 
   virtual void sync() = 0;
   virtual void finish() = 0;
 };
 
-/// Opens the files at `stem`, such as "out/fields", to go on after their first `kept_frames`.
-/// `contents` outlives the writer. Throws InputError where the format is not in this build, or the
+/// Opens the files at `stem`, such as "out/fields", to continue after their first `kept_frames`.
+/// `contents` must outlive the writer. Throws InputError if this build lacks the format, or if the
 /// files have fewer frames or frames of another shape.
 std::unique_ptr<DatasetWriter> open_dataset(const std::filesystem::path& stem,
                                             const Contents& contents, std::int64_t kept_frames);
@@ -81,7 +83,7 @@ void require_format(Format format);
 /// The paths of a dataset's files, with `#` for the number of a part or a frame.
 std::vector<std::string> dataset_files(const std::string& stem, const Contents& contents);
 
-/// As `open_dataset`, for one format. The second is defined only in builds with VTK.
+/// `open_dataset` for one format. `open_xml_dataset` is defined only in builds with VTK.
 using DatasetOpener = std::unique_ptr<DatasetWriter>(const std::filesystem::path& stem,
                                                      const Contents& contents,
                                                      std::int64_t kept_frames);

@@ -16,8 +16,8 @@ Series series_of(const Contents& contents, const Contents::Array& array) {
   return {"/frames/" + array.name + "/value", with_components(axes, array.components)};
 }
 
-void describe_image(const hdf5::Group& vtk, const Contents& contents,
-                    const std::vector<Stretch>& stretches) {
+void write_image_metadata(const hdf5::Group& vtk, const Contents& contents,
+                          const std::vector<Segment>& segments) {
   const auto& [cells, corner, spacing] = std::get<Image>(contents.geometry);
   vtk.set_integers("WholeExtent", {0, cells.x, 0, cells.y, 0, cells.z});
   vtk.set_reals("Origin", {corner.x, corner.y, corner.z});
@@ -25,20 +25,20 @@ void describe_image(const hdf5::Group& vtk, const Contents& contents,
   vtk.set_reals("Direction", {1, 0, 0, 0, 1, 0, 0, 0, 1});
   for (const Contents::Array& array : contents.arrays) {
     const Series series = series_of(contents, array);
-    if (total_frames(stretches) > 1) {
+    if (total_frames(segments) > 1) {
       vtk.link("CellData/" + array.name, series.path);
     } else {
       // The reader finds the arrays of a single frame only if they have no axis of time.
-      vtk.concatenate("CellData/" + array.name, series.frame_shape, series.sources(stretches));
+      vtk.concatenate("CellData/" + array.name, series.frame_shape, series.sources(segments));
     }
   }
 }
 
-void describe_poly_data(const hdf5::Group& vtk, const Contents& contents,
-                        const std::vector<Stretch>& stretches) {
+void write_poly_data_metadata(const hdf5::Group& vtk, const Contents& contents,
+                              const std::vector<Segment>& segments) {
   const auto& poly = std::get<PolyData>(contents.geometry);
-  const std::uint64_t frames = total_frames(stretches), points = poly.count;
-  describe_poly_cells(vtk, frames, points, {}, poly.triangles);
+  const std::uint64_t frames = total_frames(segments), points = poly.count;
+  write_poly_cells(vtk, frames, points, {}, poly.triangles);
   if (!poly.moves()) {
     vtk.write("Points", poly.points, {points, 3});
     vtk.constant("Steps/PointOffsets", {frames}, 0);
@@ -51,7 +51,7 @@ void describe_poly_data(const hdf5::Group& vtk, const Contents& contents,
     const bool is_position = poly.moves() && &array == &contents.arrays.front();
     vtk.concatenate(is_position ? "Points" : "PointData/" + array.name,
                     with_components({frames * points}, array.components),
-                    series_of(contents, array).sources(stretches));
+                    series_of(contents, array).sources(segments));
     vtk.write(is_position ? "Steps/PointOffsets" : "Steps/PointDataOffsets/" + array.name,
               multiples<std::int64_t>(frames, points));
   }
@@ -62,13 +62,14 @@ Hdf5Layout layout_of(const Contents& contents) {
   for (const Contents::Array& array : contents.arrays) {
     layout.series.push_back(series_of(contents, array));
   }
-  layout.describe = [&contents](const hdf5::File& file, const std::vector<Stretch>& stretches) {
+  layout.write_metadata = [&contents](const hdf5::File& file,
+                                      const std::vector<Segment>& segments) {
     file.set_integer("roil_dataset_version", 1);
     const std::vector<double> times = file.dataset(dataset_time_path).read<double>();
     if (std::holds_alternative<Image>(contents.geometry)) {
-      describe_image(start_vtkhdf(file, "ImageData", times), contents, stretches);
+      write_image_metadata(create_vtkhdf_group(file, "ImageData", times), contents, segments);
     } else {
-      describe_poly_data(start_vtkhdf(file, "PolyData", times), contents, stretches);
+      write_poly_data_metadata(create_vtkhdf_group(file, "PolyData", times), contents, segments);
     }
   };
   return layout;

@@ -1,5 +1,8 @@
 #pragma once
 
+// Frames in HDF5. While a run lasts they are in part files, joined by an index of virtual datasets.
+// A finished run merges them into one file.
+
 #include <functional>
 #include <optional>
 
@@ -8,44 +11,46 @@
 
 namespace roil::frames {
 
-/// The first frames of a file, as one stretch of all.
-struct Stretch {
-  std::string file;  ///< As in hdf5::Source.
+/// The first `frames` frames of one file, as a piece of the whole series.
+struct Segment {
+  std::string file;  ///< A path as in hdf5::Source.
   std::uint64_t frames;
 };
 
-std::uint64_t total_frames(const std::vector<Stretch>& stretches);
+std::uint64_t total_frames(const std::vector<Segment>& segments);
 
 /// An array of floats that each frame has.
 struct Series {
   std::string path;  ///< It ends in "/value".
   hdf5::Shape frame_shape;
 
+  /// The number of values in one frame.
   std::uint64_t size() const;
   hdf5::Shape shape(std::uint64_t frames) const;
-  std::vector<hdf5::Source> sources(const std::vector<Stretch>& stretches) const;
+  std::vector<hdf5::Source> sources(const std::vector<Segment>& segments) const;
 };
 
-/// Parts, indices and finished files all hold their frames at these paths, so a finished file can
-/// serve as a part.
+/// The paths of the datasets. Parts, indices and finished files all use the same ones, so a
+/// finished file can serve as a part.
 struct Hdf5Layout {
   std::string step_path, time_path;
   std::vector<Series> series;
-  /// Adds the group "VTKHDF", and whatever else readers want, to a file that has those paths.
-  std::function<void(const hdf5::File&, const std::vector<Stretch>&)> describe;
+  /// Adds the group "VTKHDF", and any other metadata for readers, to a file that has those
+  /// datasets.
+  std::function<void(const hdf5::File&, const std::vector<Segment>&)> write_metadata;
 };
 
 class Hdf5Store : public Store {
  public:
-  /// Opens the frames at `stem`, whether new, stopped or finished, to go on after the first
-  /// `kept_frames`. The file has a name for each of `endings`. Throws InputError where there are
+  /// Opens the output at `stem`, whether new, interrupted or finished, to continue after its first
+  /// `kept_frames`. The file gets one name for each of `endings`. Throws InputError if there are
   /// fewer frames, or frames of another shape.
   Hdf5Store(const std::filesystem::path& stem, const std::vector<std::string>& endings,
             Hdf5Layout layout, std::uint64_t kept_frames);
 
-  /// Sets some of a series' values in the coming frame, from value number `first` on.
+  /// Writes part of one series of the next frame, starting at the flat index `first`.
   void write(std::size_t series, std::uint64_t first, std::span<const float> values);
-  /// Adds that frame, once it has all its values.
+  /// Completes the next frame, once all its values are written.
   void commit(std::int64_t step, double time);
 
   void finish() override;
@@ -65,8 +70,8 @@ class Hdf5Store : public Store {
 
   std::string part_name(std::uint64_t first_frame) const;
   std::filesystem::path part_path(std::uint64_t first_frame) const;
-  void recall(const std::filesystem::path& path, std::uint64_t most);
-  void recall_parts(std::uint64_t kept_frames);
+  void load_kept_frames(const std::filesystem::path& path, std::uint64_t most);
+  void load_kept_parts(std::uint64_t kept_frames);
   void drop_later_frames() override;
   void discard_parts(const std::filesystem::path& finished) const;
   void remove_parts() const;
@@ -74,16 +79,18 @@ class Hdf5Store : public Store {
   void start_part();
   void sync_stored() override;
   void write_index() override;
-  void gather(const hdf5::File& file) const;
-  void replace_names(const std::function<void(const hdf5::File&)>& fill) const;
+  void merge_parts(const hdf5::File& file) const;
+  void replace_public_files(const std::function<void(const hdf5::File&)>& fill) const;
 
   std::filesystem::path folder_, parts_folder_;
-  std::vector<std::filesystem::path> names_;  ///< Hard links to one file, or else copies of it.
-  std::optional<std::filesystem::path> finished_;  ///< The name that held a finished file at first.
+  /// The paths that readers open: hard links to one file, or else copies of it.
+  std::vector<std::filesystem::path> public_paths_;
+  /// The finished file that was found when the store was opened, if any.
+  std::optional<std::filesystem::path> finished_;
   Hdf5Layout layout_;
   std::vector<std::int64_t> steps_;
-  std::vector<Stretch> stretches_;
-  std::optional<Part> part_;  ///< The last of `stretches_`, if frames may be added to it.
+  std::vector<Segment> segments_;
+  std::optional<Part> part_;  ///< The last of `segments_`, if frames may be added to it.
 };
 
 }  // namespace roil::frames

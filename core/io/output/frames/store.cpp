@@ -11,9 +11,9 @@ namespace {
 
 using Clock = std::chrono::steady_clock;
 
-// An index grows with the number of frames. Waiting in proportion to the time that the last one
-// took keeps its share of a run below 2%, however long the run gets.
-constexpr Clock::duration least_wait = std::chrono::seconds(2);
+// Writing the index takes longer as frames are added. Waiting 50 times as long as the last one took
+// keeps indexing below 2% of a run's time.
+constexpr Clock::duration min_wait = std::chrono::seconds(2);
 constexpr int wait_per_cost = 50;
 
 }  // namespace
@@ -41,7 +41,7 @@ void Store::publish() {
   write_index();
   unpublished_ = false;
   const auto end = Clock::now();
-  next_index_ = end + std::max(least_wait, wait_per_cost * (end - start));
+  next_index_ = end + std::max(min_wait, wait_per_cost * (end - start));
 }
 
 void refuse_resume(const std::filesystem::path& path, const std::string& reason) {

@@ -3,7 +3,7 @@
 namespace roil::frames {
 namespace {
 
-/// The reader wants every kind of cell, even those that there are none of.
+/// VTK's reader needs a group for every kind of cell, even an empty one.
 void write_cells(const hdf5::Group& vtk, const std::string& kind,
                  const std::vector<std::int32_t>& points, std::uint64_t points_per_cell) {
   const std::uint64_t cells = points.size() / points_per_cell;
@@ -21,8 +21,8 @@ hdf5::Shape with_components(hdf5::Shape axes, std::uint64_t components) {
   return axes;
 }
 
-hdf5::Group start_vtkhdf(const hdf5::File& file, const std::string& type,
-                         const std::vector<double>& times) {
+hdf5::Group create_vtkhdf_group(const hdf5::File& file, const std::string& type,
+                                const std::vector<double>& times) {
   hdf5::Group vtk = file.create_group("VTKHDF");
   vtk.set_integers("Version", {2, 2});
   vtk.set_text("Type", type);
@@ -32,9 +32,9 @@ hdf5::Group start_vtkhdf(const hdf5::File& file, const std::string& type,
   return vtk;
 }
 
-void describe_poly_cells(const hdf5::Group& vtk, std::uint64_t frames, std::uint64_t points,
-                         const std::vector<std::int32_t>& lines,
-                         const std::vector<std::int32_t>& triangles) {
+void write_poly_cells(const hdf5::Group& vtk, std::uint64_t frames, std::uint64_t points,
+                      const std::vector<std::int32_t>& lines,
+                      const std::vector<std::int32_t>& triangles) {
   vtk.write("NumberOfPoints", std::vector<std::int64_t>(1, points));
   // ParaView draws cells, not points: a point that is in no cell would be invisible.
   write_cells(vtk, "Vertices", multiples<std::int32_t>(triangles.empty() ? points : 0, 1), 1);

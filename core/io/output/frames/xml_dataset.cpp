@@ -33,7 +33,7 @@ vtkSmartPointer<vtkDataSet> make_geometry(const PolyData& poly) {
   return data;
 }
 
-/// VTK writes a file at once, so the pieces of a frame are gathered here.
+/// VTK writes a whole file at once, so this collects the pieces of a frame in memory.
 class XmlDataset final : public DatasetWriter {
  public:
   XmlDataset(const std::filesystem::path& stem, const Contents& contents, std::int64_t kept_frames)

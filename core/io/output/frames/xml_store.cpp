@@ -62,16 +62,16 @@ vtkSmartPointer<vtkPolyData> make_poly_cells(std::uint64_t points,
 }
 
 XmlStore::XmlStore(const fs::path& stem, std::string ending, std::int64_t kept_frames,
-                   const std::function<bool(vtkDataSet&)>& fits)
+                   const std::function<bool(vtkDataSet&)>& matches_run)
     : index_(with_ending(stem, xml_ending)),
       folder_(with_ending(stem, xml_folder_ending)),
       ending_(std::move(ending)),
       synced_frames_(kept_frames) {
-  if (kept_frames > 0) recall(kept_frames, fits);
+  if (kept_frames > 0) load_kept_frames(kept_frames, matches_run);
 }
 
 void XmlStore::drop_later_frames() {
-  writing(folder_, [&] {
+  with_output_errors(folder_, [&] {
     write_index();
     const WrittenFiles written(folder_);
     for (const fs::path& path : written.files()) {
@@ -94,7 +94,7 @@ void XmlStore::append(std::int64_t step, double time, vtkDataSet& frame) {
   writer->EncodeAppendedDataOff();
   writer->WriteToOutputStringOn();
   const fs::path path = frame_path(frames());
-  writing(path, [&] {
+  with_output_errors(path, [&] {
     if (!writer->Write()) throw std::runtime_error("VTK failed to encode the frame");
     replace_text(path, writer->GetOutputString(), Replacing::quickly);
   });
@@ -109,7 +109,8 @@ fs::path XmlStore::frame_path(std::int64_t frame) const {
   return folder_.parent_path() / frame_name(frame);
 }
 
-void XmlStore::recall(std::int64_t kept_frames, const std::function<bool(vtkDataSet&)>& fits) {
+void XmlStore::load_kept_frames(std::int64_t kept_frames,
+                                const std::function<bool(vtkDataSet&)>& matches_run) {
   times_ = read_times(index_);
   std::int64_t found = 0;
   while (found < std::min(frames(), kept_frames) && fs::exists(frame_path(found))) ++found;
@@ -121,7 +122,7 @@ void XmlStore::recall(std::int64_t kept_frames, const std::function<bool(vtkData
   reader->SetFileName(last.c_str());
   reader->Update();
   vtkDataSet* frame = reader->GetOutputAsDataSet();
-  if (!frame || !fits(*frame)) refuse_other_shape(last);
+  if (!frame || !matches_run(*frame)) refuse_other_shape(last);
 }
 
 void XmlStore::sync_stored() {

@@ -1,6 +1,6 @@
 #pragma once
 
-// Only for builds with VTK.
+// Frames as VTK XML files. Include this only in builds with VTK.
 
 #include <functional>
 
@@ -22,7 +22,7 @@ vtkSmartPointer<VtkArray> make_array(const std::string& name, const std::vector<
   return array;
 }
 
-/// The cells of `describe_poly_cells`, on points that are yet to be set.
+/// Makes the same cells as `write_poly_cells`. The caller sets the points' positions.
 vtkSmartPointer<vtkPolyData> make_poly_cells(std::uint64_t points,
                                              const std::vector<std::int32_t>& lines,
                                              const std::vector<std::int32_t>& triangles);
@@ -30,17 +30,19 @@ vtkSmartPointer<vtkPolyData> make_poly_cells(std::uint64_t points,
 /// A .pvd file that lists a VTK XML file for each frame.
 class XmlStore : public Store {
  public:
-  /// Opens the frames at `stem`, to go on after the first `kept_frames`. `ending` is theirs,
-  /// such as ".vti". `fits` judges the last one that is kept. Throws InputError.
+  /// Opens the output at `stem`, to continue after its first `kept_frames`. `ending` is the
+  /// extension of a frame's file, such as ".vti". Throws InputError if frames are missing, or if
+  /// `matches_run` rejects the last kept one.
   XmlStore(const std::filesystem::path& stem, std::string ending, std::int64_t kept_frames,
-           const std::function<bool(vtkDataSet&)>& fits);
+           const std::function<bool(vtkDataSet&)>& matches_run);
 
   void append(std::int64_t step, double time, vtkDataSet& frame);
 
  private:
   std::string frame_name(std::int64_t frame) const;
   std::filesystem::path frame_path(std::int64_t frame) const;
-  void recall(std::int64_t kept_frames, const std::function<bool(vtkDataSet&)>& fits);
+  void load_kept_frames(std::int64_t kept_frames,
+                        const std::function<bool(vtkDataSet&)>& matches_run);
   void drop_later_frames() override;
   void sync_stored() override;
   void write_index() override;

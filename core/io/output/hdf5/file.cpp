@@ -9,7 +9,8 @@
 namespace roil::hdf5 {
 namespace {
 
-Handle making_groups() {
+/// Makes HDF5 create the missing groups of a path.
+Handle link_properties() {
   Handle properties = acquire(H5Pcreate, H5P_LINK_CREATE);
   call(H5Pset_create_intermediate_group, properties, 1U);
   return properties;
@@ -19,7 +20,7 @@ Handle dataset_properties() { return acquire(H5Pcreate, H5P_DATASET_CREATE); }
 
 Handle create_dataset(hid_t group, const std::string& name, hid_t type, const Shape& shape,
                       hid_t properties = H5P_DEFAULT) {
-  return acquire(H5Dcreate2, group, name.c_str(), type, make_space(shape), making_groups(),
+  return acquire(H5Dcreate2, group, name.c_str(), type, make_space(shape), link_properties(),
                  properties, H5P_DEFAULT);
 }
 
@@ -47,10 +48,11 @@ void collect_datasets(hid_t group, const std::string& prefix, std::vector<std::s
   }
 }
 
-/// Calls `work` with the spaces, in memory and in the file, of each of the few boxes that `count`
-/// values from `first` on make up, and with the number of values before that box.
+/// Splits the `count` values from the flat index `first` into a few rectangular hyperslabs. Calls
+/// `work(memory space, file space, values done)` for each.
 template <class Work>
-void for_each_box(const Shape& shape, std::uint64_t first, std::uint64_t count, const Work& work) {
+void for_each_hyperslab(const Shape& shape, std::uint64_t first, std::uint64_t count,
+                        const Work& work) {
   const std::uint64_t row = row_size(shape);
   if (first + count > row * shape[0]) throw Error("a dataset is too short");
   for (std::uint64_t done = 0; done < count;) {
@@ -64,9 +66,10 @@ void for_each_box(const Shape& shape, std::uint64_t first, std::uint64_t count, 
       sizes[axis] = 1;
     }
     sizes[axis] = std::min<hsize_t>(shape[axis] - start[axis], (count - done) / slice);
-    const Handle box = make_space(shape);
-    call(H5Sselect_hyperslab, box, H5S_SELECT_SET, start.data(), nullptr, sizes.data(), nullptr);
-    work(make_space({sizes.begin(), sizes.end()}), box, done);
+    const Handle hyperslab = make_space(shape);
+    call(H5Sselect_hyperslab, hyperslab, H5S_SELECT_SET, start.data(), nullptr, sizes.data(),
+         nullptr);
+    work(make_space({sizes.begin(), sizes.end()}), hyperslab, done);
     done += sizes[axis] * slice;
   }
 }
@@ -105,16 +108,18 @@ Kind Dataset::kind() const {
 
 template <class T>
 void Dataset::write_values(std::uint64_t first, std::span<const T> values) const {
-  for_each_box(shape(), first, values.size(), [&](hid_t memory, hid_t box, std::uint64_t done) {
-    call(H5Dwrite, handle_, native_type<T>(), memory, box, H5P_DEFAULT, values.data() + done);
-  });
+  for_each_hyperslab(shape(), first, values.size(),
+                     [&](hid_t memory, hid_t hyperslab, std::uint64_t done) {
+                       call(H5Dwrite, handle_, native_type<T>(), memory, hyperslab, H5P_DEFAULT,
+                            values.data() + done);
+                     });
 }
 
 template <class T>
 std::vector<T> Dataset::read_values(std::uint64_t first, std::uint64_t count) const {
   std::vector<T> values(count);
-  for_each_box(shape(), first, count, [&](hid_t memory, hid_t box, std::uint64_t done) {
-    call(H5Dread, handle_, native_type<T>(), memory, box, H5P_DEFAULT, values.data() + done);
+  for_each_hyperslab(shape(), first, count, [&](hid_t memory, hid_t hyperslab, std::uint64_t done) {
+    call(H5Dread, handle_, native_type<T>(), memory, hyperslab, H5P_DEFAULT, values.data() + done);
   });
   return values;
 }
@@ -136,11 +141,11 @@ std::string Dataset::read_text() const {
 
 Group Group::create_group(const std::string& name) const {
   return Group{
-      acquire(H5Gcreate2, handle_, name.c_str(), making_groups(), H5P_DEFAULT, H5P_DEFAULT)};
+      acquire(H5Gcreate2, handle_, name.c_str(), link_properties(), H5P_DEFAULT, H5P_DEFAULT)};
 }
 
 void Group::link(const std::string& name, const std::string& target) const {
-  call(H5Lcreate_hard, handle_, target.c_str(), handle_, name.c_str(), making_groups(),
+  call(H5Lcreate_hard, handle_, target.c_str(), handle_, name.c_str(), link_properties(),
        H5P_DEFAULT);
 }
 

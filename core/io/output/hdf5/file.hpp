@@ -1,5 +1,9 @@
 #pragma once
 
+// A C++ wrapper for the parts of HDF5 that Roil uses. A name may be a path, whose missing groups
+// are created. A row is one slice of a dataset along its first axis. `T` is int32_t, int64_t, float
+// or double.
+
 #include <cstdint>
 #include <filesystem>
 #include <optional>
@@ -9,11 +13,9 @@
 #include <utility>
 #include <vector>
 
-/// As much of HDF5 as Roil needs. Names may be paths, whose missing groups are made on the way. A
-/// row is one slice of a dataset along its first axis. `T` is int32_t, int64_t, float or double.
 namespace roil::hdf5 {
 
-/// Any failure of the library. It gives the cause; the caller knows the file.
+/// Any failure of the HDF5 library. The message has the cause, and the caller adds the file's name.
 struct Error : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
@@ -25,7 +27,7 @@ enum class Kind { integer, real, text };
 /// H5MD prescribes texts of fixed length for some attributes and of variable length for others.
 enum class TextLength { fixed, variable };
 
-/// Owns one of the library's identifiers.
+/// Owns an hid_t.
 class Handle {
  public:
   explicit Handle(std::int64_t id) : id_(id) {}
@@ -48,17 +50,18 @@ class Object {
  public:
   explicit Object(Handle handle) : handle_(std::move(handle)) {}
 
-  /// An attribute that exists is overwritten in place, which changes nothing else in the file.
+  /// The setters write attributes. An existing attribute is overwritten in place, which changes
+  /// nothing else in the file.
   void set_integer(const std::string& name, std::int64_t value) const;
   void set_integers(const std::string& name, const std::vector<std::int64_t>& values) const;
   void set_reals(const std::string& name, const std::vector<double>& values) const;
   void set_text(const std::string& name, const std::string& value,
                 TextLength length = TextLength::fixed) const;
   void set_texts(const std::string& name, const std::vector<std::string>& values) const;
-  /// Refers to the object at the absolute path `target`.
+  /// Writes an object reference to the absolute path `target`.
   void set_reference(const std::string& name, const std::string& target) const;
 
-  /// None where there is no such attribute.
+  /// Reads an integer attribute, if it exists.
   std::optional<std::int64_t> integer(const std::string& name) const;
 
  protected:
@@ -72,7 +75,7 @@ class Dataset : public Object {
   Shape shape() const;
   Kind kind() const;
 
-  /// These count the values in the order of memory, through all axes.
+  /// `first` and `count` are flat indices, in row-major order over all axes.
   template <class T>
   void write_values(std::uint64_t first, std::span<const T> values) const;
   template <class T>
@@ -85,15 +88,15 @@ class Dataset : public Object {
     return read_rows<T>(0, shape().at(0));
   }
 
-  /// Of a dataset made by `Group::write_text`.
+  /// Reads a dataset that `Group::write_text` made.
   std::string read_text() const;
 };
 
-/// The first rows of a dataset, as one stretch of a virtual dataset.
+/// The first rows of a dataset, as one source of a virtual dataset.
 struct Source {
   std::string file;  ///< Relative to the folder of the file that refers to it; "." is that file.
   std::string dataset;
-  Shape shape;  ///< Of the stretch. The dataset may have more rows.
+  Shape shape;  ///< The shape of the mapped rows. The dataset may have more.
 };
 
 class Group : public Object {
@@ -101,7 +104,7 @@ class Group : public Object {
   using Object::Object;
 
   Group create_group(const std::string& name) const;
-  /// Gives the object at `target` a second name.
+  /// Makes `name` a hard link to the object at `target`.
   void link(const std::string& name, const std::string& target) const;
 
   template <class T>
@@ -113,16 +116,17 @@ class Group : public Object {
   Dataset write_text(const std::string& name, const std::string& value) const;
   Dataset write_texts(const std::string& name, const std::vector<std::string>& values) const;
 
-  /// Has its place in the file from the start, so writing rows changes none of the file's
-  /// structure. It takes no disk until written, where the file system has sparse files.
+  /// Creates a dataset whose space is allocated at once, so that writing rows changes none of the
+  /// file's metadata. On a file system with sparse files, it takes no disk space until it is
+  /// written.
   template <class T>
   Dataset reserve(const std::string& name, const Shape& shape) const;
 
-  /// Reads as `value` everywhere, and stores nothing.
+  /// Creates a dataset that reads as `value` everywhere, and takes no space.
   Dataset constant(const std::string& name, const Shape& shape, std::int64_t value) const;
 
-  /// Reads as the floats of `sources` one after another, reshaped to `shape`, with NaN for a source
-  /// that is missing. Each source fills a whole number of rows.
+  /// Creates a virtual dataset of floats that joins `sources` and has `shape`. A missing source
+  /// reads as NaN. Each source must fill a whole number of rows.
   Dataset concatenate(const std::string& name, const Shape& shape,
                       const std::vector<Source>& sources) const;
 
@@ -138,8 +142,8 @@ class Group : public Object {
 class File : public Group {
  public:
   enum class Format {
-    plain,       ///< Opens after its writer was killed.
-    checksummed  ///< Its structure carries checksums, but it opens only if it was closed.
+    plain,       ///< The file still opens after its writer was killed.
+    checksummed  ///< Its metadata has checksums, but it opens only if it was closed.
   };
   enum class Access { read, update };
 

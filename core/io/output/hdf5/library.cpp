@@ -13,8 +13,9 @@ static_assert(std::is_same_v<hid_t, std::int64_t>, "Roil needs HDF5 1.10 or late
 // must precede the first use of the library, which may be netCDF's.
 [[maybe_unused]] const herr_t no_clean_up = H5dont_atexit();
 
-/// The system's own words, where the library quotes them among addresses and byte counts.
-std::string_view essence(std::string_view description) {
+/// Extracts the operating system's message, such as "No space left on device", if HDF5's
+/// description quotes one.
+std::string_view system_message(std::string_view description) {
   constexpr std::string_view opening = "error message = '";
   const std::size_t start = description.find(opening);
   if (start == std::string_view::npos) return description;
@@ -24,7 +25,9 @@ std::string_view essence(std::string_view description) {
 
 }  // namespace
 
-void silence() { [[maybe_unused]] thread_local herr_t once = H5Eset_auto2(H5E_DEFAULT, {}, {}); }
+void silence_error_printing() {
+  [[maybe_unused]] thread_local herr_t once = H5Eset_auto2(H5E_DEFAULT, {}, {});
+}
 
 bool is_thread_safe() {
   hbool_t is_safe = false;
@@ -35,7 +38,7 @@ bool is_thread_safe() {
 void throw_last_error() {
   std::string cause = "HDF5 failed";
   const auto keep_innermost = [](unsigned depth, const H5E_error2_t* error, void* text) -> herr_t {
-    if (depth == 0 && error->desc) *static_cast<std::string*>(text) = essence(error->desc);
+    if (depth == 0 && error->desc) *static_cast<std::string*>(text) = system_message(error->desc);
     return 0;
   };
   H5Ewalk2(H5E_DEFAULT, H5E_WALK_UPWARD, keep_innermost, &cause);
@@ -45,7 +48,7 @@ void throw_last_error() {
 
 Handle::~Handle() {
   if (id_ < 0) return;
-  silence();
+  silence_error_printing();
   if (H5Idec_ref(id_) < 0) H5Eclear2(H5E_DEFAULT);
 }
 

@@ -1,5 +1,7 @@
 #pragma once
 
+// The base of the DCD, XTC and XYZ writers.
+
 #include <fstream>
 
 #include "roil/io/output/files/output_file.hpp"
@@ -19,14 +21,14 @@ class AppendingWriter : public TrajectoryWriter {
  protected:
   explicit AppendingWriter(std::filesystem::path path) : path_(std::move(path)) {}
 
-  /// Finds the end of `kept_frames`, where the file will be cut. Its first `header_bytes` may be
-  /// overwritten. Constructors end with this call.
+  /// Finds the end of the first `kept_frames` frames, where the file will be truncated. The first
+  /// `header_bytes` may be overwritten later. Each derived constructor must call this last.
   void open(std::int64_t kept_frames, std::int64_t header_bytes = 0);
 
   /// Adds frame number `frames()` to `file_`.
   virtual void store(std::int64_t step, double time, const Frame& frame,
                      const AtomValues& values) = 0;
-  /// Moves `file` past frame number `frames()`, or makes it fail.
+  /// Moves `file` past frame number `frames()`, or sets its failbit if that frame is incomplete.
   virtual void skip_frame(std::istream& file) = 0;
 
   const std::filesystem::path path_;

@@ -15,15 +15,15 @@ void flatten(std::span<const Vec3d> vectors, double scale, std::vector<float>& f
   }
 }
 
-/// Lists the distinct names in the order of their first use, and gives the place of each name.
+/// Stores the distinct names in the order of their first use, and each atom's index into them.
 void add_names(Labels& labels, const std::string& subject, const std::vector<std::string>& names) {
   std::vector<std::string>& list = labels.name_lists[subject + "_names"];
   std::vector<std::int32_t>& indices = labels.per_atom[subject + "_name_index"];
-  std::map<std::string, std::int32_t> places;
+  std::map<std::string, std::int32_t> index_of;
   for (const std::string& name : names) {
-    const auto [place, is_new] = places.try_emplace(name, list.size());
+    const auto [entry, is_new] = index_of.try_emplace(name, list.size());
     if (is_new) list.push_back(name);
-    indices.push_back(place->second);
+    indices.push_back(entry->second);
   }
 }
 

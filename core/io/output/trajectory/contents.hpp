@@ -1,5 +1,7 @@
 #pragma once
 
+// The data of a trajectory in the form that HDF5 and VTK XML store.
+
 #include <cstdint>
 #include <map>
 #include <string>
@@ -7,7 +9,6 @@
 
 #include "roil/io/output/trajectory/writer.hpp"
 
-// What a trajectory holds, whatever its format.
 namespace roil::trajectory {
 
 /// A frame in the file's units. Vectors are flattened; what the file doesn't store is empty.
@@ -23,12 +24,12 @@ struct StoredFrame {
               const AtomValues& values, const TrajectorySettings& settings);
 };
 
-/// What all frames have in common.
+/// The data that is the same in all frames: bonds, names, types and residues.
 struct Labels {
   explicit Labels(const Topology& topology);
 
   std::uint64_t atoms;
-  std::vector<std::int32_t> bonds;  ///< Two atoms for each.
+  std::vector<std::int32_t> bonds;  ///< Two atom indices per bond.
   std::map<std::string, std::vector<std::int32_t>> per_atom;
   /// ParaView reads no text per atom from VTKHDF. So the distinct names are listed here, and
   /// `per_atom` has indices into the lists, which also serve for colouring and thresholds.

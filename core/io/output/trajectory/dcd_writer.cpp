@@ -16,17 +16,17 @@
 namespace roil::trajectory {
 namespace {
 
-constexpr double picoseconds_per_time_unit = 0.04888821;
+constexpr double picoseconds_per_akma_time = 0.04888821;
 /// A cell is stored as three lengths and three cosines. From version 22 on, CHARMM stores a
 /// symmetric matrix in their place, and cpptraj goes by this number.
 constexpr std::int32_t version_with_angles = 21;
 
-struct Header {
+struct DcdHeader {
   std::int32_t control_start = 84;
   std::array<char, 4> kind{'C', 'O', 'R', 'D'};
   std::int32_t frames = 0, first_step = 0, interval = 1, last_step = 0;
   std::array<std::int32_t, 5> unused_before{};
-  float timestep = 1 / picoseconds_per_time_unit;
+  float timestep = 1 / picoseconds_per_akma_time;
   std::int32_t has_cell = 0;
   std::array<std::int32_t, 8> unused_after{};
   std::int32_t charmm_version = version_with_angles, control_end = 84;
@@ -37,7 +37,7 @@ struct Header {
 
   std::int32_t atoms_start = 4, atoms = 0, atoms_end = 4;
 };
-static_assert(sizeof(Header) == 196);
+static_assert(sizeof(DcdHeader) == 196);
 
 template <class T>
 std::string_view bytes_of(const T* values, std::size_t count) {
@@ -45,7 +45,7 @@ std::string_view bytes_of(const T* values, std::size_t count) {
 }
 
 template <class Values>
-void add_record(std::string& bytes, const Values& values) {
+void append_fortran_record(std::string& bytes, const Values& values) {
   const auto size = static_cast<std::int32_t>(values.size() * sizeof(values[0]));
   bytes.append(bytes_of(&size, 1));
   bytes.append(bytes_of(values.data(), values.size()));
@@ -53,7 +53,7 @@ void add_record(std::string& bytes, const Values& values) {
 }
 
 /// The header counts steps in 32 bits, and a long run has more.
-std::int32_t capped(double steps) {
+std::int32_t clamp_to_int32(double steps) {
   return static_cast<std::int32_t>(
       std::clamp<double>(std::rint(steps), 0, std::numeric_limits<std::int32_t>::max()));
 }
@@ -66,7 +66,7 @@ class DcdWriter final : public AppendingWriter {
         scale_(settings.is_reduced() ? 1 : 10),
         header_{.has_cell = settings.periodic,
                 .atoms = static_cast<std::int32_t>(topology.atoms.size())} {
-    open(kept_frames, offsetof(Header, title_start));
+    open(kept_frames, offsetof(DcdHeader, title_start));
   }
 
   void sync() override {
@@ -76,12 +76,12 @@ class DcdWriter final : public AppendingWriter {
 
  private:
   void skip_frame(std::istream& file) override {
-    if (frames() == 0) recall_header(file);
+    if (frames() == 0) read_existing_header(file);
     file.seekg((header_.has_cell != 0 ? 56 : 0) + 3 * (8 + 4LL * header_.atoms), std::ios::cur);
   }
 
-  void recall_header(std::istream& file) {
-    Header old;
+  void read_existing_header(std::istream& file) {
+    DcdHeader old;
     if (!file.read(reinterpret_cast<char*>(&old), sizeof old)) return;
     const std::string title(old.title.begin(), old.title.end());
     if (old.atoms != header_.atoms || old.has_cell != header_.has_cell ||
@@ -93,18 +93,19 @@ class DcdWriter final : public AppendingWriter {
     header_.charmm_version = version_with_angles;
   }
 
-  /// Readers take a frame's time to be its step times the length of a step.
-  void space_frames(double steps, double time) {
+  /// Sets the header's interval and time step from the steps and the time between frames. Readers
+  /// compute a frame's time as its step times the time step.
+  void set_frame_spacing(double steps, double time) {
     if (steps <= 0 || time <= 0) return;
-    header_.interval = capped(steps);
+    header_.interval = clamp_to_int32(steps);
     const double timestep = time / header_.interval;
-    header_.timestep = static_cast<float>(timestep / picoseconds_per_time_unit);
-    header_.first_step = capped(first_time_ / timestep);
+    header_.timestep = static_cast<float>(timestep / picoseconds_per_akma_time);
+    header_.first_step = clamp_to_int32(first_time_ / timestep);
   }
 
   void write_header(std::int64_t count) {
     header_.frames = static_cast<std::int32_t>(count);
-    header_.last_step = capped(header_.first_step + (count - 1.0) * header_.interval);
+    header_.last_step = clamp_to_int32(header_.first_step + (count - 1.0) * header_.interval);
     file_->overwrite(0, bytes_of(&header_, 1));
   }
 
@@ -113,32 +114,33 @@ class DcdWriter final : public AppendingWriter {
     if (frames() == 0) {
       first_step_ = static_cast<double>(step);
       first_time_ = time;
-      space_frames(first_step_, time);
+      set_frame_spacing(first_step_, time);
       header_.title.fill(' ');
       fmt::format_to_n(header_.title.begin(), header_.title.size(),
                        "Written by Roil from step {}, time {}", step, time);
       bytes = bytes_of(&header_, 1);
     }
-    if (frames() == 1) space_frames(static_cast<double>(step) - first_step_, time - first_time_);
+    if (frames() == 1)
+      set_frame_spacing(static_cast<double>(step) - first_step_, time - first_time_);
 
     if (header_.has_cell != 0) {
       const auto [a, b, c] = frame.box.value();
       const auto cosine = [](Vec3d u, Vec3d v) { return dot(u, v) / (norm(u) * norm(v)); };
-      add_record(bytes, std::array{norm(a) * scale_, cosine(a, b), norm(b) * scale_, cosine(a, c),
-                                   cosine(b, c), norm(c) * scale_});
+      append_fortran_record(bytes, std::array{norm(a) * scale_, cosine(a, b), norm(b) * scale_,
+                                              cosine(a, c), cosine(b, c), norm(c) * scale_});
     }
     std::vector<float> values(frame.positions.size());
     for (int axis = 0; axis < 3; ++axis) {
       std::transform(frame.positions.begin(), frame.positions.end(), values.begin(),
                      [&](Vec3d r) { return static_cast<float>(r[axis] * scale_); });
-      add_record(bytes, values);
+      append_fortran_record(bytes, values);
     }
     file_->append(bytes);
     write_header(frames() + 1);
   }
 
   double scale_;
-  Header header_;
+  DcdHeader header_;
   double first_step_ = 0, first_time_ = 0;  ///< The title keeps them for a resume.
 };
 

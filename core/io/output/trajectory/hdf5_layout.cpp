@@ -40,19 +40,20 @@ Layout::Layout(const Topology& topology, const TrajectorySettings& settings)
   }
 }
 
-void Layout::describe(const hdf5::File& file, const std::vector<frames::Stretch>& stretches) const {
+void Layout::write_metadata(const hdf5::File& file,
+                            const std::vector<frames::Segment>& segments) const {
   file.set_integer("roil_trajectory_version", 1);
-  describe_h5md(file);
+  write_h5md_metadata(file);
 
-  const std::uint64_t count = total_frames(stretches);
+  const std::uint64_t count = total_frames(segments);
   const hdf5::Group vtk =
-      frames::start_vtkhdf(file, "PolyData", file.dataset(time_path).read<double>());
-  frames::describe_poly_cells(vtk, count, labels_.atoms, labels_.bonds, {});
+      frames::create_vtkhdf_group(file, "PolyData", file.dataset(time_path).read<double>());
+  frames::write_poly_cells(vtk, count, labels_.atoms, labels_.bonds, {});
   // VTKHDF wants the vectors of all frames in one list, which is a view of the H5MD values.
   for (const Series& series : series_) {
     vtk.concatenate((std::filesystem::path(series.vtk_kind) / series.vtk_name).string(),
                     frames::with_components({count * series.vectors}, series.components),
-                    series.stored().sources(stretches));
+                    series.stored().sources(segments));
   }
   vtk.link("FieldData/step", step_path);
   for (const auto& [name, values] : labels_.per_atom) {
@@ -61,10 +62,10 @@ void Layout::describe(const hdf5::File& file, const std::vector<frames::Stretch>
   for (const auto& [name, list] : labels_.name_lists) {
     vtk.link("FieldData/" + name, "/parameters/" + name);
   }
-  describe_vtk_steps(vtk.group("Steps"), count);
+  write_vtk_steps(vtk.group("Steps"), count);
 }
 
-void Layout::describe_h5md(const hdf5::File& file) const {
+void Layout::write_h5md_metadata(const hdf5::File& file) const {
   const hdf5::Group h5md = file.create_group("h5md");
   h5md.set_integers("version", {1, 1});
   h5md.create_group("author").set_text("name", "unknown");
@@ -99,7 +100,7 @@ void Layout::describe_h5md(const hdf5::File& file) const {
       .set_reference("particles_group", particles_path());
 }
 
-void Layout::describe_vtk_steps(const hdf5::Group& steps, std::uint64_t frames) const {
+void Layout::write_vtk_steps(const hdf5::Group& steps, std::uint64_t frames) const {
   // An offset of zero in every frame shows the same labels each time.
   for (const auto& [name, values] : labels_.per_atom) {
     steps.constant("PointDataOffsets/" + name, {frames}, 0);

@@ -1,18 +1,20 @@
 #pragma once
 
+// The layout of an HDF5 trajectory, which is valid H5MD and valid VTKHDF at once.
+// docs/mdsim/trajectories.md shows the tree.
+
 #include <functional>
 
 #include "roil/io/output/frames/hdf5_store.hpp"
 #include "roil/io/output/frames/vtkhdf.hpp"
 #include "roil/io/output/trajectory/contents.hpp"
 
-// Where things are in an HDF5 trajectory; docs/trajectories.md shows the tree.
 namespace roil::trajectory {
 
 inline constexpr const char* step_path = "/particles/trajectory/position/step";
 inline constexpr const char* time_path = "/particles/trajectory/position/time";
 
-/// The H5MD group of `element`, or the file's only group of particles where that is empty.
+/// The path of an H5MD element, such as "position". An empty name gives the particles group itself.
 std::string particles_path(const std::string& element = "");
 
 using SeriesValues = std::function<const std::vector<float>&(const StoredFrame&)>;
@@ -38,11 +40,11 @@ class Layout {
   const std::vector<Series>& series() const { return series_; }
 
   /// Turns a file that has steps, times and frames into valid H5MD and VTKHDF.
-  void describe(const hdf5::File& file, const std::vector<frames::Stretch>& stretches) const;
+  void write_metadata(const hdf5::File& file, const std::vector<frames::Segment>& segments) const;
 
  private:
-  void describe_h5md(const hdf5::File& file) const;
-  void describe_vtk_steps(const hdf5::Group& steps, std::uint64_t frames) const;
+  void write_h5md_metadata(const hdf5::File& file) const;
+  void write_vtk_steps(const hdf5::Group& steps, std::uint64_t frames) const;
 
   Labels labels_;
   std::vector<Series> series_;

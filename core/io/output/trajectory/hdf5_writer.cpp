@@ -8,8 +8,9 @@ namespace {
 frames::Hdf5Layout stored_layout(const std::shared_ptr<const Layout>& layout) {
   frames::Hdf5Layout stored{step_path, time_path};
   for (const Series& series : layout->series()) stored.series.push_back(series.stored());
-  stored.describe = [layout](const hdf5::File& file, const std::vector<frames::Stretch>& all) {
-    layout->describe(file, all);
+  stored.write_metadata = [layout](const hdf5::File& file,
+                                   const std::vector<frames::Segment>& all) {
+    layout->write_metadata(file, all);
   };
   return stored;
 }

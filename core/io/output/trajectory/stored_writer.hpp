@@ -1,11 +1,13 @@
 #pragma once
 
+// The base of the HDF5 and VTK XML writers.
+
 #include "roil/io/output/trajectory/contents.hpp"
 #include "roil/io/output/trajectory/writer.hpp"
 
 namespace roil::trajectory {
 
-/// A trajectory in a `frames::Store`, as HDF5 and VTK XML are.
+/// Converts each frame to the file's units, and keeps it in a `frames::Store`.
 template <class Store>
 class StoredWriter : public TrajectoryWriter {
  public:

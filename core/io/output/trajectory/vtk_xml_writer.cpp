@@ -30,7 +30,7 @@ vtkSmartPointer<vtkPolyData> make_molecules(const Labels& labels) {
   return molecules;
 }
 
-bool holds(vtkDataSet& frame, const Topology& topology, const TrajectorySettings& settings) {
+bool matches_run(vtkDataSet& frame, const Topology& topology, const TrajectorySettings& settings) {
   const auto is_missing = [&](const AtomColumn& column) {
     return frame.GetPointData()->HasArray(column.name.c_str()) == 0;
   };
@@ -44,8 +44,9 @@ class VtkXmlWriter final : public StoredWriter<frames::XmlStore> {
  public:
   VtkXmlWriter(const std::filesystem::path& folder, const Topology& topology,
                const TrajectorySettings& settings, std::int64_t kept_frames)
-      : StoredWriter(settings, {folder / trajectory_stem, ".vtp", kept_frames,
-                                [&](vtkDataSet& last) { return holds(last, topology, settings); }}),
+      : StoredWriter(settings,
+                     {folder / trajectory_stem, ".vtp", kept_frames,
+                      [&](vtkDataSet& last) { return matches_run(last, topology, settings); }}),
         molecules_(make_molecules(Labels(topology))) {}
 
  private:

@@ -1,5 +1,8 @@
 #pragma once
 
+// Writes molecular trajectories, in any of the formats, so that they can be continued after a
+// checkpoint.
+
 #include <cstdint>
 #include <filesystem>
 #include <memory>
@@ -17,7 +20,7 @@ namespace roil {
 /// the box only.
 enum class TrajectoryFormat { hdf5, vtk_xml, dcd, xtc, xyz };
 
-/// A further quantity of each atom in each frame, for HDF5, VTK XML and extended XYZ.
+/// An extra per-atom quantity in each frame. HDF5, VTK XML and extended XYZ store these.
 struct AtomColumn {
   std::string name;
   int components = 1;  ///< A symmetric tensor has six: xx, yy, zz, xy, yz, xz.
@@ -30,7 +33,7 @@ using AtomValues = std::vector<std::vector<double>>;
 
 struct TrajectoryUnit {
   std::string name;  ///< As H5MD spells it: "nm" or "Angstrom", "ps" or "fs". Empty if reduced.
-  double scale = 1;  ///< A value in the model's units, times this, is the value in the file.
+  double scale = 1;  ///< The factor from the model's unit to the file's.
 };
 
 struct TrajectorySettings {
@@ -64,7 +67,7 @@ class TrajectoryWriter {
   /// Syncs, and leaves the trajectory in its final form. It is the writer's last call.
   virtual void finish() = 0;
 
-  /// Frames kept plus frames appended.
+  /// The number of frames, including those kept from before a resume.
   virtual std::int64_t frames() const = 0;
 };
 
@@ -80,10 +83,11 @@ std::unique_ptr<TrajectoryWriter> open_trajectory(const std::filesystem::path& f
 /// Whether this build can write `format`.
 bool is_available(TrajectoryFormat format);
 
-/// The paths of a format's files below that folder, with `#` for the number of a part or a frame.
+/// The paths of a format's files in the output folder, with `#` for the number of a part or a
+/// frame.
 std::vector<std::string> trajectory_files(TrajectoryFormat format);
 
-/// About how much each frame adds to the disk.
+/// An estimate of the disk space that each frame takes.
 std::int64_t trajectory_frame_bytes(const Topology& topology, const TrajectorySettings& settings);
 
 }  // namespace roil

@@ -48,7 +48,8 @@ struct RandomVelocity {
   Complex<double> component(Vec3<int> n, int wanted_axis) const {
     const double wanted = wanted_square(n);
     if (wanted == 0) return {};
-    Seeded random(seed * 0x9e3779b97f4a7c15 + (std::int64_t{n.z} * 0x20000 + n.y) * 0x20000 + n.x);
+    SeededRandom random(seed * 0x9e3779b97f4a7c15 + (std::int64_t{n.z} * 0x20000 + n.y) * 0x20000 +
+                        n.x);
     Complex<double> mode[3]{};
     for (int axis = 0; axis <= last_axis(modes); ++axis) {
       const double size = std::sqrt(-std::log(1 - random.uniform()));

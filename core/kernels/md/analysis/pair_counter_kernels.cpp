@@ -18,8 +18,8 @@ struct CountInHistogram {
 
 /// Threads add to many copies of the histogram, so that few wait for the same address.
 struct CountPairs {
-  CellList cells;
-  const Neighbor* centres;
+  CellListView cells;
+  const CellListAtom* centres;
   int bins, copies;
   unsigned long long* histograms;
 
@@ -33,16 +33,16 @@ struct CountPairs {
 
 PairCounter make_pair_counter(Device& device) {
   if (!device.is_gpu()) return count_pairs_on_host;
-  return [stream = std::make_shared<Stream>(device)](const NeighborGrid& grid,
-                                                     const std::vector<Neighbor>& centres,
+  return [stream = std::make_shared<Stream>(device)](const CellList& grid,
+                                                     const std::vector<CellListAtom>& centres,
                                                      Archive::Integers& counts) {
     stream->device().backend().serve_this_thread();
     constexpr int most_counters = 1 << 15;
     const int bins = static_cast<int>(counts.size()), copies = std::max(1, most_counters / bins);
     const Buffer<int> starts(*stream, grid.starts());
-    const Buffer<Neighbor> members(*stream, grid.members()), own(*stream, centres);
+    const Buffer<CellListAtom> members(*stream, grid.members()), own(*stream, centres);
     const Buffer<unsigned long long> histograms(*stream, copies * counts.size());
-    CellList cells = grid.cells();
+    CellListView cells = grid.view();
     cells.starts = starts.data();
     cells.members = members.data();
     parallel_for(*stream, "count pairs", static_cast<int>(centres.size()),

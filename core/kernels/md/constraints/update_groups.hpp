@@ -1,79 +1,87 @@
 #pragma once
 
+// Update groups: the sets of atoms that constraints couple. One thread integrates and constrains a
+// whole group in registers, so constraints need no kernel of their own.
+
 #include <vector>
 
 #include "roil/device/loops/sort_and_scan.hpp"
+#include "roil/md/constraints/rattle.hpp"
 #include "roil/md/constraints/settle.hpp"
+#include "roil/md/constraints/shake.hpp"
 #include "roil/md/state/atoms.hpp"
 #include "roil/model/molecules/topology.hpp"
 
 namespace roil::md {
 
-/// Atoms that one thread moves together. Each but a virtual site is in one, if only by itself.
-struct alignas(8) Group {
-  /// In place of a single atom's geometry.
+/// Every atom but the virtual sites is in one group. An unconstrained atom is a group by itself.
+struct alignas(8) UpdateGroup {
+  /// The value of `geometry` that marks a single atom as frozen.
   static constexpr int frozen = -1;
-  /// Where a water has the virtual site that rides with it, if any.
-  static constexpr int rider = Water::size;
+  /// The index in `atoms` of a water's in-plane virtual site, as TIP4P has, or of `no_atom`.
+  static constexpr int virtual_site = SettleWater::size;
   int atoms[ConstraintGroup::max_atoms] = {no_atom, no_atom, no_atom, no_atom, no_atom};
-  int geometry = 0;
+  int geometry = 0;  ///< An index into the table of geometries.
 };
 
-/// Groups are ordered by kind, the slowest first: stars from five atoms down to two, water, and
-/// single atoms. Empty groups fill the gaps between the kinds.
-struct GroupsView {
+/// Groups are ordered by kind, so that a warp runs one solver, with the slowest kind first: SHAKE
+/// clusters of five atoms down to two, waters, and single atoms. Empty groups pad each kind.
+struct UpdateGroupsView {
   static constexpr int water_kind = 4, single_kind = 5, kind_count = 6;
 
   Concatenation<kind_count> kinds;
-  const Group* groups;
-  const Geometry* geometries;
+  const UpdateGroup* groups;
+  const ConstraintGeometry* geometries;
 
   bool all_single() const { return kinds.count[single_kind] == kinds.total; }
 
-  /// Calls `work(shape, group)` unless `index` is in a gap.
+  /// Calls `work(shape, group)`, where the type of `shape` names the solver. Padding is skipped.
   template <class Work>
   ROIL_INLINE void visit(int index, Work work) const {
-    const Group group = groups[index];
-    if (kinds.holds(water_kind, index)) return work(Water{}, group);
-    if (kinds.holds(single_kind, index)) return work(Star<1>{}, group);
-    if (kinds.holds(3, index)) return work(Star<2>{}, group);
-    if (kinds.holds(2, index)) return work(Star<3>{}, group);
-    if (kinds.holds(1, index)) return work(Star<4>{}, group);
-    if (kinds.holds(0, index)) return work(Star<5>{}, group);
+    const UpdateGroup group = groups[index];
+    if (kinds.holds(water_kind, index)) return work(SettleWater{}, group);
+    if (kinds.holds(single_kind, index)) return work(ShakeCluster<1>{}, group);
+    if (kinds.holds(3, index)) return work(ShakeCluster<2>{}, group);
+    if (kinds.holds(2, index)) return work(ShakeCluster<3>{}, group);
+    if (kinds.holds(1, index)) return work(ShakeCluster<4>{}, group);
+    if (kinds.holds(0, index)) return work(ShakeCluster<5>{}, group);
   }
 };
 
-/// The groups on the host, with their atoms by id.
-struct GroupTable {
-  GroupTable(const Topology& topology, const std::vector<int>& frozen);
+/// The groups on the host, with atoms numbered by id.
+struct UpdateGroupTable {
+  /// A frozen atom also freezes all atoms of its constraint group.
+  UpdateGroupTable(const Topology& topology, const std::vector<int>& frozen);
 
-  GroupsView view() const { return {kinds, groups.data(), geometries.data()}; }
+  UpdateGroupsView view() const { return {kinds, groups.data(), geometries.data()}; }
 
-  Concatenation<GroupsView::kind_count> kinds;
-  std::vector<Group> groups;
-  std::vector<Geometry> geometries;
-  std::vector<VirtualSite> riding_sites, loose_sites;
+  Concatenation<UpdateGroupsView::kind_count> kinds;
+  std::vector<UpdateGroup> groups;
+  std::vector<ConstraintGeometry> geometries;
+  /// The virtual sites that their water's group handles, and those that need the kernels of
+  /// VirtualSites.
+  std::vector<VirtualSite> water_sites, standalone_sites;
   int degrees_of_freedom = 0;
 };
 
-/// The groups on the device, with their atoms by slot, and each kind in spatial order.
-class Groups {
+/// The groups on the device, with atoms numbered by slot. Each kind is in spatial order.
+class UpdateGroups {
  public:
-  static constexpr std::size_t bytes_per_group = 2 * sizeof(Group) + 4 * sizeof(int);
+  static constexpr std::size_t bytes_per_group = 2 * sizeof(UpdateGroup) + 4 * sizeof(int);
 
-  Groups(Stream& stream, const GroupTable& table);
+  UpdateGroups(Stream& stream, const UpdateGroupTable& table);
 
-  /// Follows a sort of the atoms.
-  void place(Stream& stream, SortAndScan& algorithms, const int* slot_of, int slots);
+  /// Renumbers and reorders the groups. Call it after each sort of the atoms.
+  void sort(Stream& stream, SortAndScan& algorithms, const int* slot_of, int slots);
 
-  GroupsView view() const { return {kinds_, by_slot_.data(), geometries_.data()}; }
+  UpdateGroupsView view() const { return {kinds_, by_slot_.data(), geometries_.data()}; }
 
  private:
-  Concatenation<GroupsView::kind_count> kinds_;
-  Buffer<Group> by_id_, by_slot_;
-  Buffer<Geometry> geometries_;
+  Concatenation<UpdateGroupsView::kind_count> kinds_;
+  Buffer<UpdateGroup> by_id_, by_slot_;
+  Buffer<ConstraintGeometry> geometries_;
   Buffer<std::uint32_t> keys_, sorted_keys_;
-  Buffer<int> places_, sorted_places_;
+  Buffer<int> indices_, sorted_indices_;
 };
 
 }  // namespace roil::md

@@ -1,16 +1,20 @@
 #pragma once
 
+// Virtual sites on the device: constructing their positions, and spreading their forces to the
+// atoms that they are built from.
+
 #include "roil/md/state/force_task.hpp"
 #include "roil/model/molecules/virtual_sites.hpp"
 
 namespace roil::md {
 
-/// The forces on a site's three parents that are equivalent to `f` on the site.
-ROIL_INLINE void share_site_force(const VirtualSite& site, Vec3d u, Vec3d v, Vec3d f,
-                                  Vec3d* shares) {
-  shares[1] = f * site.a + cross(v, f) * site.c;
-  shares[2] = f * site.b + cross(f, u) * site.c;
-  shares[0] = f - shares[1] - shares[2];
+/// Turns the force `f` on a site into forces on its three parents, by the chain rule for r = r0 + a
+/// u + b v + c (u x v). `u` and `v` point from the first parent to the other two.
+ROIL_INLINE void spread_site_force(const VirtualSite& site, Vec3d u, Vec3d v, Vec3d f,
+                                   Vec3d* parent_forces) {
+  parent_forces[1] = f * site.a + cross(v, f) * site.c;
+  parent_forces[2] = f * site.b + cross(f, u) * site.c;
+  parent_forces[0] = f - parent_forces[1] - parent_forces[2];
 }
 
 /// Puts a site at `r`, and clears its force.
@@ -22,16 +26,16 @@ ROIL_INLINE void place_site(const AtomsView<Real>& atoms, const Box& box, int sl
   atoms.force.clear(slot);
 }
 
-/// Sites that have kernels of their own. One in the plane of a rigid water needs none, since it
-/// rides in that water's Group.
+/// Virtual sites that need kernels of their own. A site in the plane of a rigid water needs none,
+/// since the water's UpdateGroup handles it.
 template <class Real>
 class VirtualSites {
  public:
   VirtualSites(Stream& stream, const std::vector<VirtualSite>& sites) : sites_(stream, sites) {}
 
-  /// Adds each site's force to its parents'.
-  void pass_on_forces(Stream& stream, const ForceTask<Real>& task) const;
-  /// Follows the parents' move, and clears the sites' forces.
+  /// Adds the force on each site to its parents.
+  void spread_forces(Stream& stream, const ForceTask<Real>& task) const;
+  /// Constructs the sites after their parents have moved, and clears the sites' forces.
   void place(Stream& stream, const ForceTask<Real>& task) const;
 
  private:

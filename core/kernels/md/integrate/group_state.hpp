@@ -9,16 +9,16 @@ namespace roil::md {
 template <class Shape, class Real>
 struct MovingGroup {
   static constexpr int size = Shape::size;
-  static constexpr bool may_carry = std::is_same_v<Shape, Water>;
+  static constexpr bool may_carry = std::is_same_v<Shape, SettleWater>;
 
   const StepTask<Real>& task;
-  const Group group;
+  const UpdateGroup group;
   Vec3d origin{};
   /// Position from the first atom, velocity, and acceleration.
   Vec3d r[size] = {}, v[size] = {}, a[size] = {};
   double inverse_mass[size] = {};
 
-  ROIL_INLINE MovingGroup(Shape /*shape*/, const StepTask<Real>& task, Group group)
+  ROIL_INLINE MovingGroup(Shape /*shape*/, const StepTask<Real>& task, UpdateGroup group)
       : task(task), group(group) {
     each([&](int k) {
       const int slot = group.atoms[k];
@@ -34,7 +34,7 @@ struct MovingGroup {
     if constexpr (may_carry) {
       if (rider() == no_atom) return;
       Vec3d shares[size];
-      share_site_force(site(), r[1], r[2], task.atoms.force.total(rider()), shares);
+      spread_site_force(site(), r[1], r[2], task.atoms.force.total(rider()), shares);
       each([&](int k) { a[k] += shares[k] * inverse_mass[k]; });
     }
   }
@@ -45,9 +45,9 @@ struct MovingGroup {
     for (int k = 0; k < size; ++k) work(k);
   }
 
-  ROIL_INLINE bool frozen() const { return size == 1 && group.geometry == Group::frozen; }
+  ROIL_INLINE bool frozen() const { return size == 1 && group.geometry == UpdateGroup::frozen; }
   ROIL_INLINE int id(int k) const { return task.atoms.id[group.atoms[k]]; }
-  ROIL_INLINE Projection<Shape> projection() const { return {r, inverse_mass}; }
+  ROIL_INLINE VelocityProjection<Shape> projection() const { return {r, inverse_mass}; }
 
   ROIL_INLINE double total_mass() const {
     double sum = 0;
@@ -129,7 +129,7 @@ struct MovingGroup {
   }
 
  private:
-  ROIL_INLINE int rider() const { return group.atoms[Group::rider]; }
+  ROIL_INLINE int rider() const { return group.atoms[UpdateGroup::virtual_site]; }
   ROIL_INLINE VirtualSite site() const {
     const double* weights = task.groups.geometries[group.geometry].site;
     return {.a = weights[0], .b = weights[1]};
@@ -154,12 +154,12 @@ struct ForGroup {
   template <class... More>
   ROIL_INLINE void operator()(int index, More&... more) const {
     if (task.control->clock.halted(task.offset)) return;
-    const auto work = [&](auto shape, Group group) {
+    const auto work = [&](auto shape, UpdateGroup group) {
       MovingGroup<decltype(shape), Real> moving(shape, task, group);
       body.apply(moving, more...);
     };
     if constexpr (Single) {
-      work(Star<1>{}, task.groups.groups[index]);
+      work(ShakeCluster<1>{}, task.groups.groups[index]);
     } else {
       task.groups.visit(index, work);
     }

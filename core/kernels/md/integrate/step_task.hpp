@@ -9,7 +9,7 @@ namespace roil::md {
 template <class Real>
 struct StepTask {
   AtomsView<Real> atoms;
-  GroupsView groups;
+  UpdateGroupsView groups;
   Control<Real>* control;
   /// The step's place in its graph.
   int offset;

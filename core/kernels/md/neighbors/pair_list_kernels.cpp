@@ -30,8 +30,8 @@ struct MeasureMotion {
   }
 };
 
-/// Rows start on the boundaries of cache lines.
-constexpr int line = 32;
+/// Row capacities are multiples of this many partners, so that rows start on 128-byte cache lines.
+constexpr int row_alignment = 32;
 
 }  // namespace
 
@@ -56,17 +56,18 @@ PairList<Real>::PairList(Stream& stream, const Topology& topology, int slots, Li
 template <class Real>
 void PairList<Real>::grow(Stream& stream, const Control<Real>& control) {
   const ListLengths& needed = control.lengths;
-  const auto enough = [](int capacity, int length, int multiple = line) {
+  const auto grown = [](int capacity, int length, int multiple = row_alignment) {
     return length > capacity ? round_up(length + length / 20, multiple) : capacity;
   };
-  capacity_.masked = enough(capacity_.masked, needed.masked);
+  capacity_.masked = grown(capacity_.masked, needed.masked);
   if (needed.outer > 2 * capacity_.outer ||
       control.spare_rows_taken > PairListView::spare_rows(view().clusters)) {
-    // Chance decided which rows were left out, so what the prune found would differ between runs.
-    capacity_.outer = enough(capacity_.outer, std::max(capacity_.outer + 1, needed.outer * 2 / 3));
+    // The order of threads decided which outer rows were dropped, so the inner lengths differ
+    // between runs. Ignoring them keeps the growth reproducible.
+    capacity_.outer = grown(capacity_.outer, std::max(capacity_.outer + 1, needed.outer * 2 / 3));
   } else {
-    capacity_.inner = enough(capacity_.inner, needed.inner);
-    capacity_.by_atom = enough(capacity_.by_atom, needed.by_atom, AtomListsView::batch);
+    capacity_.inner = grown(capacity_.inner, needed.inner);
+    capacity_.by_atom = grown(capacity_.by_atom, needed.by_atom, NeighborListView::batch);
   }
   capacity_.inner = std::max(capacity_.masked, capacity_.inner);
   allocate(stream);
@@ -74,22 +75,22 @@ void PairList<Real>::grow(Stream& stream, const Control<Real>& control) {
 
 template <class Real>
 void PairList<Real>::allocate(Stream& stream) {
-  inner_ = {};  // The old rows go first, so that both are never held at once.
+  inner_ = {};  // Free the old rows first, to keep the peak of memory down.
   outer_ = {};
   batches_ = {};
-  batches_ = {stream, counts_.size() * capacity_.by_atom / AtomListsView::batch};
-  const std::size_t places = PairListView::places(view().clusters);
-  inner_ = {stream, places * capacity_.inner};
-  outer_ = {stream, places * capacity_.outer};
+  batches_ = {stream, counts_.size() * capacity_.by_atom / NeighborListView::batch};
+  const std::size_t storage_rows = PairListView::storage_rows(view().clusters);
+  inner_ = {stream, storage_rows * capacity_.inner};
+  outer_ = {stream, storage_rows * capacity_.outer};
   masks_ = {stream, rows_.size() * capacity_.masked};
 }
 
 template <class Real>
-void PairList<Real>::search(Stream& stream, AtomsView<Real> atoms, GridView<Real> grid,
+void PairList<Real>::search(Stream& stream, AtomsView<Real> atoms, SearchGridView<Real> grid,
                             Control<Real>* control) {
   for_each_team(stream, "search", view().clusters,
-                Search<Real>{atoms, grid, control, exclusion_start_.data(), exclusions_.data(),
-                             view(), outer_rows_.data(), outer_.data(), capacity_.by_atom > 0});
+                PairSearch<Real>{atoms, grid, control, exclusion_start_.data(), exclusions_.data(),
+                                 view(), outer_rows_.data(), outer_.data(), capacity_.by_atom > 0});
 }
 
 template <class Real>
@@ -112,32 +113,34 @@ void PairList<Real>::measure_motion(Stream& stream, AtomsView<Real> atoms, Contr
 template class PairList<float>;
 template class PairList<double>;
 
-ListLengths expected_lengths(int atoms, double density, double inner_radius, double outer_radius,
-                             bool exclusions, bool by_atom) {
+ListLengths estimate_list_capacity(int atoms, double density, double inner_radius,
+                                   double outer_radius, bool exclusions, bool by_atom) {
   const auto with_margin = [](double mean, double factor, int multiple) {
     return round_up(static_cast<int>(factor * mean + 4), multiple);
   };
   const auto within = [&](double radius) {
     return std::isinf(radius) ? atoms : 4 * std::numbers::pi / 3 * std::pow(radius, 3) * density;
   };
-  // A cluster reaches nearly half of its edge further than one atom does.
+  // A cluster's partners reach about 0.45 of its edge further out than a single atom's do.
   const double extra = 0.45 * std::cbrt(cluster_size / density);
-  // Where memory is of no account, rows have so much room that they need not grow in a run.
+  // A small system can afford rows so long that they never have to grow.
   const double margin = atoms > large_system ? 1.1 : 1.4;
   const auto row = [&](double radius) {
-    return with_margin(within(radius + extra) / (by_atom ? 1 : 2), margin, line);
+    return with_margin(within(radius + extra) / (by_atom ? 1 : 2), margin, row_alignment);
   };
   const int masked = !exclusions ? 32 : atoms > large_system ? 64 : 96;
   if (!by_atom) return {masked, std::max(masked, row(inner_radius)), row(outer_radius), 0};
   return {masked, masked, row(outer_radius),
-          with_margin(within(inner_radius), margin + 0.1, AtomListsView::batch)};
+          with_margin(within(inner_radius), margin + 0.1, NeighborListView::batch)};
 }
 
 std::size_t pair_list_bytes(int slots, ListLengths capacity) {
   const int clusters = slots / cluster_size;
-  const std::size_t partners = PairListView::places(clusters) * (capacity.inner + capacity.outer) +
-                               static_cast<std::size_t>(slots) * capacity.by_atom;
-  return (sizeof(Row) + sizeof(OuterRow) + capacity.masked) * clusters + sizeof(Partner) * partners;
+  const std::size_t partners =
+      PairListView::storage_rows(clusters) * (capacity.inner + capacity.outer) +
+      static_cast<std::size_t>(slots) * capacity.by_atom;
+  return (sizeof(ClusterRow) + sizeof(OuterRow) + capacity.masked) * clusters +
+         sizeof(Partner) * partners;
 }
 
 }  // namespace roil::md

@@ -1,5 +1,8 @@
 #pragma once
 
+// The pair search, which fills the outer list. A team, a warp on the GPU or one thread on the CPU,
+// works on one cluster.
+
 #include <limits>
 
 #include "roil/device/loops/teams.hpp"
@@ -8,28 +11,31 @@
 
 namespace roil::md {
 
-/// An atom in a form that makes a squared distance three fused operations: that of `r` is
-/// `score(r) + |r|^2`. Positions count from a point nearby, which keeps the digits.
+/// The terms of |r - a|^2 = |r|^2 - 2 a.r + |a|^2 that depend on an atom at a, so that a distance
+/// test takes three fused multiply-adds. Positions are relative to a nearby origin, which limits
+/// cancellation.
 template <class Real>
-struct alignas(4 * sizeof(Real)) Target {
-  Vec3<Real> pull;
-  Real offset;
+struct alignas(4 * sizeof(Real)) DistanceTerms {
+  Vec3<Real> minus_two_r;
+  Real r_squared;
 
-  /// The sum's terms cancel, with an error of up to 9 epsilon |r|^2. Taking more than that off
-  /// means that no pair is missed, however far it is from that point.
-  ROIL_INLINE static Target at(Vec3<Real> r) {
-    constexpr Real lowered = 1 - 16 * std::numeric_limits<Real>::epsilon();
-    return {r * -2, norm_squared(r) * lowered};
+  /// The expanded sum has a rounding error of up to 9 epsilon |a|^2. Lowering |a|^2 by more than
+  /// that errs towards listing a pair, however far the atom is from the origin.
+  ROIL_INLINE static DistanceTerms at(Vec3<Real> r) {
+    constexpr Real safety_factor = 1 - 16 * std::numeric_limits<Real>::epsilon();
+    return {r * -2, norm_squared(r) * safety_factor};
   }
-  ROIL_INLINE Real score(Vec3<Real> r) const {
-    return pull.x * r.x + (pull.y * r.y + (pull.z * r.z + offset));
+  /// The squared distance from `r`, less |r|^2.
+  ROIL_INLINE Real partial_distance_squared(Vec3<Real> r) const {
+    return minus_two_r.x * r.x + (minus_two_r.y * r.y + (minus_two_r.z * r.z + r_squared));
   }
 };
 
-/// A cluster's atom with the least coordinates. That is no padding, nor an atom that has flown far
-/// off, from which the others would seem near to every candidate.
+/// The position of the cluster's atom that is nearest to (0, 0, 0), as an origin for DistanceTerms.
+/// With a padding slot or a far-flung atom as their origin, the others would seem in range of
+/// everything.
 template <class Real>
-ROIL_INLINE Vec3<Real> innermost_of(const Particle<Real>* cluster) {
+ROIL_INLINE Vec3<Real> atom_nearest_origin(const Particle<Real>* cluster) {
   Vec3<Real> origin = Particle<Real>(cluster[0]).r;
   ROIL_UNROLL
   for (int k = 1; k < cluster_size; ++k) {
@@ -39,47 +45,52 @@ ROIL_INLINE Vec3<Real> innermost_of(const Particle<Real>* cluster) {
   return origin;
 }
 
-/// A cluster's atoms, from one of them.
+/// A cluster's atoms relative to `origin`, ready for distance tests.
 template <class Real>
-struct Targets {
-  Target<Real> atom[cluster_size];
+struct ClusterAtoms {
+  DistanceTerms<Real> atom[cluster_size];
   Vec3<Real> origin;
 
-  /// A team calls this together.
+  /// All lanes of a team must call this.
   ROIL_INLINE void load(const Particle<Real>* cluster, Vec3<Real> from) {
     for (int k = Team::lane(); k < cluster_size; k += Team::size())
-      atom[k] = Target<Real>::at(cluster[k].r - from);
+      atom[k] = DistanceTerms<Real>::at(cluster[k].r - from);
     if (Team::lane() == 0) origin = from;
     Team::sync();
   }
 
-  /// Whether `r` is closer than the radius to any of them.
-  ROIL_INLINE bool near(Vec3<Real> r, Real radius_squared) const {
+  /// Whether `r` is within the radius of any atom of the cluster.
+  ROIL_INLINE bool in_range(Vec3<Real> r, Real radius_squared) const {
     r -= origin;
-    Real least = atom[0].score(r);
+    Real nearest = atom[0].partial_distance_squared(r);
     ROIL_UNROLL
-    for (int k = 1; k < cluster_size; ++k) least = lesser(least, atom[k].score(r));
-    return least + norm_squared(r) < radius_squared;
+    for (int k = 1; k < cluster_size; ++k)
+      nearest = lesser(nearest, atom[k].partial_distance_squared(r));
+    return nearest + norm_squared(r) < radius_squared;
   }
 };
 
-/// Fills one cluster's outer row: first the clusters whose bounds are near, then their atoms.
+/// Fills the outer row of one cluster. It queues the clusters whose bounding boxes are in range,
+/// and then tests their atoms one by one.
 template <class Real>
-struct Search {
+struct PairSearch {
   static constexpr int filter_words = 128, queue_capacity = 256;
 
   struct Scratch {
-    Targets<Real> own;
-    /// A bit for each slot, modulo their number, that may be excluded from an atom of the cluster.
-    unsigned filter[filter_words];
-    /// The first slots of clusters whose atoms are yet to be tried.
+    ClusterAtoms<Real> cluster_atoms;
+    /// A one-hash Bloom filter of the slots that are excluded from an atom of the cluster. It
+    /// spares most candidates the walk through their exclusions.
+    unsigned exclusion_filter[filter_words];
+    /// The first slot of each cluster whose atoms are still to be tested.
     Partner queue[queue_capacity];
+    /// The spare row that lane 0 has claimed, for the other lanes to read.
     int spare;
   };
 
-  struct Progress {
-    int cluster, place;
-    Bounds<Real> bounds;
+  /// The row that is being filled.
+  struct RowState {
+    int cluster, storage;
+    ClusterBounds<Real> bounds;
     Real radius;
     int queued = 0, masked = 0, with_lj = 0, without_lj = 0;
 
@@ -87,44 +98,43 @@ struct Search {
   };
 
   AtomsView<Real> atoms;
-  GridView<Real> grid;
+  SearchGridView<Real> grid;
   Control<Real>* control;
   const int *exclusion_start, *exclusions;
   PairListView list;
   OuterRow* outer_rows;
   Partner* outer;
-  /// Whether each pair goes into the rows of both its clusters.
-  bool both_ways;
+  /// Whether each pair goes into the rows of both its clusters, as per-atom neighbour lists need.
+  bool full_list;
 
   ROIL_HD void operator()(int cluster, Scratch& scratch) const {
-    Progress progress{cluster, cluster, grid.bounds[cluster], Real(control->limits.outer_radius)};
-    const bool empty = progress.bounds.low.x > progress.bounds.high.x;
+    RowState row{cluster, cluster, grid.bounds[cluster], Real(control->limits.outer_radius)};
+    const bool empty = row.bounds.low.x > row.bounds.high.x;
     if (!empty) {
-      prepare(cluster, scratch);
+      load_cluster(cluster, scratch);
       do {
-        visit_images(progress, scratch);
-        try_queued(progress, scratch);
-      } while (move_to_spare_row(progress, scratch));
+        visit_images(row, scratch);
+        test_queued_clusters(row, scratch);
+      } while (move_to_spare_row(row, scratch));
     }
-    if (Team::lane() == 0) finish(progress);
+    if (Team::lane() == 0) finish(row);
   }
 
-  /// Starts again in a spare row, if the cluster's own is too short and one is left.
-  ROIL_HD bool move_to_spare_row(Progress& progress, Scratch& scratch) const {
-    if (progress.length() <= list.capacity.outer || progress.place != progress.cluster)
-      return false;
+  /// If the row has overflowed and a spare row is left, claims it and returns true, so that the
+  /// search is repeated.
+  ROIL_HD bool move_to_spare_row(RowState& row, Scratch& scratch) const {
+    if (row.length() <= list.capacity.outer || row.storage != row.cluster) return false;
     if (Team::lane() == 0) scratch.spare = atomic_add(&control->spare_rows_taken, 1);
     Team::sync();
     if (scratch.spare >= PairListView::spare_rows(list.clusters)) return false;
-    progress = {progress.cluster, list.clusters + 2 * scratch.spare, progress.bounds,
-                progress.radius};
+    row = {row.cluster, list.clusters + 2 * scratch.spare, row.bounds, row.radius};
     return true;
   }
 
-  ROIL_HD void prepare(int cluster, Scratch& scratch) const {
-    for (int k = Team::lane(); k < filter_words; k += Team::size()) scratch.filter[k] = 0;
-    const Particle<Real>* own = atoms.particle + cluster * cluster_size;
-    scratch.own.load(own, innermost_of(own));
+  ROIL_HD void load_cluster(int cluster, Scratch& scratch) const {
+    for (int k = Team::lane(); k < filter_words; k += Team::size()) scratch.exclusion_filter[k] = 0;
+    const Particle<Real>* cluster_atoms = atoms.particle + cluster * cluster_size;
+    scratch.cluster_atoms.load(cluster_atoms, atom_nearest_origin(cluster_atoms));
     constexpr int lanes_per_atom = 4;
     for (int k = Team::lane(); k < cluster_size * lanes_per_atom; k += Team::size()) {
       const int id = atoms.id[cluster * cluster_size + k / lanes_per_atom];
@@ -132,39 +142,39 @@ struct Search {
       const int end = exclusion_start[id + 1];
       for (int e = exclusion_start[id] + k % lanes_per_atom; e < end; e += lanes_per_atom) {
         const int slot = atoms.slot_of[exclusions[e]];
-        atomic_or(&scratch.filter[slot / 32 % filter_words], 1U << slot % 32);
+        atomic_or(&scratch.exclusion_filter[slot / 32 % filter_words], 1U << slot % 32);
       }
     }
     Team::sync();
   }
 
-  ROIL_HD void visit_images(Progress& progress, Scratch& scratch) const {
+  ROIL_HD void visit_images(RowState& row, Scratch& scratch) const {
     const Cell<Real>& cell = control->cell;
     const auto heights = heights_of(cell.box).template as<Real>();
-    const Vec3<Real> reach{progress.radius, progress.radius, progress.radius};
+    const Vec3<Real> reach{row.radius, row.radius, row.radius};
     const int images = atoms.images.count();
     for (int first = 0; first < images; first += Team::size()) {
-      // The lanes share out the images, few of which are in reach.
-      const int tried = lesser(first + Team::lane(), images - 1);
-      const Vec3<Real> offset = atoms.images.shifts[tried].r;
-      const Vec3<Real> low = progress.bounds.low - reach - offset;
-      const Vec3<Real> high = progress.bounds.high + reach - offset;
-      bool wanted = tried == first + Team::lane();
+      // Each lane tests one periodic image. Few of them are in range.
+      const int image = lesser(first + Team::lane(), images - 1);
+      const Vec3<Real> offset = atoms.images.shifts[image].r;
+      const Vec3<Real> low = row.bounds.low - reach - offset;
+      const Vec3<Real> high = row.bounds.high + reach - offset;
+      bool wanted = image == first + Team::lane();
       ROIL_UNROLL
       for (int axis = 0; axis < 3; ++axis) {
         wanted &= !cell.periodic[axis] || (high[axis] >= 0 && low[axis] <= heights[axis]);
       }
       for (unsigned lanes = Team::vote(wanted); lanes != 0; lanes &= lanes - 1) {
-        visit_columns(first + Team::first_lane(lanes), progress, scratch);
+        visit_columns(first + Team::first_lane(lanes), row, scratch);
       }
     }
   }
 
-  ROIL_HD void visit_columns(int shift, Progress& progress, Scratch& scratch) const {
+  ROIL_HD void visit_columns(int shift, RowState& row, Scratch& scratch) const {
     const Cell<Real>& cell = control->cell;
-    const Vec3<Real> low = progress.bounds.low - atoms.images.shifts[shift].r;
-    const Vec3<Real> high = progress.bounds.high - atoms.images.shifts[shift].r;
-    const Vec3<Real> reach{progress.radius, progress.radius, progress.radius};
+    const Vec3<Real> low = row.bounds.low - atoms.images.shifts[shift].r;
+    const Vec3<Real> high = row.bounds.high - atoms.images.shifts[shift].r;
+    const Vec3<Real> reach{row.radius, row.radius, row.radius};
     const Vec3<Real> inverse_heights{cell.reciprocal[0].x, cell.reciprocal[1].y,
                                      cell.reciprocal[2].z};
     const Vec3<int> from = grid.columns.locate(low - reach, inverse_heights);
@@ -180,26 +190,29 @@ struct Search {
         const int end = (base + ceil_div(start[to.z + 1] - start[0], block_size)) * per_block;
         for (int first = begin; first < end; first += Team::size()) {
           const int other = first + Team::lane();
-          const bool wanted = other < end && owns(progress.cluster, other, shift) &&
-                              gap_squared(low, high, grid.bounds[other]) < square(progress.radius);
-          const int place = Team::append(wanted, progress.queued);
-          if (wanted) scratch.queue[place] = atoms.images.partner(other * cluster_size, shift);
-          if (progress.queued > queue_capacity - 32) try_queued(progress, scratch);
+          const bool wanted =
+              other < end && lists_pair(row.cluster, other, shift) &&
+              box_distance_squared(low, high, grid.bounds[other]) < square(row.radius);
+          const int index = Team::append(wanted, row.queued);
+          if (wanted) scratch.queue[index] = atoms.images.partner(other * cluster_size, shift);
+          if (row.queued > queue_capacity - 32) test_queued_clusters(row, scratch);
         }
       }
     }
   }
 
-  /// Which of two clusters lists their pairs. A block's clusters take turns like the squares of a
-  /// chessboard, which keeps all rows about equally long.
-  ROIL_INLINE bool owns(int cluster, int other, int shift) const {
-    if (both_ways) return true;
+  /// Whether the pairs between two clusters belong in the row of `cluster`. The choice alternates
+  /// like the squares of a chessboard, which keeps all rows about equally long.
+  ROIL_INLINE bool lists_pair(int cluster, int other, int shift) const {
+    if (full_list) return true;
     if (cluster == other) return shift >= atoms.images.centre();
     const int apart = cluster ^ other;
     return ((apart ^ apart >> 1 ^ apart >> 2) & 1) == (cluster < other);
   }
 
-  ROIL_INLINE static Real gap_squared(Vec3<Real> low, Vec3<Real> high, Bounds<Real> other) {
+  /// The squared distance between two axis-aligned boxes.
+  ROIL_INLINE static Real box_distance_squared(Vec3<Real> low, Vec3<Real> high,
+                                               ClusterBounds<Real> other) {
     Real sum = 0;
     ROIL_UNROLL
     for (int axis = 0; axis < 3; ++axis) {
@@ -209,30 +222,32 @@ struct Search {
     return sum;
   }
 
-  ROIL_HD void try_queued(Progress& progress, Scratch& scratch) const {
+  ROIL_HD void test_queued_clusters(RowState& row, Scratch& scratch) const {
     Team::sync();
-    const int candidates = progress.queued * cluster_size;
+    const int candidates = row.queued * cluster_size;
     for (int first = 0; first < candidates; first += Team::size()) {
       const int k = lesser(first + Team::lane(), candidates - 1);
       const Partner partner{scratch.queue[k / cluster_size].bits + k % cluster_size};
       const Vec3<Real> r = atoms.shifted(partner).r;
-      const bool has_lj = both_ways || atoms.type[atoms.images.slot(partner)] != no_lennard_jones;
-      const bool near = k == first + Team::lane() && r.x < far_away / 2 &&
-                        scratch.own.near(r, square(progress.radius));
-      add(progress, partner, near ? mask_of(progress.cluster, partner, scratch) : 0, has_lj);
+      const bool has_lj = full_list || atoms.type[atoms.images.slot(partner)] != no_lennard_jones;
+      const bool in_range = k == first + Team::lane() && r.x < far_away / 2 &&
+                            scratch.cluster_atoms.in_range(r, square(row.radius));
+      add(row, partner, in_range ? interaction_mask(row.cluster, partner, scratch) : 0, has_lj);
     }
-    progress.queued = 0;
+    row.queued = 0;
     Team::sync();
   }
 
-  ROIL_HD unsigned mask_of(int cluster, Partner partner, const Scratch& scratch) const {
+  /// The atoms of the cluster that `partner` interacts with: not those that it is excluded from,
+  /// and within its own cluster not itself, nor any pair twice.
+  ROIL_HD unsigned interaction_mask(int cluster, Partner partner, const Scratch& scratch) const {
     const int slot = atoms.images.slot(partner);
     unsigned mask = all_interact;
     if (slot / cluster_size == cluster && atoms.images.image(partner) == atoms.images.centre()) {
       const unsigned own_bit = 1U << slot % cluster_size;
-      mask = both_ways ? all_interact ^ own_bit : own_bit - 1;
+      mask = full_list ? all_interact ^ own_bit : own_bit - 1;
     }
-    if ((scratch.filter[slot / 32 % filter_words] >> slot % 32 & 1) == 0) return mask;
+    if ((scratch.exclusion_filter[slot / 32 % filter_words] >> slot % 32 & 1) == 0) return mask;
     const int id = atoms.id[slot];
     for (int e = exclusion_start[id]; e < exclusion_start[id + 1]; ++e) {
       const int excluded = atoms.slot_of[exclusions[e]];
@@ -241,37 +256,37 @@ struct Search {
     return mask;
   }
 
-  ROIL_INLINE void add(Progress& progress, Partner partner, unsigned mask, bool has_lj) const {
-    const bool whole = mask == all_interact, partial = !whole && mask != 0;
-    const int masked = Team::append(partial, progress.masked);
-    const int front = Team::append(whole && has_lj, progress.with_lj);
-    const int back = Team::append(whole && !has_lj, progress.without_lj);
+  /// Appends each lane's partner to the section where it belongs. A mask of zero adds nothing.
+  ROIL_INLINE void add(RowState& row, Partner partner, unsigned mask, bool has_lj) const {
+    const bool unmasked = mask == all_interact, partial = !unmasked && mask != 0;
+    const int masked = Team::append(partial, row.masked);
+    const int front = Team::append(unmasked && has_lj, row.with_lj);
+    const int back = Team::append(unmasked && !has_lj, row.without_lj);
     if (partial && masked < list.capacity.masked) {
-      list.partners(progress.place)[masked] = partner;
-      list.masks(progress.cluster)[masked] = mask;
+      list.partners(row.storage)[masked] = partner;
+      list.masks(row.cluster)[masked] = mask;
     }
-    const int room = list.width(progress.place) * list.capacity.outer;
-    if (whole && progress.length() <= room) {
-      Partner* row = outer + std::int64_t{progress.place} * list.capacity.outer;
-      row[has_lj ? front : room - 1 - back] = partner;
+    const int capacity = list.width(row.storage) * list.capacity.outer;
+    if (unmasked && row.length() <= capacity) {
+      Partner* entries = outer + std::int64_t{row.storage} * list.capacity.outer;
+      entries[has_lj ? front : capacity - 1 - back] = partner;
     }
   }
 
-  ROIL_HD void finish(Progress progress) const {
-    const int length = progress.length();
-    const bool too_long = length > list.width(progress.place) * list.capacity.outer;
-    // Which rows get the last spare ones is a matter of chance, so all long rows report.
+  ROIL_HD void finish(RowState row) const {
+    const int length = row.length();
+    const bool too_long = length > list.width(row.storage) * list.capacity.outer;
+    // The order of threads decides which rows get the last spare ones. To keep growth reproducible,
+    // every long row reports its length.
     if (length > list.capacity.outer) atomic_max(&control->lengths.outer, length);
-    if (progress.masked > list.capacity.masked)
-      atomic_max(&control->lengths.masked, progress.masked);
-    if (progress.masked > list.capacity.masked || too_long) {
+    if (row.masked > list.capacity.masked) atomic_max(&control->lengths.masked, row.masked);
+    if (row.masked > list.capacity.masked || too_long) {
       control->clock.halt(0, Clock::list_full);
-      progress.masked = progress.with_lj = progress.without_lj = 0;
+      row.masked = row.with_lj = row.without_lj = 0;
     }
-    list.rows[progress.cluster] = {progress.masked, 0, 0,
-                                   static_cast<unsigned>(progress.bounds.lj_atoms),
-                                   static_cast<unsigned>(progress.place)};
-    outer_rows[progress.cluster] = {progress.with_lj, progress.without_lj};
+    list.rows[row.cluster] = {row.masked, 0, 0, static_cast<unsigned>(row.bounds.lj_atoms),
+                              static_cast<unsigned>(row.storage)};
+    outer_rows[row.cluster] = {row.with_lj, row.without_lj};
   }
 };
 

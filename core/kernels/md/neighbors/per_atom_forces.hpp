@@ -1,35 +1,41 @@
 #pragma once
 
+// The frame of force kernels that run one thread per atom over a full neighbour list, as manybody
+// and tabulated potentials do.
+
 #include "roil/md/neighbors/pair_list.hpp"
 #include "roil/md/state/force_task.hpp"
 
 namespace roil::md {
 
-/// What one thread finds for its atom. A pair's energy and virial count half for each of its atoms.
+/// The force, energies and virial of one atom. Each atom of a pair gets half of the pair's energy
+/// and virial.
 template <class Real>
 struct AtomSums {
   Vec3<Real> force;
   Real lj, coulomb, manybody;
   Symmetric<Real> virial;
 
-  /// For a central force, with `d` from the partner to the atom.
+  /// Adds a central force. `d` points from the neighbour to this atom.
   ROIL_INLINE void add_pair(Vec3<Real> d, Real force_over_r) {
     force += d * force_over_r;
     virial.add_outer(d, d * (force_over_r / 2));
   }
 };
 
-/// Calls `meet(slot, d, charge)` for each partner of an atom, with `d` from the partner to it.
-template <class Real, class Meet>
-ROIL_INLINE void for_each_partner(const AtomsView<Real>& atoms, const AtomListsView& lists,
-                                  int slot, Vec3<Real> r, Meet meet) {
-  constexpr int batch = AtomListsView::batch;
+/// Calls `visit(neighbour's slot, d, neighbour's charge)` for each listed neighbour of the atom at
+/// `r`. `d` points from the neighbour to the atom, and may be longer than the cutoff.
+template <class Real, class Visit>
+ROIL_INLINE void for_each_neighbor(const AtomsView<Real>& atoms, const NeighborListView& lists,
+                                   int slot, Vec3<Real> r, Visit visit) {
+  constexpr int batch = NeighborListView::batch;
   const int count = lists.counts[slot], centre = atoms.images.centre();
-  AtomListsView::Batch next = lists.batch_of(slot, 0);
+  NeighborListView::Batch next = lists.batch_of(slot, 0);
   for (int first = 0; first < count; first += batch) {
-    const AtomListsView::Batch current = next;
+    const NeighborListView::Batch current = next;
     if (first + batch < count) next = lists.batch_of(slot, first + batch);
-    // Entries past the end are stale but harmless, so all loads can be in flight together.
+    // Entries past the end are stale but valid slots, so a batch's loads need no branch and
+    // overlap.
     Particle<Real> partners[batch];
     ROIL_UNROLL
     for (int k = 0; k < batch; ++k)
@@ -37,18 +43,20 @@ ROIL_INLINE void for_each_partner(const AtomsView<Real>& atoms, const AtomListsV
     ROIL_UNROLL
     for (int k = 0; k < batch; ++k) {
       if (first + k >= count) break;
-      // Few partners are images, and the loads are what this loop waits for.
+      // This loop is bound by loads, and few neighbours are periodic images, so the shift is loaded
+      // only when needed.
       if (const int image = atoms.images.image(current.partners[k]); image != centre) {
         partners[k].r += typename Images<Real>::Shift(atoms.images.shifts[image]).r;
       }
-      meet(atoms.images.slot(current.partners[k]), r - partners[k].r, partners[k].charge);
+      visit(atoms.images.slot(current.partners[k]), r - partners[k].r, partners[k].charge);
     }
   }
 }
 
-/// Books the AtomSums that `body(task, slot, particle)` returns.
+/// Adds the AtomSums that `body(task, slot, particle)` returns to the atom's force and to the
+/// step's totals.
 template <class Real, class Body>
-struct ForAtom {
+struct AtomForceKernel {
   ForceTask<Real> task;
   Body body;
 
@@ -56,25 +64,26 @@ struct ForAtom {
   ROIL_INLINE void apply(int slot, PotentialSums& sums) const {
     const Particle<Real> particle = task.atoms.particle[slot];
     if (particle.r.x == far_away) return;
-    const AtomSums<Real> own = body(task, slot, particle);
-    if (own.force != Vec3<Real>{}) task.atoms.force.own().add(slot, own.force);
-    sums.energy[term::lj] += own.lj;
-    sums.energy[term::coulomb] += own.coulomb;
-    sums.energy[term::manybody] += own.manybody;
-    sums.virial += own.virial;
+    const AtomSums<Real> atom_sums = body(task, slot, particle);
+    if (atom_sums.force != Vec3<Real>{}) task.atoms.force.own().add(slot, atom_sums.force);
+    sums.energy[term::lj] += atom_sums.lj;
+    sums.energy[term::coulomb] += atom_sums.coulomb;
+    sums.energy[term::manybody] += atom_sums.manybody;
+    sums.virial += atom_sums.virial;
     if (Summing && task.shares) {
-      Share share{own.lj + own.coulomb + own.manybody};
-      share.virial += own.virial;
+      Share share{atom_sums.lj + atom_sums.coulomb + atom_sums.manybody};
+      share.virial += atom_sums.virial;
       task.shares[slot].add(share, 1);
     }
   }
 };
 
+/// Enqueues `body` for every atom. `name` labels the kernel in profiles.
 template <class Real, class Body>
 void for_each_atom(Stream& stream, const char* name, const ForceTask<Real>& task,
                    const Body& body) {
   for_each_tallying(stream, name, task.atoms.slots, task, pair_branch,
-                    ForAtom<Real, Body>{task, body});
+                    AtomForceKernel<Real, Body>{task, body});
 }
 
 }  // namespace roil::md

@@ -1,11 +1,14 @@
 #pragma once
 
+// Dynamic pruning: copies the pairs of the outer list that are within the inner radius to the inner
+// list.
+
 #include "roil/device/rounding.hpp"
 #include "roil/md/neighbors/pair_search.hpp"
 
 namespace roil::md {
 
-/// What both kinds of pruning share.
+/// The arguments and helpers that pruning by cluster and pruning by atom share.
 template <class Real>
 struct PruneTask {
   AtomsView<Real> atoms;
@@ -14,12 +17,13 @@ struct PruneTask {
   const OuterRow* outer_rows;
   const Partner* outer;
 
-  ROIL_INLINE const Partner* outer_row(int place) const {
-    return outer + std::int64_t{place} * list.capacity.outer;
+  ROIL_INLINE const Partner* outer_row(int storage) const {
+    return outer + std::int64_t{storage} * list.capacity.outer;
   }
 
-  /// Notes where an atom is, and checks that the outer list still holds for it.
-  ROIL_INLINE void note(int slot) const {
+  /// Stores the atom's position as the reference for the inner buffer, and halts the clock if the
+  /// atom has outrun the outer buffer.
+  ROIL_INLINE void record_position(int slot) const {
     Cell<Real>& cell = control->cell;
     const Particle<Real> now = atoms.particle[slot];
     const Real moved = displacement_squared(now, atoms.built[slot], cell.since_built);
@@ -32,8 +36,9 @@ struct PruneTask {
     cell.since_pruned = {1, 1, 1};
   }
 
-  /// Gives `length`, or zero and a halt if it exceeds `width` times `capacity`.
-  ROIL_INLINE int fit(int length, int width, int capacity, int* needed) const {
+  /// Returns `length` if it fits into `width` times `capacity`. Otherwise reports the capacity that
+  /// is needed, halts the clock and returns zero.
+  ROIL_INLINE int checked_length(int length, int width, int capacity, int* needed) const {
     if (length <= width * capacity) return length;
     atomic_max(needed, ceil_div(length, width));
     control->clock.halt(0, Clock::list_full);
@@ -41,40 +46,40 @@ struct PruneTask {
   }
 };
 
-/// A team takes one cluster.
+/// Fills the inner cluster pair list. A team prunes one row.
 template <class Real>
 struct PruneByCluster {
-  using Scratch = Targets<Real>;
+  using Scratch = ClusterAtoms<Real>;
 
   PruneTask<Real> task;
 
   ROIL_HD void operator()(int cluster, Scratch& scratch) const {
     const ListLengths& capacity = task.list.capacity;
     const OuterRow counts = task.outer_rows[cluster];
-    Row& row = task.list.rows[cluster];
-    const int place = row.place, width = task.list.width(place);
+    ClusterRow& row = task.list.rows[cluster];
+    const int storage = row.storage, width = task.list.width(storage);
     int total = row.masked;
     for (int k = Team::lane(); k < cluster_size; k += Team::size())
-      task.note(cluster * cluster_size + k);
-    const Particle<Real>* own = task.atoms.particle + cluster * cluster_size;
-    scratch.load(own, own[0].r);
+      task.record_position(cluster * cluster_size + k);
+    const Particle<Real>* particles = task.atoms.particle + cluster * cluster_size;
+    scratch.load(particles, particles[0].r);
 
-    const Partner* outer = task.outer_row(place);
-    keep_near(place, scratch, outer, counts.with_lj, total);
+    const Partner* outer = task.outer_row(storage);
+    append_in_range(storage, scratch, outer, counts.with_lj, total);
     const int with_lj = total;
-    keep_near(place, scratch, outer + width * capacity.outer - counts.without_lj, counts.without_lj,
-              total);
+    append_in_range(storage, scratch, outer + width * capacity.outer - counts.without_lj,
+                    counts.without_lj, total);
     if (Team::lane() != 0) return;
     row.with_lj = with_lj;
-    row.total = task.fit(total, width, capacity.inner, &task.control->lengths.inner);
+    row.total = task.checked_length(total, width, capacity.inner, &task.control->lengths.inner);
   }
 
-  ROIL_INLINE void keep_near(int place, const Scratch& scratch, const Partner* candidates,
-                             int count, int& total) const {
+  ROIL_INLINE void append_in_range(int storage, const Scratch& scratch, const Partner* candidates,
+                                   int count, int& total) const {
     const Real radius_squared = square(Real(task.control->limits.inner_radius));
-    Partner* kept = task.list.partners(place);
-    const int room = task.list.width(place) * task.list.capacity.inner;
-    // Several loads are in flight at once, since their latency is what this loop waits for.
+    Partner* kept = task.list.partners(storage);
+    const int max_length = task.list.width(storage) * task.list.capacity.inner;
+    // This loop is bound by the latency of its loads, so it issues several at once.
     constexpr int batch = 4;
     for (int first = 0; first < count; first += batch * Team::size()) {
       Partner partner[batch];
@@ -87,33 +92,35 @@ struct PruneByCluster {
       ROIL_UNROLL
       for (int b = 0; b < batch; ++b) {
         if (first + b * Team::size() >= count) break;
-        const bool near =
-            scratch.near(r[b], radius_squared) && first + b * Team::size() + Team::lane() < count;
-        const int k = Team::append(near, total);
-        if (near && k < room) kept[k] = partner[b];
+        const bool in_range = scratch.in_range(r[b], radius_squared) &&
+                              first + b * Team::size() + Team::lane() < count;
+        const int k = Team::append(in_range, total);
+        if (in_range && k < max_length) kept[k] = partner[b];
       }
     }
   }
 };
 
-/// A team takes four clusters, an atom to a lane. It stages their candidates a word's worth at a
-/// time, and each atom marks its near ones. After a window of words, all atoms write theirs out in
-/// step and in whole batches, since scattered stores would take longer than all the rest.
+/// Fills the per-atom neighbour lists. A team takes four clusters, one atom per lane.
+///
+/// The team stages 32 candidates of each cluster at a time in shared memory, and each atom marks
+/// those in range in one word of bits. After a window of ten words, all atoms write their
+/// neighbours in whole batches, since scattered single stores would take longer than all the rest.
 template <class Real>
 struct PruneByAtom {
-  using Batch = AtomListsView::Batch;
+  using Batch = NeighborListView::Batch;
   static constexpr int clusters = 4, atoms = clusters * cluster_size;
   static constexpr int word = 32, words = 10, window = words * word;
 
   struct Scratch {
-    /// The extra columns keep the clusters in different banks of shared memory.
-    Target<Real> target[clusters][word + 1];
+    /// The padding of each row puts the clusters into different banks of shared memory.
+    DistanceTerms<Real> target[clusters][word + 1];
     Partner partner[clusters][window + 8];
-    unsigned near[words][atoms];
+    unsigned in_range[words][atoms];
     int count[atoms];
   };
 
-  /// A cluster's masked partners, and then its outer row.
+  /// A cluster's masked partners followed by its outer row, as one sequence.
   struct Candidates {
     const Partner *masked, *rest;
     int masked_count, count;
@@ -124,16 +131,17 @@ struct PruneByAtom {
   };
 
   PruneTask<Real> task;
-  AtomListsView lists;
+  NeighborListView lists;
 
   ROIL_HD void operator()(int item, Scratch& scratch) const {
     const int first_cluster = item * clusters, first_slot = item * atoms;
     const auto each_atom = [](auto work) {
-      for (int own = Team::lane(); own < atoms; own += Team::size()) work(own);
+      for (int local_atom = Team::lane(); local_atom < atoms; local_atom += Team::size())
+        work(local_atom);
     };
-    each_atom([&](int own) {
-      task.note(first_slot + own);
-      scratch.count[own] = 0;
+    each_atom([&](int local_atom) {
+      task.record_position(first_slot + local_atom);
+      scratch.count[local_atom] = 0;
     });
     int longest = 0;
     for (int c = 0; c < clusters; ++c)
@@ -146,28 +154,29 @@ struct PruneByAtom {
       for (int w = 0; w < used; ++w) {
         for (int k = Team::lane(); k < word; k += Team::size()) stage(first_cluster, w, k, scratch);
         Team::sync();
-        each_atom([&](int own) {
-          scratch.near[w][own] =
-              mark(first_slot + own, start + w * word, scratch.target[own / cluster_size]);
+        each_atom([&](int local_atom) {
+          scratch.in_range[w][local_atom] = in_range_bits(
+              first_slot + local_atom, start + w * word, scratch.target[local_atom / cluster_size]);
         });
         Team::sync();
       }
-      each_atom([&](int own) { write(first_slot + own, own, used, scratch); });
+      each_atom([&](int local_atom) { write(first_slot + local_atom, local_atom, used, scratch); });
       Team::sync();
     }
-    each_atom([&](int own) {
-      lists.counts[first_slot + own] =
-          task.fit(scratch.count[own], 1, lists.capacity, &task.control->lengths.by_atom);
+    each_atom([&](int local_atom) {
+      lists.counts[first_slot + local_atom] = task.checked_length(
+          scratch.count[local_atom], 1, lists.capacity, &task.control->lengths.by_atom);
     });
   }
 
   ROIL_INLINE Candidates candidates(int cluster) const {
-    const Row row = task.list.rows[cluster];
-    return {task.list.partners(row.place), task.outer_row(row.place), row.masked,
+    const ClusterRow row = task.list.rows[cluster];
+    return {task.list.partners(row.storage), task.outer_row(row.storage), row.masked,
             row.masked + task.outer_rows[cluster].with_lj};
   }
 
-  /// Copies place `k` of each word. All loads come first, so that their latencies overlap.
+  /// Copies candidate `k` of each word of the window to shared memory. All loads precede the
+  /// stores, so that their latencies overlap.
   ROIL_INLINE void fetch(int first_cluster, int start, int k, Scratch& scratch) const {
     Partner partner[clusters][words];
     ROIL_UNROLL
@@ -183,58 +192,62 @@ struct PruneByAtom {
     }
   }
 
+  /// Loads the position of candidate `k` of word `w`, for each of the clusters.
   ROIL_INLINE void stage(int first_cluster, int w, int k, Scratch& scratch) const {
-    Target<Real> target[clusters];
+    DistanceTerms<Real> target[clusters];
     ROIL_UNROLL
     for (int c = 0; c < clusters; ++c) {
       const Particle<Real> origin = task.atoms.particle[(first_cluster + c) * cluster_size];
-      target[c] =
-          Target<Real>::at(task.atoms.shifted(scratch.partner[c][w * word + k]).r - origin.r);
+      target[c] = DistanceTerms<Real>::at(task.atoms.shifted(scratch.partner[c][w * word + k]).r -
+                                          origin.r);
     }
     ROIL_UNROLL
     for (int c = 0; c < clusters; ++c) scratch.target[c][k] = target[c];
   }
 
-  /// A bit for each candidate from `first` on that is near the atom and interacts with it.
-  ROIL_INLINE unsigned mark(int slot, int first, const Target<Real>* targets) const {
+  /// Bit k is set if candidate `first` + k is in range of the atom and not excluded from it.
+  ROIL_INLINE unsigned in_range_bits(int slot, int first,
+                                     const DistanceTerms<Real>* targets) const {
     const int cluster = slot / cluster_size;
     const Candidates row = candidates(cluster);
     const Particle<Real> atom = task.atoms.particle[slot];
     if (atom.r.x == far_away || first >= row.count) return 0;
     const Vec3<Real> r = atom.r - Particle<Real>(task.atoms.particle[cluster * cluster_size]).r;
     const Real limit = square(Real(task.control->limits.inner_radius)) - norm_squared(r);
-    unsigned near = 0;
+    unsigned in_range = 0;
     ROIL_UNROLL
     for (int k = 0; k < word; ++k) {
-      if (Target<Real>(targets[k]).score(r) < limit) near |= 1U << k;
+      if (DistanceTerms<Real>(targets[k]).partial_distance_squared(r) < limit) in_range |= 1U << k;
     }
     const std::uint8_t* masks = task.list.masks(cluster) + first;
     for (int k = 0; k < lesser(word, row.masked_count - first); ++k) {
-      near &= ~((~masks[k] >> slot % cluster_size & 1U) << k);
+      in_range &= ~((~masks[k] >> slot % cluster_size & 1U) << k);
     }
-    return near & ~0U >> greater(0, first + word - row.count);
+    return in_range & ~0U >> greater(0, first + word - row.count);
   }
 
-  ROIL_INLINE void write(int slot, int own, int used, Scratch& scratch) const {
-    int count = scratch.count[own], end = count;
-    for (int w = 0; w < used; ++w) end += count_bits(scratch.near[w][own]);
-    scratch.count[own] = end;
+  /// Appends the marked candidates of the window to the atom's list. After an overflow it only
+  /// counts them.
+  ROIL_INLINE void write(int slot, int local_atom, int used, Scratch& scratch) const {
+    int count = scratch.count[local_atom], end = count;
+    for (int w = 0; w < used; ++w) end += count_bits(scratch.in_range[w][local_atom]);
+    scratch.count[local_atom] = end;
     if (end > lists.capacity) return;
 
     int w = -1;
-    unsigned near = 0;
+    unsigned in_range = 0;
     const auto next = [&] {
-      while (near == 0) near = scratch.near[++w][own];
-      const int k = lowest_bit(near);
-      near &= near - 1;
-      return scratch.partner[own / cluster_size][w * word + k];
+      while (in_range == 0) in_range = scratch.in_range[++w][local_atom];
+      const int k = lowest_bit(in_range);
+      in_range &= in_range - 1;
+      return scratch.partner[local_atom / cluster_size][w * word + k];
     };
-    for (; count < end && count % AtomListsView::batch != 0; ++count)
+    for (; count < end && count % NeighborListView::batch != 0; ++count)
       lists.at(slot, count) = next();
-    for (; count < end; count += AtomListsView::batch) {
+    for (; count < end; count += NeighborListView::batch) {
       Batch batch{};
       ROIL_UNROLL
-      for (int k = 0; k < AtomListsView::batch; ++k)
+      for (int k = 0; k < NeighborListView::batch; ++k)
         batch.partners[k] = count + k < end ? next() : batch.partners[0];
       lists.batch_of(slot, count) = batch;
     }

@@ -1,5 +1,7 @@
 #pragma once
 
+// The grid that atoms are sorted into for the pair search.
+
 #include <optional>
 #include <vector>
 
@@ -8,34 +10,38 @@
 
 namespace roil::md {
 
-/// Cuts a region into columns along z, about a block wide, and each column into thin cells.
-/// Sorting by cell and chopping each column into blocks gives blocks of roughly cubic shape.
-struct Columns {
+/// Divides the occupied region into columns along z, each about one block of atoms wide, and each
+/// column into thin cells. Sorting atoms by cell and cutting each column into blocks gives blocks
+/// of roughly cubic shape (Páll and Hess, Comput. Phys. Commun. 184, 2641 (2013)).
+struct SearchGrid {
+  /// The number of columns along x and y, and of cells in each column.
   int x = 1, y = 1, cells = 1;
-  Region region;
+  OccupiedRegion region;
 
-  /// With no box there is one cell.
-  static Columns for_density(const std::optional<Box>& box, const Region& region, int atoms,
-                             double density);
+  /// Sizes the grid for a number density. In vacuum, with no box, there is a single cell.
+  static SearchGrid for_density(const std::optional<Box>& box, const OccupiedRegion& region,
+                                int atoms, double density);
 
+  /// The number of columns.
   ROIL_HD int count() const { return x * y; }
-  /// Enough for each column to end in a block that is nearly empty.
+  /// The atom slots to allocate: enough even if the last block of every column holds one atom.
   int slots(int atoms) const { return round_up(atoms + count() * (block_size - 1), block_size); }
 
-  /// The column or cell along each axis; for a point outside the region, the nearest.
+  /// The column (x, y) and the cell (z) of `r`. A point outside the region gets the nearest ones.
   template <class Real>
   ROIL_INLINE Vec3<int> locate(Vec3<Real> r, Vec3<Real> inverse_heights) const {
-    const auto along = [](const Window& window, Real fraction, int parts) {
-      const Real place = window.place(fraction) * parts;
-      return static_cast<int>(lesser<Real>(greater<Real>(0, place), parts - 1));
+    const auto index_along = [](const AxisWindow& window, Real fraction, int divisions) {
+      const Real scaled = window.normalize(fraction) * divisions;
+      return static_cast<int>(lesser<Real>(greater<Real>(0, scaled), divisions - 1));
     };
-    return {along(region.windows[0], r.x * inverse_heights.x, x),
-            along(region.windows[1], r.y * inverse_heights.y, y),
-            along(region.windows[2], r.z * inverse_heights.z, cells)};
+    return {index_along(region.windows[0], r.x * inverse_heights.x, x),
+            index_along(region.windows[1], r.y * inverse_heights.y, y),
+            index_along(region.windows[2], r.z * inverse_heights.z, cells)};
   }
 };
 
-/// The number density around the typical atom, which for a droplet is far above the box's mean.
+/// The number density that the average atom sees, <n^2> / <n> over bins at least a cutoff wide. For
+/// a droplet it is far above the mean density of the box.
 double local_density(const std::vector<Vec3d>& positions, const Box& box, double cutoff);
 
 }  // namespace roil::md

@@ -1,5 +1,7 @@
 #pragma once
 
+// Sorts the atoms into spatially compact clusters, which is the first half of a pair search.
+
 #include <cstdint>
 #include <vector>
 
@@ -11,58 +13,61 @@
 
 namespace roil::md {
 
-/// A cluster's bounding box, and how many of its atoms, which come first, have Lennard-Jones terms.
-/// For an empty cluster, `low` is above `high`.
+/// A cluster's bounding box. An empty cluster has `low` above `high`.
 template <class Real>
-struct alignas(16) Bounds {
+struct alignas(16) ClusterBounds {
   Vec3<Real> low, high;
-  int lj_atoms;
+  int lj_atoms;  ///< How many of its atoms have Lennard-Jones terms.
 };
 
-/// Leads from a place in the brick to the clusters there.
+/// The sorted grid, which leads from a cell to the clusters in it.
 template <class Real>
-struct GridView {
-  Columns columns;
-  const int* cell_start;   ///< In the sorted atoms, for each cell and one past the last.
-  const int* block_start;  ///< For each column and one past the last.
-  Bounds<Real>* bounds;
+struct SearchGridView {
+  SearchGrid columns;
+  /// The index of each cell's first atom in sorted order, followed by the number of atoms.
+  const int* cell_start;
+  /// The first block of each column, followed by the number of blocks.
+  const int* block_start;
+  ClusterBounds<Real>* bounds;
 };
 
-/// Puts atoms into slots. The order is a function of the positions alone.
+/// Assigns the atoms to slots. The order depends on the positions alone, so a resumed run repeats
+/// it.
 template <class Real>
 class SpatialOrder {
  public:
   static constexpr std::size_t bytes_per_atom =
       sizeof(Position) + sizeof(Velocity) + sizeof(Real) + 8 * sizeof(int);
 
-  SpatialOrder(Stream& stream, const Species& species, Columns columns);
+  SpatialOrder(Stream& stream, const Species& species, SearchGrid columns);
 
-  /// `sort` starts from a copy of the state by id, which either of these two fills.
+  /// `sort` reads a copy of the positions and velocities in input order. `collect` makes that copy
+  /// from the slots, and `load` from the host.
   void collect(Stream& stream, AtomsView<Real> atoms);
   void load(Stream& stream, const std::vector<Position>& positions,
             const std::vector<Velocity>& velocities);
 
-  /// Wraps the atoms, fills all slots, and clears the forces.
+  /// Wraps the atoms into the brick, fills all slots, and clears the forces.
   void sort(Stream& stream, SortAndScan& algorithms, AtomsView<Real> atoms, Control<Real>* control);
 
-  /// The positions that were last sorted, by id.
+  /// The positions at the last sort, in input order.
   std::vector<Position> sorted_positions(Stream& stream) const {
     return positions_.download(stream);
   }
 
-  GridView<Real> grid() const {
+  SearchGridView<Real> grid() const {
     return {columns_, cell_start_.data(), block_start_.data(), bounds_.data()};
   }
 
  private:
-  Columns columns_;
+  SearchGrid columns_;
   Buffer<Position> positions_;
   Buffer<Velocity> velocities_;
   Buffer<Real> charges_;
   Buffer<int> types_;
   Buffer<std::uint32_t> keys_, sorted_keys_;
   Buffer<int> ids_, sorted_ids_, cell_start_, block_start_;
-  Buffer<Bounds<Real>> bounds_;
+  Buffer<ClusterBounds<Real>> bounds_;
 };
 
 }  // namespace roil::md

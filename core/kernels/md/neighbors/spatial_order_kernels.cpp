@@ -9,7 +9,7 @@ namespace roil::md {
 namespace {
 
 template <class Real>
-struct Collect {
+struct GatherById {
   AtomsView<Real> atoms;
   Position* positions;
   Velocity* velocities;
@@ -20,9 +20,10 @@ struct Collect {
   }
 };
 
+/// Wraps an atom into the brick, and makes the index of its cell its sort key.
 template <class Real>
-struct WrapAndKey {
-  Columns columns;
+struct WrapAndFindCell {
+  SearchGrid columns;
   Control<Real>* control;
   int count;
   Position* positions;
@@ -32,7 +33,7 @@ struct WrapAndKey {
   ROIL_HD void operator()(int id) const {
     Cell<Real>* cell = &control->cell;
     const Box box = cell->box;
-    const Region& region = columns.region;
+    const OccupiedRegion& region = columns.region;
     const Vec3d home = cell->vacuum ? home_in_vacuum(positions[0].r, positions[count / 2].r,
                                                      positions[count - 1].r)
                                     : region.home;
@@ -52,9 +53,9 @@ struct WrapAndKey {
   }
 };
 
-/// The number of sorted values that are less than `value`.
+/// The number of sorted values below `value`: std::lower_bound, for device code.
 template <class T>
-ROIL_HD int count_below(const T* sorted, int count, T value) {
+ROIL_HD int lower_bound_index(const T* sorted, int count, T value) {
   int low = 0;
   while (low < count) {
     const int middle = (low + count) / 2;
@@ -67,18 +68,18 @@ ROIL_HD int count_below(const T* sorted, int count, T value) {
   return low;
 }
 
-struct FindCells {
+struct FindCellStarts {
   const std::uint32_t* sorted_keys;
   int atoms;
   int* cell_start;
 
   ROIL_HD void operator()(int cell) const {
-    cell_start[cell] = count_below<std::uint32_t>(sorted_keys, atoms, cell);
+    cell_start[cell] = lower_bound_index<std::uint32_t>(sorted_keys, atoms, cell);
   }
 };
 
 struct CountBlocks {
-  Columns columns;
+  SearchGrid columns;
   const int* cell_start;
   int* blocks;
 
@@ -89,19 +90,20 @@ struct CountBlocks {
   }
 };
 
-/// A block's atoms arrive in the order of z. Halving them by z, y and x makes compact clusters.
+/// Fills the slots of one block. Its atoms arrive sorted by z, and splitting them in halves by z, y
+/// and x gives eight compact clusters. In each, the atoms with Lennard-Jones terms go first.
 template <class Real>
 struct FillBlock {
   struct Scratch {
     Vec3<Real> r[block_size];
     int id[block_size];
     Real key[block_size];
-    /// Which of the above stands in each place.
+    /// A permutation of the arrays above, double-buffered for sorting.
     int order[2][block_size];
   };
 
   AtomsView<Real> atoms;
-  GridView<Real> grid;
+  SearchGridView<Real> grid;
   const Cell<Real>* cell;
   const int* sorted_ids;
   const Position* positions;
@@ -111,16 +113,17 @@ struct FillBlock {
 
   ROIL_HD void operator()(int block, Scratch& scratch) const {
     fetch(block, scratch);
-    sort_runs(scratch, 0, block_size / 2, [&](int atom) { return scratch.r[atom].y; });
-    sort_runs(scratch, 1, block_size / 4, [&](int atom) { return scratch.r[atom].x; });
-    sort_runs(scratch, 0, cluster_size, [&](int atom) { return Real(!has_lj(scratch.id[atom])); });
+    sort_segments(scratch, 0, block_size / 2, [&](int atom) { return scratch.r[atom].y; });
+    sort_segments(scratch, 1, block_size / 4, [&](int atom) { return scratch.r[atom].x; });
+    sort_segments(scratch, 0, cluster_size,
+                  [&](int atom) { return Real(!has_lj(scratch.id[atom])); });
     const int* order = scratch.order[1];
     for (int k = Team::lane(); k < block_size; k += Team::size()) {
       store(block * block_size + k, scratch.id[order[k]], scratch.r[order[k]]);
     }
     constexpr int clusters = block_size / cluster_size;
     for (int k = Team::lane(); k < clusters; k += Team::size()) {
-      grid.bounds[block * clusters + k] = bound(scratch, order + k * cluster_size);
+      grid.bounds[block * clusters + k] = bounding_box(scratch, order + k * cluster_size);
     }
   }
 
@@ -128,7 +131,7 @@ struct FillBlock {
 
   ROIL_HD void fetch(int block, Scratch& scratch) const {
     const int columns = grid.columns.count();
-    const int column = count_below(grid.block_start, columns + 1, block + 1) - 1;
+    const int column = lower_bound_index(grid.block_start, columns + 1, block + 1) - 1;
     int first = 0, end = 0;
     if (column < columns) {
       const int* start = grid.cell_start + column * grid.columns.cells;
@@ -145,39 +148,41 @@ struct FillBlock {
     Team::sync();
   }
 
-  /// Sorts each run of places stably, from one order into the other, by counting smaller keys.
+  /// Stably sorts each `segment` consecutive entries of `order[from]` into the other buffer. An
+  /// entry's rank is the number of smaller keys, which lanes count independently.
   template <class Key>
-  ROIL_HD static void sort_runs(Scratch& scratch, int from, int run, Key key_of) {
+  ROIL_HD static void sort_segments(Scratch& scratch, int from, int segment, Key key_of) {
     for (int k = Team::lane(); k < block_size; k += Team::size()) {
       scratch.key[k] = key_of(scratch.order[from][k]);
     }
     Team::sync();
     for (int k = Team::lane(); k < block_size; k += Team::size()) {
-      const int first = k & ~(run - 1);
+      const int first = k & ~(segment - 1);
       const Real key = scratch.key[k];
-      int place = first;
-      for (int other = first; other < first + run; ++other) {
-        place += scratch.key[other] < key || (scratch.key[other] == key && other < k);
+      int rank = first;
+      for (int other = first; other < first + segment; ++other) {
+        rank += scratch.key[other] < key || (scratch.key[other] == key && other < k);
       }
-      scratch.order[1 - from][place] = scratch.order[from][k];
+      scratch.order[1 - from][rank] = scratch.order[from][k];
     }
     Team::sync();
   }
 
   ROIL_HD void store(int slot, int id, Vec3<Real> r) const {
-    const bool real = id != no_atom;
+    const bool is_atom = id != no_atom;
     atoms.id[slot] = id;
-    atoms.type[slot] = real ? types[id] : no_lennard_jones;
-    atoms.particle[slot] = atoms.built[slot] = {r, real ? charges[id] : 0};
+    atoms.type[slot] = is_atom ? types[id] : no_lennard_jones;
+    atoms.particle[slot] = atoms.built[slot] = {r, is_atom ? charges[id] : 0};
     atoms.force.clear(slot);
-    if (!real) return;
+    if (!is_atom) return;
     atoms.slot_of[id] = slot;
     atoms.position[slot] = positions[id];
     atoms.velocity[slot] = velocities[id];
   }
 
-  ROIL_HD Bounds<Real> bound(const Scratch& scratch, const int* members) const {
-    Bounds<Real> bounds{{far_away, far_away, far_away}, {-far_away, -far_away, -far_away}, 0};
+  ROIL_HD ClusterBounds<Real> bounding_box(const Scratch& scratch, const int* members) const {
+    ClusterBounds<Real> bounds{
+        {far_away, far_away, far_away}, {-far_away, -far_away, -far_away}, 0};
     for (int k = 0; k < cluster_size; ++k) {
       if (scratch.id[members[k]] == no_atom) continue;
       const Vec3<Real> r = scratch.r[members[k]];
@@ -195,7 +200,7 @@ struct FillBlock {
 }  // namespace
 
 template <class Real>
-SpatialOrder<Real>::SpatialOrder(Stream& stream, const Species& species, Columns columns)
+SpatialOrder<Real>::SpatialOrder(Stream& stream, const Species& species, SearchGrid columns)
     : columns_(columns),
       positions_(stream, species.type.size()),
       velocities_(stream, positions_.size()),
@@ -212,7 +217,7 @@ SpatialOrder<Real>::SpatialOrder(Stream& stream, const Species& species, Columns
 template <class Real>
 void SpatialOrder<Real>::collect(Stream& stream, AtomsView<Real> atoms) {
   parallel_for(stream, "collect", atoms.count,
-               Collect<Real>{atoms, positions_.data(), velocities_.data()});
+               GatherById<Real>{atoms, positions_.data(), velocities_.data()});
 }
 
 template <class Real>
@@ -227,12 +232,12 @@ void SpatialOrder<Real>::sort(Stream& stream, SortAndScan& algorithms, AtomsView
                               Control<Real>* control) {
   const int cells = columns_.count() * columns_.cells;
   parallel_for(stream, "wrap", atoms.count,
-               WrapAndKey<Real>{columns_, control, atoms.count, positions_.data(), keys_.data(),
-                                ids_.data()});
+               WrapAndFindCell<Real>{columns_, control, atoms.count, positions_.data(),
+                                     keys_.data(), ids_.data()});
   algorithms.sort_pairs(stream, keys_.data(), ids_.data(), sorted_keys_.data(), sorted_ids_.data(),
                         atoms.count, std::bit_width<unsigned>(cells));
   parallel_for(stream, "find cells", cells + 1,
-               FindCells{sorted_keys_.data(), atoms.count, cell_start_.data()});
+               FindCellStarts{sorted_keys_.data(), atoms.count, cell_start_.data()});
   parallel_for(stream, "count blocks", columns_.count() + 1,
                CountBlocks{columns_, cell_start_.data(), block_start_.data()});
   algorithms.exclusive_scan(stream, block_start_.data(), block_start_.data(), columns_.count() + 1);

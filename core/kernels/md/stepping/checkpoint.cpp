@@ -53,21 +53,21 @@ Anchors load_anchors(const Archive& archive, const Stage& stage) {
   return anchors;
 }
 
-void save_region(const Region& region, Archive& archive) {
+void save_region(const OccupiedRegion& region, Archive& archive) {
   Reals values;
-  for (const Window& window : region.windows)
+  for (const AxisWindow& window : region.windows)
     values.insert(values.end(), {window.low, window.gap_begin, window.gap_width, window.scale});
   archive.put("md/plan/windows", std::move(values));
   put_vectors(archive, "md/plan/home", {region.home});
   archive.put("md/plan/is_fitted", Integers{region.is_fitted});
 }
 
-Region load_region(const Archive& archive) {
+OccupiedRegion load_region(const Archive& archive) {
   if (!archive.contains("md/plan/windows")) return {};
-  Region region{.home = get_vectors(archive, "md/plan/home", 1).front(),
-                .is_fitted = get_one<Integers>(archive, "md/plan/is_fitted") != 0};
+  OccupiedRegion region{.home = get_vectors(archive, "md/plan/home", 1).front(),
+                        .is_fitted = get_one<Integers>(archive, "md/plan/is_fitted") != 0};
   const double* values = archive.get<Reals>("md/plan/windows", 12).data();
-  for (Window& window : region.windows) {
+  for (AxisWindow& window : region.windows) {
     window = {float(values[0]), float(values[1]), float(values[2]), float(values[3])};
     values += 4;
   }

@@ -60,7 +60,7 @@ class DeviceState {
   PinnedBuffer<Control<Real>> fetched_;
   Atoms<Real> atoms_;
   SpatialOrder<Real> order_;
-  Groups groups_;
+  UpdateGroups groups_;
   PairList<Real> list_;
   SortAndScan algorithms_;
 };

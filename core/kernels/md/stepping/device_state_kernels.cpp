@@ -197,7 +197,7 @@ template <class Real>
 void DeviceState<Real>::sort_and_search() {
   const AtomsView<Real> atoms = atoms_.view();
   order_.sort(stream_, algorithms_, atoms, control_.data());
-  groups_.place(stream_, algorithms_, atoms.slot_of, atoms.slots);
+  groups_.sort(stream_, algorithms_, atoms.slot_of, atoms.slots);
   list_.search(stream_, atoms, order_.grid(), control_.data());
 }
 

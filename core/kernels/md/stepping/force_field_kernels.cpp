@@ -51,7 +51,7 @@ ForceField<Real>::ForceField(Stream& stream, const System& system, const Layout&
       fork_(stream.device()),
       listed_(stream, TermTables<Real>(system, layout.splitting(), core)),
       restraints_(stream, system.topology, system.stage.value_or(Stage{}), anchors),
-      sites_(stream, system.groups.loose_sites) {
+      sites_(stream, system.groups.standalone_sites) {
   const int types = system.species.type_count;
   if (system.by_atom) {
     atom_pairs_.emplace(stream, types, modified_terms(system),
@@ -88,7 +88,7 @@ void ForceField<Real>::add_forces(const ForceTask<Real>& task, PairList<Real>& l
     side->done.record(side->stream);
     stream_.wait(side->done);
   }
-  sites_.pass_on_forces(stream_, task);
+  sites_.spread_forces(stream_, task);
 }
 
 template class ForceField<float>;

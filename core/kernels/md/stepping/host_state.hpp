@@ -16,7 +16,7 @@ namespace roil::md {
 struct Basis {
   std::optional<Box> box;
   double density = 1;
-  Region region;
+  OccupiedRegion region;
 };
 
 /// What it takes to make the same pair lists again, and so to round each sum as before.
@@ -42,7 +42,7 @@ struct State {
   double timestep = 0;
   Calibration calibration;
   Basis basis;
-  ListPlanner::Motion motion;
+  VerletBufferTuner::Motion motion;
   std::optional<ListHistory> lists;
 };
 

@@ -24,8 +24,8 @@ std::optional<PmeParameters> choose_mesh(const System& system, const Basis& basi
       basis.density, system.forces.cutoff, system.forces.pme_force_error);
 }
 
-ListPlanner::EdgeForces edge_forces(const System& system, double splitting) {
-  ListPlanner::EdgeForces squares{};
+VerletBufferTuner::EdgeForces edge_forces(const System& system, double splitting) {
+  VerletBufferTuner::EdgeForces squares{};
   if (system.vacuum()) return squares;
   if (system.topology.manybody) {
     // A crystal's shells of neighbours follow no statistics, so no pair is worth missing.
@@ -40,7 +40,7 @@ ListPlanner::EdgeForces edge_forces(const System& system, double splitting) {
   const Dynamics* dynamics = system.dynamics();
   const double scale = dynamics ? std::ranges::max(dynamics->pair_scale) : 1;
   for (std::size_t k = 0; k < squares.size(); ++k) {
-    const double r = system.range * (1 - ListPlanner::edge_depth * k / (squares.size() - 1));
+    const double r = system.range * (1 - VerletBufferTuner::edge_depth * k / (squares.size() - 1));
     if (r <= system.forces.cutoff) {
       squares[k] = square(charge * r * coulomb(Distance<double>::from_squared(r * r)).force_over_r);
     }
@@ -73,19 +73,20 @@ Basis basis_of(const System& system, const Frame& frame) {
   if (!frame.box) return {};
   const Box& box = *frame.box;
   const auto [x, y, z] = system.forces.periodic;
-  Basis basis{.box = box, .region = Region::around(frame.positions, box, {x, y, z}, system.range)};
-  const Region& region = basis.region;
+  Basis basis{.box = box,
+              .region = OccupiedRegion::around(frame.positions, box, {x, y, z}, system.range)};
+  const OccupiedRegion& region = basis.region;
   if (!region.is_fitted) {
     basis.density = local_density(frame.positions, box, system.range);
     return basis;
   }
-  const Box closed = region.closed_up(box);
+  const Box closed = region.without_gaps(box);
   std::vector<Vec3d> inside = particle_positions(system, basis, frame);
   std::erase_if(inside, [&](Vec3d r) { return !region.holds(r, box); });
   for (Vec3d& r : inside) {
     for (int axis = 0; axis < 3; ++axis) {
-      r[axis] =
-          region.windows[axis].place(r[axis] / heights_of(box)[axis]) * heights_of(closed)[axis];
+      r[axis] = region.windows[axis].normalize(r[axis] / heights_of(box)[axis]) *
+                heights_of(closed)[axis];
     }
   }
   basis.density = inside.empty() ? system.atoms() / closed.volume()
@@ -95,19 +96,19 @@ Basis basis_of(const System& system, const Frame& frame) {
 
 Layout::Layout(const System& system, const Basis& basis)
     : basis(basis),
-      columns(Columns::for_density(basis.box, basis.region, system.atoms(), basis.density)),
+      columns(SearchGrid::for_density(basis.box, basis.region, system.atoms(), basis.density)),
       slots(columns.slots(system.atoms())),
       pme(choose_mesh(system, basis)),
       planner({system.range, basis.density, system.forces.missed_pairs, system.atoms(),
                system.by_atom, system.topology.manybody ? 3.0 : 1.0,
                edge_forces(system, splitting())}),
-      image_reach(
-          images_within(1.1 * most_growth * planner.widest(), basis.box, system.forces.periodic)) {
+      image_reach(images_within(1.1 * most_growth * planner.max_list_radius(), basis.box,
+                                system.forces.periodic)) {
   const ListLimits usual = planner.exact_plan().limits;
-  capacity = expected_lengths(system.atoms(), basis.density,
-                              system.vacuum() ? system.range : usual.inner_radius,
-                              system.vacuum() ? system.range : usual.outer_radius,
-                              !system.topology.exclusions.empty(), system.by_atom);
+  capacity = estimate_list_capacity(system.atoms(), basis.density,
+                                    system.vacuum() ? system.range : usual.inner_radius,
+                                    system.vacuum() ? system.range : usual.outer_radius,
+                                    !system.topology.exclusions.empty(), system.by_atom);
   const unsigned images = Images<float>{image_reach}.count();
   if (std::bit_width<unsigned>(slots) + std::bit_width(images - 1) > 32) {
     throw InputError("the box is too thin for so many atoms; replicate it along its short axes");
@@ -125,7 +126,7 @@ bool Layout::outgrown_by(const Box& box) const {
 }
 
 template <class Real>
-Plan Layout::describe(const System& system, const ListPlan& lists) const {
+Plan Layout::describe(const System& system, const PairListParameters& lists) const {
   constexpr double all = std::numeric_limits<double>::infinity();
   Plan plan{{},
             lists.prune_interval,
@@ -134,7 +135,7 @@ Plan Layout::describe(const System& system, const ListPlan& lists) const {
             system.vacuum() ? all : lists.limits.outer_radius};
   plan.device_bytes = Atoms<Real>::bytes_per_slot * slots +
                       SpatialOrder<Real>::bytes_per_atom * system.atoms() +
-                      Groups::bytes_per_group * system.groups.groups.size() +
+                      UpdateGroups::bytes_per_group * system.groups.groups.size() +
                       pair_list_bytes(slots, capacity) + ListedForces<Real>::bytes(system.topology);
   if (pme) {
     plan.pme = {pme->splitting, pme->grid, pme->order};
@@ -143,7 +144,7 @@ Plan Layout::describe(const System& system, const ListPlan& lists) const {
   return plan;
 }
 
-template Plan Layout::describe<float>(const System&, const ListPlan&) const;
-template Plan Layout::describe<double>(const System&, const ListPlan&) const;
+template Plan Layout::describe<float>(const System&, const PairListParameters&) const;
+template Plan Layout::describe<double>(const System&, const PairListParameters&) const;
 
 }  // namespace roil::md

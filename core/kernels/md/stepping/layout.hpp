@@ -22,13 +22,13 @@ struct Layout {
   bool outgrown_by(const Box& box) const;
 
   template <class Real>
-  Plan describe(const System& system, const ListPlan& lists) const;
+  Plan describe(const System& system, const PairListParameters& lists) const;
 
   Basis basis;
-  Columns columns;
+  SearchGrid columns;
   int slots;
   std::optional<PmeParameters> pme;
-  ListPlanner planner;
+  VerletBufferTuner planner;
   Vec3<int> image_reach;
   ListLengths capacity;
 };

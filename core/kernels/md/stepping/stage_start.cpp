@@ -14,9 +14,9 @@ namespace {
 /// Calls `work(shape, group, r, inverse_mass)` for each group, with `r` from its first atom.
 template <class Work>
 void for_each_group(const System& system, const Frame& frame, Work work) {
-  const GroupsView groups = system.groups.view();
+  const UpdateGroupsView groups = system.groups.view();
   for (int index = 0; index < groups.kinds.total; ++index) {
-    groups.visit(index, [&]<class Shape>(Shape shape, Group group) {
+    groups.visit(index, [&]<class Shape>(Shape shape, UpdateGroup group) {
       Vec3d r[Shape::size];
       double inverse_mass[Shape::size];
       for (int k = 0; k < Shape::size; ++k) {
@@ -42,9 +42,9 @@ void part_coinciding_atoms(const System& system, Frame& frame) {
   const double little = 1e-3 * system.scales.length;
   if (find_contacts(system.topology, frame, little, system.forces.periodic).count == 0) return;
   const Random random{system.seed, random_stream(system.stage_index, Draw::start)};
-  for (const Group& group : system.groups.groups) {
+  for (const UpdateGroup& group : system.groups.groups) {
     for (const int id : group.atoms) {
-      if (id == no_atom || group.geometry == Group::frozen) continue;
+      if (id == no_atom || group.geometry == UpdateGroup::frozen) continue;
       const auto normal = random.normals(0, id);
       frame.positions[id] += Vec3d{normal[0], normal[1], normal[2]} * little;
     }
@@ -52,21 +52,22 @@ void part_coinciding_atoms(const System& system, Frame& frame) {
 }
 
 void apply_constraints(const System& system, Frame& frame) {
-  for_each_group(system, frame, [&]<class Shape>(Shape, Group group, auto* r, auto* inverse_mass) {
-    if (group.geometry == Group::frozen) {
-      frame.velocities[group.atoms[0]] = {};
-      return;
-    }
-    Vec3d move[Shape::size] = {};
-    Shape::constrain(system.groups.geometries[group.geometry], r, inverse_mass, move);
-    for (int k = 0; k < Shape::size; ++k) {
-      if (!std::isfinite(norm_squared(move[k]))) {
-        throw blame_atom(system, frame, 0, group.atoms[0],
-                         "and its hydrogens are too distorted to be constrained");
-      }
-      frame.positions[group.atoms[k]] += move[k];
-    }
-  });
+  for_each_group(
+      system, frame, [&]<class Shape>(Shape, UpdateGroup group, auto* r, auto* inverse_mass) {
+        if (group.geometry == UpdateGroup::frozen) {
+          frame.velocities[group.atoms[0]] = {};
+          return;
+        }
+        Vec3d move[Shape::size] = {};
+        Shape::constrain(system.groups.geometries[group.geometry], r, inverse_mass, move);
+        for (int k = 0; k < Shape::size; ++k) {
+          if (!std::isfinite(norm_squared(move[k]))) {
+            throw blame_atom(system, frame, 0, group.atoms[0],
+                             "and its hydrogens are too distorted to be constrained");
+          }
+          frame.positions[group.atoms[k]] += move[k];
+        }
+      });
 }
 
 std::vector<Vec3d> draw_velocities(const System& system, const Frame& frame, double temperature,
@@ -74,17 +75,18 @@ std::vector<Vec3d> draw_velocities(const System& system, const Frame& frame, dou
   const Random random{system.seed, random_stream(system.stage_index, Draw::start)};
   std::vector<Vec3d> velocities(system.atoms());
   KineticSums sums{};
-  for_each_group(system, frame, [&]<class Shape>(Shape, Group group, auto* r, auto* inverse_mass) {
-    if (group.geometry == Group::frozen) return;
-    Vec3d v[Shape::size];
-    for (int k = 0; k < Shape::size; ++k) {
-      const auto normal = random.normals(0, group.atoms[k]);
-      v[k] = Vec3d{normal[0], normal[1], normal[2]} * std::sqrt(inverse_mass[k]);
-      sums.momentum += v[k] / inverse_mass[k];
-    }
-    Projection<Shape>(r, inverse_mass)(v);
-    for (int k = 0; k < Shape::size; ++k) velocities[group.atoms[k]] = v[k];
-  });
+  for_each_group(system, frame,
+                 [&]<class Shape>(Shape, UpdateGroup group, auto* r, auto* inverse_mass) {
+                   if (group.geometry == UpdateGroup::frozen) return;
+                   Vec3d v[Shape::size];
+                   for (int k = 0; k < Shape::size; ++k) {
+                     const auto normal = random.normals(0, group.atoms[k]);
+                     v[k] = Vec3d{normal[0], normal[1], normal[2]} * std::sqrt(inverse_mass[k]);
+                     sums.momentum += v[k] / inverse_mass[k];
+                   }
+                   VelocityProjection<Shape>(r, inverse_mass)(v);
+                   for (int k = 0; k < Shape::size; ++k) velocities[group.atoms[k]] = v[k];
+                 });
   for (Vec3d& v : velocities) {
     if (v != Vec3d{}) v -= thermodynamics.drift(sums);
   }
@@ -97,17 +99,18 @@ std::vector<Vec3d> draw_velocities(const System& system, const Frame& frame, dou
 }
 
 void stretch_frame(const System& system, Vec3d stretch, Frame& frame) {
-  for_each_group(system, frame, [&]<class Shape>(Shape, Group group, auto* r, auto* inverse_mass) {
-    Vec3d moment{};
-    double mass = 0;
-    for (int k = 0; k < Shape::size; ++k) {
-      moment += r[k] / inverse_mass[k];
-      mass += 1 / inverse_mass[k];
-    }
-    const Vec3d centre = frame.positions[group.atoms[0]] + moment / mass;
-    for (int k = 0; k < Shape::size; ++k)
-      frame.positions[group.atoms[k]] += times(centre, stretch) - centre;
-  });
+  for_each_group(system, frame,
+                 [&]<class Shape>(Shape, UpdateGroup group, auto* r, auto* inverse_mass) {
+                   Vec3d moment{};
+                   double mass = 0;
+                   for (int k = 0; k < Shape::size; ++k) {
+                     moment += r[k] / inverse_mass[k];
+                     mass += 1 / inverse_mass[k];
+                   }
+                   const Vec3d centre = frame.positions[group.atoms[0]] + moment / mass;
+                   for (int k = 0; k < Shape::size; ++k)
+                     frame.positions[group.atoms[k]] += times(centre, stretch) - centre;
+                 });
   Box& box = *frame.box;
   box = {times(box.a, stretch), times(box.b, stretch), times(box.c, stretch)};
   place_virtual_sites(system.topology, frame);
@@ -135,7 +138,8 @@ Anchors find_anchors(const System& system, const Frame& frame) {
   return anchors;
 }
 
-ListPlanner::Motion expected_motion(const System& system, const Frame& frame, double timestep) {
+VerletBufferTuner::Motion expected_motion(const System& system, const Frame& frame,
+                                          double timestep) {
   const Dynamics* dynamics = system.dynamics();
   if (!dynamics) return {};
   const double thermal_energy =

@@ -25,6 +25,7 @@ void stretch_frame(const System& system, Vec3d stretch, Frame& frame);
 Anchors find_anchors(const System& system, const Frame& frame);
 
 /// Free flight at the highest temperature in sight, until the motion has been measured.
-ListPlanner::Motion expected_motion(const System& system, const Frame& frame, double timestep);
+VerletBufferTuner::Motion expected_motion(const System& system, const Frame& frame,
+                                          double timestep);
 
 }  // namespace roil::md

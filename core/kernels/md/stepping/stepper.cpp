@@ -37,7 +37,7 @@ Stepper<Real>::Stepper(Stream& stream, const System& system, const Integrator& i
       converged_(state.converged) {}
 
 template <class Real>
-ListPlan Stepper<Real>::choose_plan() const {
+PairListParameters Stepper<Real>::choose_plan() const {
   return integrator_.minimizer() ? layout_.planner.exact_plan() : layout_.planner.plan(motion_);
 }
 
@@ -98,8 +98,9 @@ void Stepper<Real>::enqueue(Segment segment) {
 
 template <class Real>
 void Stepper<Real>::learn(const Control<Real>& control) {
-  motion_ = layout_.planner.learn(motion_, plan_, control.displacements,
-                                  control.farthest_inner.value(), control.farthest_outer.value());
+  motion_ = layout_.planner.update_statistics(motion_, plan_, control.displacements,
+                                              control.farthest_inner.value(),
+                                              control.farthest_outer.value());
   motion_.mean_square_force = control.audit.squares / system_.atoms();
   // Forces in fixed point get finer steps while they use little of their range.
   const double load = control.audit.load.value();
@@ -140,7 +141,7 @@ void Stepper<Real>::recover(const Control<Real>& control) {
     forget_graphs();
   }
   converged_ |= (clock.reasons & Clock::converged) != 0;
-  motion_ = ListPlanner::learn_from_halt(motion_, plan_, clock.reasons);
+  motion_ = VerletBufferTuner::update_after_halt(motion_, plan_, clock.reasons);
 }
 
 template <class Real>
@@ -227,8 +228,8 @@ Observables Stepper<Real>::observe() {
 template <class Real>
 std::vector<Vec3d> Stepper<Real>::forces() {
   evaluate();
-  VirtualSites<Real>(stream_, system_.groups.riding_sites)
-      .pass_on_forces(stream_, device_.force_task(0, Tally::nothing));
+  VirtualSites<Real>(stream_, system_.groups.water_sites)
+      .spread_forces(stream_, device_.force_task(0, Tally::nothing));
   std::vector<Vec3d> forces = device_.download_forces();
   device_.clear_forces();
   return forces;

@@ -53,7 +53,7 @@ class Stepper {
     }
   };
 
-  ListPlan choose_plan() const;
+  PairListParameters choose_plan() const;
   void enqueue_until(std::int64_t end, bool whole_interval);
   void enqueue(Segment segment);
   /// Finds the present forces and sums, and leaves the forces in place.
@@ -70,8 +70,8 @@ class Stepper {
   Integrator integrator_;
   Layout layout_;
   Anchors anchors_;
-  ListPlanner::Motion motion_;
-  ListPlan plan_;
+  VerletBufferTuner::Motion motion_;
+  PairListParameters plan_;
   DeviceState<Real> device_;
   ForceField<Real> force_field_;
   std::map<Segment, Graph> segments_;

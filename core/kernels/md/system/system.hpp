@@ -50,7 +50,7 @@ struct System {
   /// Charges with a plain Lennard-Jones table have lists by cluster, and all else lists by atom.
   bool by_atom;
   Species species;
-  GroupTable groups;
+  UpdateGroupTable groups;
   /// The longest cutoff.
   double range;
   Scales scales;

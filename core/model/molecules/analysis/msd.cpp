@@ -39,7 +39,7 @@ void MeanSquaredDisplacement::save(Archive& archive, const std::string& group) c
   archive.put(group + "/samples", Archive::Integers{samples_, std::ssize(levels_)});
   for (std::size_t k = 0; k < levels_.size(); ++k) {
     const auto& [start, origins, sum] = levels_[k];
-    // Two triples of sums, and then the origins.
+    // The layout in the checkpoint: the window's start, five sums, and then the origins.
     Archive::Reals values{start, sum.time, sum.windows, sum.mean.x, sum.mean.y, sum.mean.z};
     for (const Vec3d point : origins) values.insert(values.end(), {point.x, point.y, point.z});
     archive.put(group + "/level_" + std::to_string(k), std::move(values));

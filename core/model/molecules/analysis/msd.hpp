@@ -1,5 +1,7 @@
 #pragma once
 
+// The mean squared displacement, accumulated while a run goes on.
+
 #include <string>
 #include <vector>
 
@@ -8,17 +10,18 @@
 
 namespace roil::analysis {
 
-/// The mean squared displacement over 1, 2, 4 and so on samples. Each lag is averaged over windows
-/// that follow one another, so it keeps one set of points, however long the run.
+/// Covers lags of 1, 2, 4 and so on samples. Each lag is averaged over consecutive windows that
+/// don't overlap, so it stores one set of origins, and memory grows with the logarithm of the run's
+/// length.
 class MeanSquaredDisplacement {
  public:
   struct Lag {
     double time;
-    Vec3d mean;  ///< Along each axis.
-    double windows;
+    Vec3d mean;      ///< The mean squared displacement along each axis.
+    double windows;  ///< The number of windows in that mean.
   };
 
-  /// Every call has as many points, on unbroken paths.
+  /// Every call must give the same points in the same order, unwrapped.
   void add(double time, const std::vector<Vec3d>& points);
   std::vector<Lag> result() const;
   void clear() { *this = {}; }
@@ -34,7 +37,8 @@ class MeanSquaredDisplacement {
   };
 
   std::int64_t samples_ = 0;
-  /// Level k is for 2^k samples. The last has closed no window yet, so it has the first sample.
+  /// Level k has a lag of 2^k samples. The last level has not completed a window yet, so its
+  /// origins are still the first sample.
   std::vector<Level> levels_;
 };
 

@@ -3,33 +3,14 @@
 #include <algorithm>
 #include <cmath>
 #include <numbers>
-#include <numeric>
+#include <utility>
 
 namespace roil::analysis {
-namespace {
 
-constexpr double sphere = 4 * std::numbers::pi / 3;
-
-/// `near` holds the atom itself too, and more than `count` in all.
-double asymmetry(std::vector<Neighbor>& near, int count, std::vector<double>& sums) {
-  std::partial_sort(near.begin(), near.begin() + count + 1, near.end(),
-                    [](const Neighbor& a, const Neighbor& b) {
-                      return norm_squared(a.offset) < norm_squared(b.offset);
-                    });
-  sums.clear();
-  for (int i = 1; i <= count; ++i) {
-    for (int j = 1; j < i; ++j) sums.push_back(norm_squared(near[i].offset + near[j].offset));
-  }
-  std::partial_sort(sums.begin(), sums.begin() + count / 2, sums.end());
-  return std::accumulate(sums.begin(), sums.begin() + count / 2, 0.0);
-}
-
-}  // namespace
-
-void count_pairs_on_host(const NeighborGrid& grid, const std::vector<Neighbor>& centres,
+void count_pairs_on_host(const CellList& cell_list, const std::vector<CellListAtom>& centres,
                          Archive::Integers& counts) {
-  for (const Neighbor& centre : centres) {
-    bin_distances(grid.cells(), centre, static_cast<int>(counts.size()),
+  for (const CellListAtom& centre : centres) {
+    bin_distances(cell_list.view(), centre, static_cast<int>(counts.size()),
                   [&](int bin) { ++counts[bin]; });
   }
 }
@@ -43,10 +24,11 @@ RadialDistribution::RadialDistribution(std::vector<int> centres, std::vector<int
 }
 
 void RadialDistribution::add(const Frame& frame, const PairCounter& count_pairs) {
-  std::vector<Neighbor> centres;
+  std::vector<CellListAtom> centres;
   centres.reserve(centres_.size());
-  for (const int atom : centres_) centres.push_back({atom, frame.positions[atom]});
-  count_pairs(NeighborGrid(frame, all_periodic, others_, range_), centres, counts_);
+  for (const int atom : centres_)
+    centres.push_back({.atom = atom, .position = frame.positions[atom]});
+  count_pairs(CellList(frame, all_periodic, others_, range_), centres, counts_);
   ++frames_;
   inverse_volumes_ += 1 / frame.box->volume();
 }
@@ -58,7 +40,8 @@ std::vector<RadialDistribution::Bin> RadialDistribution::result() const {
   double within = 0;
   for (const std::int64_t count : counts_) {
     const double inner = width * bins.size();
-    const double shell = sphere * (std::pow(inner + width, 3) - std::pow(inner, 3));
+    const double shell =
+        4 * std::numbers::pi / 3 * (std::pow(inner + width, 3) - std::pow(inner, 3));
     within += count;
     bins.push_back({inner + width / 2, count == 0 ? 0 : count / (shell * pairs_ * inverse_volumes_),
                     within / (frames_ * centres_.size())});
@@ -81,28 +64,6 @@ void RadialDistribution::restore(const Archive& archive, const std::string& grou
   const auto& frames = archive.get<Archive::Reals>(group + "/frames", 2);
   frames_ = frames[0];
   inverse_volumes_ = frames[1];
-}
-
-std::vector<double> centrosymmetry(const Frame& frame, Periodic periodic,
-                                   const std::vector<int>& atoms, int neighbors) {
-  std::vector<int> all(frame.positions.size()), left(atoms.size());
-  std::iota(all.begin(), all.end(), 0);
-  std::iota(left.begin(), left.end(), 0);
-  std::vector<double> values(atoms.size()), sums;
-  std::vector<Neighbor> near;
-  // The first range suits the bulk. Wider ones serve the few atoms at surfaces and in voids.
-  const double volume = frame.box.value_or(Box{}).volume();
-  double range = 1.2 * std::cbrt((neighbors + 1) * volume / (sphere * all.size()));
-  for (int attempt = 0; attempt < 4 && !left.empty(); ++attempt, range *= 1.6) {
-    const NeighborGrid grid(frame, periodic, all, range);
-    std::erase_if(left, [&](int index) {
-      grid.find(frame.positions[atoms[index]], near);
-      if (std::ssize(near) <= neighbors) return false;
-      values[index] = asymmetry(near, neighbors, sums);
-      return true;
-    });
-  }
-  return values;
 }
 
 }  // namespace roil::analysis

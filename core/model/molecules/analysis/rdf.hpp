@@ -1,5 +1,7 @@
 #pragma once
 
+// The radial distribution function g(r), accumulated while a run goes on.
+
 #include <functional>
 #include <string>
 #include <vector>
@@ -8,30 +10,31 @@
 #include "roil/model/molecules/cell_list.hpp"
 #include "roil/model/molecules/frame.hpp"
 
-// Measures of how atoms lie around each other.
 namespace roil::analysis {
 
-/// Calls `count` with the bin of each other atom within range of `centre`, whose offset is its
-/// position. The bins divide the range evenly.
+/// Calls `count(bin)` for each other atom within the list's range of `centre`. The bins divide that
+/// range evenly.
 template <class Count>
-constexpr void bin_distances(const CellList& cells, Neighbor centre, int bins, Count count) {
-  cells.for_each_near(centre.offset, [&](const Neighbor& other) {
+constexpr void bin_distances(const CellListView& cells, CellListAtom centre, int bins,
+                             Count count) {
+  cells.for_each_near(centre.position, [&](const Neighbor& other) {
     const int bin = static_cast<int>(norm(other.offset) / cells.range * bins);
     if (other.atom != centre.atom && bin < bins) count(bin);
   });
 }
 
-/// Does that for all centres, and adds to `counts`.
-using PairCounter = std::function<void(
-    const NeighborGrid& grid, const std::vector<Neighbor>& centres, Archive::Integers& counts)>;
-void count_pairs_on_host(const NeighborGrid& grid, const std::vector<Neighbor>& centres,
+/// Adds the distances around all `centres` to the histogram `counts`, on the host or on a GPU.
+using PairCounter =
+    std::function<void(const CellList& cell_list, const std::vector<CellListAtom>& centres,
+                       Archive::Integers& counts)>;
+void count_pairs_on_host(const CellList& cell_list, const std::vector<CellListAtom>& centres,
                          Archive::Integers& counts);
 
 /// The radial distribution function of one set of atoms around another, over many frames.
 class RadialDistribution {
  public:
   struct Bin {
-    double distance;  ///< Of its middle.
+    double distance;  ///< The middle of the bin.
     double g;
     double coordination;  ///< The mean number of neighbours up to its outer edge.
   };
@@ -39,9 +42,9 @@ class RadialDistribution {
   /// Both sets are in ascending order, and may overlap.
   RadialDistribution(std::vector<int> centres, std::vector<int> others, double range, int bins);
 
-  /// The frame is periodic along all axes.
+  /// The frame must be periodic along all axes.
   void add(const Frame& frame, const PairCounter& count_pairs = count_pairs_on_host);
-  /// Nothing before the first frame.
+  /// Empty until a frame has been added.
   std::vector<Bin> result() const;
   void clear();
 
@@ -51,15 +54,9 @@ class RadialDistribution {
  private:
   std::vector<int> centres_, others_;
   double range_;
-  double pairs_ = 0;  ///< Of a centre and another atom.
+  double pairs_ = 0;  ///< The number of pairs of a centre and a different atom.
   Archive::Integers counts_;
   double frames_ = 0, inverse_volumes_ = 0;
 };
-
-/// The centrosymmetry parameter of each of `atoms` (Kelchner, Plimpton and Hamilton, 1998): among
-/// the pairs of its `neighbors` nearest atoms, the sum of the `neighbors` / 2 least |r1 + r2|^2.
-/// It is zero for an atom so remote that it has too few.
-std::vector<double> centrosymmetry(const Frame& frame, Periodic periodic,
-                                   const std::vector<int>& atoms, int neighbors);
 
 }  // namespace roil::analysis

@@ -1,5 +1,7 @@
 #pragma once
 
+// Centres of mass and sizes of molecules.
+
 #include <vector>
 
 #include "roil/model/molecules/frame.hpp"
@@ -7,29 +9,29 @@
 
 namespace roil::analysis {
 
-/// Chosen atoms, sorted by the molecule that they are in. Frames have whole molecules.
-class MoleculeParts {
+/// The atoms of a selection, grouped by molecule. Frames must have whole molecules.
+class SelectedMolecules {
  public:
-  /// Means over the parts.
+  /// Means over the molecules.
   struct Size {
-    double gyration_squared;    ///< Weighted by mass.
-    double end_to_end_squared;  ///< From the first chosen atom to the last.
+    double gyration_squared;    ///< The squared radius of gyration, weighted by mass.
+    double end_to_end_squared;  ///< From the first selected atom to the last.
   };
 
-  /// Atoms of no mass are left out.
-  MoleculeParts(const Topology& topology, const std::vector<int>& atoms);
+  /// Massless atoms are left out.
+  SelectedMolecules(const Topology& topology, const std::vector<int>& atoms);
 
-  bool empty() const { return parts_.empty(); }
+  bool empty() const { return molecules_.empty(); }
   std::vector<Vec3d> centres_of_mass(const Frame& frame) const;
   Size size(const Frame& frame) const;
 
  private:
   struct Member {
     int atom;
-    double share;  ///< Of its part's mass.
+    double mass_fraction;  ///< Relative to the selected atoms of its molecule.
   };
 
-  std::vector<std::vector<Member>> parts_;
+  std::vector<std::vector<Member>> molecules_;
 };
 
 }  // namespace roil::analysis

@@ -81,7 +81,7 @@ void append_copies(Topology& whole, const Topology& part, int copies) {
   }
 }
 
-void tidy(Topology& topology) {
+void finalize_topology(Topology& topology) {
   std::vector<bool> is_site(topology.atoms.size());
   for (const VirtualSite& site : topology.virtual_sites) is_site[site.atom] = true;
   std::erase_if(topology.connections,

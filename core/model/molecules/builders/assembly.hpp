@@ -1,5 +1,7 @@
 #pragma once
 
+// Steps that the readers of topology files share.
+
 #include "roil/model/molecules/topology.hpp"
 
 namespace roil {
@@ -8,9 +10,9 @@ namespace roil {
 /// same CMAP grids as `whole`. Groups of the same name are joined.
 void append_copies(Topology& whole, const Topology& part, int copies);
 
-/// What every reader leaves to the end. Sorts connections and exclusions, sums scaled pairs of the
-/// same atoms, connects virtual sites to their first parents alone, and takes the spring between a
-/// water's hydrogens out of the connections.
-void tidy(Topology& topology);
+/// Every reader calls this last. It sorts connections and exclusions, merges scaled pairs of the
+/// same atoms, connects each virtual site to its first parent only, and removes the H-H bond of a
+/// water from the connections.
+void finalize_topology(Topology& topology);
 
 }  // namespace roil

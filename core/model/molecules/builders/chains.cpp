@@ -2,7 +2,7 @@
 
 #include "roil/model/errors.hpp"
 #include "roil/model/molecules/adjacency.hpp"
-#include "roil/model/molecules/builders/lattice.hpp"
+#include "roil/model/molecules/builders/atomic_topology.hpp"
 #include "roil/model/seeded_random.hpp"
 
 namespace roil {
@@ -25,7 +25,7 @@ Frame random_walks(const Chains& chains, const Box& box, std::uint64_t seed) {
   const double span = chains.least_span / chains.bond_length;
   if (span >= 2) throw InputError("two bonds can't span twice their length or more");
   const double least_cosine = span * span / 2 - 1;
-  Seeded random(seed);
+  SeededRandom random(seed);
   Frame frame{.box = box};
   for (int chain = 0; chain < chains.count; ++chain) {
     Vec3d position = box.cartesian({random.uniform(), random.uniform(), random.uniform()});

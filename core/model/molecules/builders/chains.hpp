@@ -1,5 +1,7 @@
 #pragma once
 
+// Builds melts of bead-spring polymers.
+
 #include <array>
 #include <cstdint>
 #include <vector>
@@ -9,26 +11,26 @@
 
 namespace roil {
 
-/// Linear chains of beads.
+/// `count` linear chains of `length` beads each.
 struct Chains {
   int count, length;
   /// The types of the beads along a chain, repeated to its end.
   std::vector<int> sequence{0};
   double bond_length;
-  /// The least distance between a bead and the next but one, which keeps a walk from folding back.
-  /// It is less than two bond lengths.
+  /// The smallest distance between beads i and i + 2, which keeps a walk from folding back. It must
+  /// be less than two bond lengths.
   double least_span = 0;
 };
 
-/// One residue for each chain, whose beads are copies of `kinds[type]`. It has connections and a
-/// Lennard-Jones table of zeros, but no bonded term and no exclusion.
+/// Each chain is a residue, and each bead a copy of `kinds[type]`. The topology has connections and
+/// a Lennard-Jones table of zeros, but no bonded terms or exclusions.
 Topology chain_topology(const Chains& chains, const std::vector<Atom>& kinds);
 
-/// Random walks from random points of `box`. They are whole, and they overlap. The same seed gives
-/// the same walks. Throws InputError for a span that can't be reached.
+/// Random walks that start at random points of `box`. They are unwrapped and may overlap. The same
+/// seed gives the same walks. Throws InputError if `least_span` is too long.
 Frame random_walks(const Chains& chains, const Box& box, std::uint64_t seed);
 
-/// Each two connections that share an atom, which is in the middle.
+/// The atoms of every angle: two connections that share their middle atom.
 std::vector<std::array<int, 3>> connected_triples(const Topology& topology);
 
 }  // namespace roil

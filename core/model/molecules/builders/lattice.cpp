@@ -11,12 +11,14 @@
 namespace roil {
 namespace {
 
-/// Sites are whole numbers of twelfths of a cell's edges, so that none is lost to rounding.
+/// A lattice site in twelfths of the unit cell's edges. Integers keep rounding from losing or
+/// doubling a site on a face.
 using Site = Vec3<std::int64_t>;
-constexpr int parts = 12;
+constexpr int twelfths = 12;
 constexpr int largest_index = 30;
 
-std::vector<Site> centrings(Lattice lattice) {
+/// The lattice points of the conventional unit cell.
+std::vector<Site> centring_vectors(Lattice lattice) {
   if (lattice == Lattice::sc) return {{0, 0, 0}};
   if (lattice == Lattice::bcc) return {{0, 0, 0}, {6, 6, 6}};
   if (lattice == Lattice::hcp) return {{0, 0, 0}, {6, 6, 0}};
@@ -24,10 +26,10 @@ std::vector<Site> centrings(Lattice lattice) {
 }
 
 std::vector<Site> basis(Lattice lattice) {
-  std::vector<Site> sites = centrings(lattice);
+  std::vector<Site> sites = centring_vectors(lattice);
   if (lattice != Lattice::hcp && lattice != Lattice::diamond) return sites;
   const Site offset = lattice == Lattice::hcp ? Site{0, 4, 6} : Site{3, 3, 3};
-  for (const Site site : centrings(lattice)) sites.push_back(site + offset);
+  for (const Site site : centring_vectors(lattice)) sites.push_back(site + offset);
   return sites;
 }
 
@@ -46,23 +48,23 @@ Site period_along(Lattice lattice, std::array<int, 3> direction) {
       throw InputError(
           fmt::format("an index of {} is too high; the most is {}", index, largest_index));
     }
-    half[axis] = index * parts / 2;
-    centring[axis] = std::abs(half[axis]) % parts;
+    half[axis] = index * twelfths / 2;
+    centring[axis] = std::abs(half[axis]) % twelfths;
   }
-  const std::vector<Site> allowed = centrings(lattice);
+  const std::vector<Site> allowed = centring_vectors(lattice);
   return std::count(allowed.begin(), allowed.end(), centring) > 0 ? half : half * 2;
 }
 
-/// One period of an oriented crystal.
-struct Period {
-  explicit Period(const Crystal& crystal) {
+/// The smallest orthogonal cell whose edges lie along the crystal's `orientation`.
+struct OrientedCell {
+  explicit OrientedCell(const Crystal& crystal) {
     const Vec3d shape = cell_shape(crystal.lattice, crystal.c_over_a) * crystal.constant;
     std::array<Vec3d, 3> stretched{};
     for (int axis = 0; axis < 3; ++axis) {
       edges[axis] = period_along(crystal.lattice, crystal.orientation[axis]);
       const Vec3d cells = edges[axis].as<double>();
-      stretched[axis] = {cells.x / parts * shape.x, cells.y / parts * shape.y,
-                         cells.z / parts * shape.z};
+      stretched[axis] = {cells.x / twelfths * shape.x, cells.y / twelfths * shape.y,
+                         cells.z / twelfths * shape.z};
       lengths[axis] = norm(stretched[axis]);
     }
     for (int axis = 0; axis < 3; ++axis) {
@@ -76,7 +78,7 @@ struct Period {
     if (volume < 0) throw InputError("the three directions are left-handed; reverse one of them");
   }
 
-  /// The atoms in it, in fractions of its edges.
+  /// The fractional coordinates of the cell's atoms.
   std::vector<Vec3d> fractions(Lattice lattice) const {
     Site low{}, high{};
     for (const Site edge : edges) {
@@ -84,10 +86,10 @@ struct Period {
     }
     const std::vector<Site> sites = basis(lattice);
     std::vector<Vec3d> found;
-    for (auto z = low.z / parts - 1; z <= high.z / parts; ++z) {
-      for (auto y = low.y / parts - 1; y <= high.y / parts; ++y) {
-        for (auto x = low.x / parts - 1; x <= high.x / parts; ++x) {
-          for (const Site site : sites) keep_if_inside(Site{x, y, z} * parts + site, found);
+    for (auto z = low.z / twelfths - 1; z <= high.z / twelfths; ++z) {
+      for (auto y = low.y / twelfths - 1; y <= high.y / twelfths; ++y) {
+        for (auto x = low.x / twelfths - 1; x <= high.x / twelfths; ++x) {
+          for (const Site site : sites) keep_if_inside(Site{x, y, z} * twelfths + site, found);
         }
       }
     }
@@ -97,9 +99,9 @@ struct Period {
   void keep_if_inside(Site site, std::vector<Vec3d>& found) const {
     Vec3d fraction{};
     for (int axis = 0; axis < 3; ++axis) {
-      const std::int64_t share = dot(site, cross(edges[(axis + 1) % 3], edges[(axis + 2) % 3]));
-      if (share < 0 || share >= volume) return;
-      fraction[axis] = static_cast<double>(share) / static_cast<double>(volume);
+      const std::int64_t numerator = dot(site, cross(edges[(axis + 1) % 3], edges[(axis + 2) % 3]));
+      if (numerator < 0 || numerator >= volume) return;
+      fraction[axis] = static_cast<double>(numerator) / static_cast<double>(volume);
     }
     found.push_back(fraction);
   }
@@ -119,15 +121,15 @@ double lattice_constant(Lattice lattice, double number_density, double c_over_a)
 }
 
 int atoms_per_period(const Crystal& crystal) {
-  return static_cast<int>(Period(crystal).volume * atoms_per_cell(crystal.lattice) /
-                          (parts * parts * parts));
+  return static_cast<int>(OrientedCell(crystal).volume * atoms_per_cell(crystal.lattice) /
+                          (twelfths * twelfths * twelfths));
 }
 
 Frame make_lattice(const Crystal& crystal) {
-  const Period period(crystal);
-  const std::vector<Vec3d> sites = period.fractions(crystal.lattice);
+  const OrientedCell cell(crystal);
+  const std::vector<Vec3d> sites = cell.fractions(crystal.lattice);
   const auto [nx, ny, nz] = crystal.cells;
-  const Vec3d edge = period.lengths;
+  const Vec3d edge = cell.lengths;
   Frame frame;
   frame.box = Box{{nx * edge.x, 0, 0}, {0, ny * edge.y, 0}, {0, 0, nz * edge.z}};
   frame.positions.reserve(sites.size() * nx * ny * nz);
@@ -144,10 +146,6 @@ Frame make_lattice(const Crystal& crystal) {
   return frame;
 }
 
-Frame make_lattice(Lattice lattice, std::array<int, 3> cells, double constant) {
-  return make_lattice(Crystal{lattice, cells, constant});
-}
-
 std::vector<int> random_alloy(std::size_t count, const std::vector<double>& fractions,
                               std::uint64_t seed) {
   const double total = std::accumulate(fractions.begin(), fractions.end(), 0.0);
@@ -159,31 +157,11 @@ std::vector<int> random_alloy(std::size_t count, const std::vector<double>& frac
     types.resize(std::llround(reached / total * static_cast<double>(count)),
                  static_cast<int>(type));
   }
-  Seeded random(seed);
+  SeededRandom random(seed);
   for (std::size_t left = count; left > 1; --left) {
     std::swap(types[left - 1], types[random.below(left)]);
   }
   return types;
-}
-
-Topology atomic_topology(const std::vector<Atom>& kinds, const std::vector<int>& types) {
-  Topology topology;
-  topology.atoms.reserve(types.size());
-  for (const int type : types) topology.atoms.emplace_back(kinds[type]).type = type;
-  for (const Atom& kind : kinds) topology.type_names.push_back(kind.name);
-  topology.residue_names = {kinds.size() == 1 ? kinds[0].name : "MOL"};
-  topology.type_count = static_cast<int>(kinds.size());
-  topology.lennard_jones.resize(kinds.size() * kinds.size());
-  return topology;
-}
-
-Topology monatomic_topology(std::size_t count, const Atom& atom, LennardJones lennard_jones) {
-  Topology topology;
-  topology.atoms.assign(count, atom);
-  topology.residue_names = {atom.name};
-  topology.type_count = 1;
-  topology.lennard_jones = {lennard_jones};
-  return topology;
 }
 
 }  // namespace roil

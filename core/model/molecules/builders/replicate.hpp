@@ -1,5 +1,7 @@
 #pragma once
 
+// Builds supercells, like LAMMPS's `replicate` and `gmx genconf`.
+
 #include <array>
 
 #include "roil/model/molecules/frame.hpp"

@@ -28,9 +28,9 @@ std::vector<Kind>& registered() {
 
 std::span<const Kind> kinds() { return registered(); }
 
-void add_kind(const Kind& own) {
-  std::erase_if(registered(), [&](const Kind& known) { return known.name == own.name; });
-  registered().push_back(own);
+void add_kind(const Kind& added) {
+  std::erase_if(registered(), [&](const Kind& known) { return known.name == added.name; });
+  registered().push_back(added);
 }
 
 const Kind* find_kind(std::string_view name) {

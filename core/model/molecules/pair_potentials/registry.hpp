@@ -1,5 +1,7 @@
 #pragma once
 
+// The pair potentials that decks can name, built in or added by a user's program.
+
 #include <algorithm>
 #include <bit>
 #include <functional>
@@ -16,16 +18,17 @@ namespace roil::pair {
 struct Instance {
   std::function<Point(double)> curve;
   double cutoff = 0;
-  /// Where the curve is one of Lennard-Jones, but for a constant.
+  /// Set if the curve is Lennard-Jones plus a constant, which the engine computes without a table.
   std::optional<SigmaEpsilon> lennard_jones;
 };
 
+/// A type that satisfies `Potential`, with its type erased.
 struct Kind {
   std::string_view name;
   std::span<const Parameter> parameters;
-  /// It takes no cutoff, and its energy ends at zero.
+  /// Whether the potential has `range()`, and so takes no cutoff from the deck.
   bool has_own_range;
-  /// Takes a value for each parameter.
+  /// `values` has one value for each parameter.
   Instance (*make)(std::span<const double> values, double cutoff);
 };
 
@@ -34,7 +37,7 @@ concept HasRange = requires(const P potential) {
   potential.range();
 };
 
-/// Such a potential needs no table.
+/// A potential that is Lennard-Jones plus a constant says so by giving its sigma and epsilon.
 template <class P>
 concept IsLennardJones = requires(const P potential) {
   potential.lennard_jones();
@@ -57,10 +60,11 @@ constexpr Kind kind{P::name, P::parameters, HasRange<P>, make<P>};
 /// Every potential that a deck may name.
 std::span<const Kind> kinds();
 
-/// It takes the place of any of its name, so a later release's potentials break no user's program.
-void add_kind(const Kind& own);
+/// Registers a potential. It replaces any of the same name, so a user's program keeps working when
+/// a later release adds that name.
+void add_kind(const Kind& added);
 
-/// Null if there is none of that name.
+/// Returns null if no potential has that name.
 const Kind* find_kind(std::string_view name);
 
 }  // namespace roil::pair

@@ -5,7 +5,8 @@
 
 namespace roil::pair {
 
-/// The repulsive part of the Lennard-Jones potential, after Weeks, Chandler and Andersen.
+/// The repulsive part of the Lennard-Jones potential, cut at its minimum and shifted to zero there
+/// (Weeks, Chandler and Andersen, J. Chem. Phys. 54, 5237 (1971)).
 struct Wca {
   static constexpr std::string_view name = "wca";
   static constexpr std::array parameters = {

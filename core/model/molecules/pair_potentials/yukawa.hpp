@@ -4,7 +4,7 @@
 
 namespace roil::pair {
 
-/// E = a exp(-kappa r) / r.
+/// The screened Coulomb potential, E = a exp(-kappa r) / r.
 struct Yukawa {
   static constexpr std::string_view name = "yukawa";
   static constexpr std::array parameters = {

@@ -25,7 +25,7 @@ std::vector<bool> residues_with(const Topology& topology, std::array<std::string
   return complete;
 }
 
-/// The atoms of those `candidates` among the residues that are bonded to another residue.
+/// Flags the atoms of each candidate residue that is bonded to another residue.
 std::vector<bool> polymer_atoms(const Topology& topology, const std::vector<bool>& candidates) {
   std::vector<bool> linked(candidates.size());
   for (const auto& [i, j] : topology.connections) {

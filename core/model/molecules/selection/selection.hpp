@@ -1,5 +1,7 @@
 #pragma once
 
+// The atom selection language.
+
 #include <string_view>
 #include <vector>
 
@@ -7,9 +9,9 @@
 
 namespace roil {
 
-/// The atoms that a selection such as "protein and not element H" picks, in ascending order; there
-/// may be none. docs/systems.md describes the language. Throws InputError with a message that
-/// starts with the column in `text`, as in "column 5 of 'not watr': unknown word ...".
+/// The atoms that a selection such as "protein and not element H" matches, in ascending order;
+/// there may be none. docs/mdsim/systems.md describes the language. Throws InputError with a
+/// message that starts with the column in `text`, as in "column 5 of 'not watr': unknown word ...".
 std::vector<int> select_atoms(const Topology& topology, std::string_view text);
 
 }  // namespace roil

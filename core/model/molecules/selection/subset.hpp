@@ -1,5 +1,7 @@
 #pragma once
 
+// Cuts a system down to selected atoms, for output.
+
 #include <vector>
 
 #include "roil/model/molecules/frame.hpp"
@@ -7,8 +9,8 @@
 
 namespace roil {
 
-/// The given atoms, in ascending order, with their connections and without a force field. All
-/// residues are kept, so `Atom::residue` still counts as in the whole system.
+/// Keeps `atoms`, which are in ascending order, and the connections among them, but no force field.
+/// All residues are kept, so `Atom::residue` has the same values as in the whole system.
 Topology subset(const Topology& topology, const std::vector<int>& atoms);
 
 /// The positions and velocities of the given atoms, in the same box.

@@ -22,7 +22,7 @@ struct Tables {
 
 template <class Real>
 struct EamView {
-  AtomListsView lists;
+  NeighborListView lists;
   Tables<Real> embedding, density, pair_times_distance;
   int types;
   Real cutoff_squared, max_density;
@@ -42,7 +42,7 @@ struct Embed {
                                         Particle<Real> atom) const {
     const int own = eam.type_of(task, slot);
     Real density = 0;
-    for_each_partner(task.atoms, eam.lists, slot, atom.r, [&](int other, Vec3<Real> d, Real) {
+    for_each_neighbor(task.atoms, eam.lists, slot, atom.r, [&](int other, Vec3<Real> d, Real) {
       const auto r = Distance<Real>::from_squared(norm_squared(d));
       if (r.squared >= eam.cutoff_squared) return;
       density += eam.density.knot(r.value())
@@ -64,7 +64,7 @@ struct EamForces {
     const int own = eam.type_of(task, slot);
     const Real own_slope = eam.slopes[slot];
     AtomSums<Real> sums{};
-    for_each_partner(task.atoms, eam.lists, slot, atom.r, [&](int other, Vec3<Real> d, Real) {
+    for_each_neighbor(task.atoms, eam.lists, slot, atom.r, [&](int other, Vec3<Real> d, Real) {
       const auto r = Distance<Real>::from_squared(norm_squared(d));
       if (r.squared >= eam.cutoff_squared) return;
       const int type = eam.type_of(task, other);
@@ -86,9 +86,9 @@ struct EamForces {
 /// Takes the nodes' slopes from central differences, of fourth order where there is room. LAMMPS
 /// does the same, and many potentials were fitted with it.
 template <class Real>
-Buffer<Cubic<Real>> interpolate(Stream& stream, const std::vector<EvenTable>& tables) {
+Buffer<Cubic<Real>> interpolate(Stream& stream, const std::vector<UniformTable>& tables) {
   std::vector<Cubic<Real>> cubics;
-  for (const EvenTable& table : tables) {
+  for (const UniformTable& table : tables) {
     const std::vector<double>& y = table.values;
     const int last = static_cast<int>(y.size()) - 1;
     std::vector<ValueAndSlope<double>> nodes;
@@ -111,7 +111,7 @@ class EamForce final : public ManybodyForce<Real> {
         density_(interpolate<Real>(stream, model.density)),
         pair_(interpolate<Real>(stream, model.pair_times_distance)),
         slopes_(stream, slots) {
-    const auto view = [](const Buffer<Cubic<Real>>& cubics, const EvenTable& grid) {
+    const auto view = [](const Buffer<Cubic<Real>>& cubics, const UniformTable& grid) {
       return Tables<Real>{cubics.data(), static_cast<int>(grid.values.size()) - 1,
                           Real(1 / grid.spacing)};
     };
@@ -125,7 +125,7 @@ class EamForce final : public ManybodyForce<Real> {
              slopes_.data()};
   }
 
-  void add_forces(Stream& stream, const ForceTask<Real>& task, AtomListsView lists) override {
+  void add_forces(Stream& stream, const ForceTask<Real>& task, NeighborListView lists) override {
     view_.lists = lists;
     for_each_atom(stream, "embed", task, Embed<Real>{view_});
     for_each_atom(stream, "EAM forces", task, EamForces<Real>{view_});

@@ -13,7 +13,7 @@ template <class Real>
 class ManybodyForce {
  public:
   virtual ~ManybodyForce() = default;
-  virtual void add_forces(Stream& stream, const ForceTask<Real>& task, AtomListsView lists) = 0;
+  virtual void add_forces(Stream& stream, const ForceTask<Real>& task, NeighborListView lists) = 0;
 };
 
 template <class Real>

@@ -25,7 +25,7 @@ template <class Real>
 class Neighborhood {
  public:
   /// Notes in a mask which of the first 64 listed atoms are near. Any later ones are all tried.
-  ROIL_INLINE Neighborhood(const AtomsView<Real>& atoms, const AtomListsView& lists, int slot,
+  ROIL_INLINE Neighborhood(const AtomsView<Real>& atoms, const NeighborListView& lists, int slot,
                            Vec3<Real> r, Real cutoff)
       : atoms_(atoms),
         forces_(atoms.force.own()),
@@ -33,7 +33,7 @@ class Neighborhood {
         slot_(slot),
         r_(r),
         cutoff_(cutoff) {
-    for_each_partner(atoms, lists, slot, r, [&](int, Vec3<Real> d, Real) {
+    for_each_neighbor(atoms, lists, slot, r, [&](int, Vec3<Real> d, Real) {
       if (count_ < masked && norm_squared(d) < square(cutoff)) near_ |= 1ULL << count_;
       ++count_;
     });
@@ -72,7 +72,7 @@ class Neighborhood {
 
   const AtomsView<Real>& atoms_;
   ForceSums<Real> forces_;
-  const AtomListsView& lists_;
+  const NeighborListView& lists_;
   int slot_;
   Vec3<Real> r_;
   Real cutoff_;
@@ -91,7 +91,7 @@ class ThreeBodyForce final : public ManybodyForce<Real> {
   }
 
   struct Body {
-    AtomListsView lists;
+    NeighborListView lists;
     const Potential* entries;
     int types;
     Real cutoff;
@@ -106,7 +106,7 @@ class ThreeBodyForce final : public ManybodyForce<Real> {
     }
   };
 
-  void add_forces(Stream& stream, const ForceTask<Real>& task, AtomListsView lists) override {
+  void add_forces(Stream& stream, const ForceTask<Real>& task, NeighborListView lists) override {
     for_each_atom(stream, "three-body", task, Body{lists, entries_.data(), types_, cutoff_});
   }
 

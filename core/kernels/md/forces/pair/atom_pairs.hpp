@@ -50,7 +50,7 @@ class AtomPairs {
   AtomPairs(Stream& stream, int type_count, const std::vector<PairTerm>& terms,
             const Options& options);
 
-  void add_forces(Stream& stream, const ForceTask<Real>& task, AtomListsView lists) const;
+  void add_forces(Stream& stream, const ForceTask<Real>& task, NeighborListView lists) const;
 
  private:
   int type_count_;

@@ -23,7 +23,7 @@ ROIL_INLINE PairResult<Real> evaluate(CutLennardJones<Real> potential, Real r_sq
 
 template <class Real, bool OneType>
 struct PlainPairs {
-  AtomListsView lists;
+  NeighborListView lists;
   const CutLennardJones<Real>* table;
   int type_count;
   Real core_squared;
@@ -32,7 +32,7 @@ struct PlainPairs {
                                         Particle<Real> atom) const {
     const CutLennardJones<Real>* row = OneType ? table : table + task.atoms.type[slot] * type_count;
     AtomSums<Real> sums{};
-    for_each_partner(
+    for_each_neighbor(
         task.atoms, lists, slot, atom.r, [&, first = *row](int other, Vec3<Real> d, Real) {
           const PairResult<Real> u = evaluate(OneType ? first : row[task.atoms.type[other]],
                                               norm_squared(d), core_squared);
@@ -45,7 +45,7 @@ struct PlainPairs {
 
 template <class Real>
 struct GeneralPairs {
-  AtomListsView lists;
+  NeighborListView lists;
   const int* starts;
   const PairEntry<Real>* entries;
   const Cubic<Real>* cubics;
@@ -59,7 +59,7 @@ struct GeneralPairs {
     const Real coulomb_squared = square(options.coulomb_cutoff),
                bath_squared = square(options.bath.cutoff);
     AtomSums<Real> sums{};
-    for_each_partner(task.atoms, lists, slot, atom.r, [&](int other, Vec3<Real> d, Real charge) {
+    for_each_neighbor(task.atoms, lists, slot, atom.r, [&](int other, Vec3<Real> d, Real charge) {
       const Real r_squared = norm_squared(d);
       // Soft atoms may coincide.
       const auto r = Distance<Real>::from_squared(greater(r_squared, Real(1e-20)));
@@ -172,7 +172,7 @@ AtomPairs<Real>::AtomPairs(Stream& stream, int type_count, const std::vector<Pai
 
 template <class Real>
 void AtomPairs<Real>::add_forces(Stream& stream, const ForceTask<Real>& task,
-                                 AtomListsView lists) const {
+                                 NeighborListView lists) const {
   const Real core_squared = square(options_.core);
   if (plain_.size() == 0) {
     for_each_atom(stream, "pairs", task,

@@ -16,10 +16,10 @@ struct alignas(64) Batch {
   int type[batch_size];
   unsigned mask[batch_size];
 
-  ROIL_INLINE void load(const PairTask<Real>& task, int cluster, Row row, int first) {
+  ROIL_INLINE void load(const PairTask<Real>& task, int cluster, ClusterRow row, int first) {
     for (int j = 0; j < batch_size; ++j) {
       const int k = lesser(first + j, row.total - 1);
-      const Partner partner = task.list.partners(row.place)[k];
+      const Partner partner = task.list.partners(row.storage)[k];
       const Particle<Real> particle = task.atoms.shifted(partner);
       x[j] = particle.r.x, y[j] = particle.r.y, z[j] = particle.r.z, charge[j] = particle.charge;
       force_x[j] = force_y[j] = force_z[j] = 0;
@@ -77,7 +77,7 @@ ROIL_INLINE void meet(const Potential& potential, int k, Particle<Real> atom,
 template <Tally tally, class Potential, class Real>
 ROIL_FOR_EACH_VECTOR_WIDTH void traverse_row(const PairTask<Real>& task, const Potential potential,
                                              int cluster) {
-  const Row row = task.list.rows[cluster];
+  const ClusterRow row = task.list.rows[cluster];
   const int first_slot = cluster * cluster_size;
   const ForceSums<Real> forces = task.atoms.force.own();
   RowSums<Real> sums{};
@@ -94,7 +94,7 @@ ROIL_FOR_EACH_VECTOR_WIDTH void traverse_row(const PairTask<Real>& task, const P
       }
     }
     for (int j = 0; j < lesser(batch_size, row.total - first); ++j) {
-      const int slot = task.atoms.images.slot(task.list.partners(row.place)[first + j]);
+      const int slot = task.atoms.images.slot(task.list.partners(row.storage)[first + j]);
       forces.add(slot, {batch.force_x[j], batch.force_y[j], batch.force_z[j]});
     }
   }

@@ -109,9 +109,9 @@ __global__ void __launch_bounds__(warp_size, resident_warps<Real>)
   int first = blockIdx.y * warp_size;
   // Read before the row's length and place are known, so that the two loads overlap.
   Partner next = partners[lesser(first, task.list.capacity.inner - warp_size)];
-  const Row row = task.list.rows[cluster];
-  if (row.place != cluster || first >= task.list.capacity.inner) {
-    partners = task.list.partners(row.place) + lane;
+  const ClusterRow row = task.list.rows[cluster];
+  if (row.storage != cluster || first >= task.list.capacity.inner) {
+    partners = task.list.partners(row.storage) + lane;
     if (first < row.total) next = partners[first];
   }
 
