@@ -1,5 +1,7 @@
 #pragma once
 
+// Finds atoms that are too close to each other, before a run starts.
+
 #include <cstddef>
 #include <functional>
 #include <optional>
@@ -19,11 +21,11 @@ struct Contacts {
   std::optional<Contact> closest;
 };
 
-/// The pairs that are closer than `within` and not excluded, but for virtual sites. If there is a
-/// `counts`, it picks among them. The time taken grows with the number of atoms and of such pairs,
-/// however they are spread. `within` is at most half of the box's least periodic height.
+/// Counts the pairs of atoms that are closer than `within`, not excluded, and accepted by `filter`
+/// if there is one. Virtual sites are ignored. The time is linear in the number of atoms and close
+/// pairs, however they are spread. `within` must not exceed half the box's least periodic height.
 Contacts find_contacts(const Topology& topology, const Frame& frame, double within,
                        Periodic periodic = all_periodic,
-                       const std::function<bool(const Contact&)>& counts = {});
+                       const std::function<bool(const Contact&)>& filter = {});
 
 }  // namespace roil
