@@ -36,7 +36,7 @@ PairCounter make_pair_counter(Device& device) {
   return [stream = std::make_shared<Stream>(device)](const CellList& grid,
                                                      const std::vector<CellListAtom>& centres,
                                                      Archive::Integers& counts) {
-    stream->device().backend().serve_this_thread();
+    stream->device().backend().make_current();
     constexpr int most_counters = 1 << 15;
     const int bins = static_cast<int>(counts.size()), copies = std::max(1, most_counters / bins);
     const Buffer<int> starts(*stream, grid.starts());
