@@ -2,13 +2,14 @@
 
 import itertools
 from collections.abc import Iterable
+from pathlib import Path
 
 import numpy as np
 from geometry import Array, branch, random_chain, scatter
 from lammps_engine import evaluate
 from references import TEST_DATA, Json, write_reference
 
-FOLDER = TEST_DATA / "lammps"
+MANYBODY, MOLECULES = TEST_DATA / "lammps/manybody", TEST_DATA / "lammps/molecules"
 FCC = np.array([[0, 0, 0], [0, 2, 2], [2, 0, 2], [2, 2, 0]]) / 4
 DIAMOND = np.vstack([FCC, FCC + 0.25])
 ORIGIN = np.array([-3.0, 1.0, 0.5])
@@ -41,7 +42,7 @@ def write_crystal(name: str, basis: Array, constant: float, cells: list[int]) ->
     lines = ["A crystal", "", f"{len(places)} atoms", "3 atom types", *box_lines(box)]
     lines += section("Masses", [[30]] * 3)
     lines += section("Atoms", ([random.integers(1, 4), *place] for place in places))
-    (FOLDER / name).write_text("\n".join([*lines, ""]))
+    (MANYBODY / name).write_text("\n".join([*lines, ""]))
 
 
 def write_molecules(name: str, terms: Json) -> None:
@@ -73,7 +74,7 @@ def write_molecules(name: str, terms: Json) -> None:
     for kind, each in lists.items():
         ids = [2 * (6 * n + np.array(term)) + 1 for n in range(len(chains)) for term in each]
         lines += section(f"{kind.title()}s", ([n % 2 + 1, *term] for n, term in enumerate(ids)))
-    (FOLDER / name).write_text("\n".join([*lines, ""]))
+    (MOLECULES / name).write_text("\n".join([*lines, ""]))
 
 
 def table(values: Array) -> list[str]:
@@ -93,7 +94,7 @@ def write_eam() -> None:
         lines = ["Invented", row(NUMBERS[element], MASSES[element], 3.6, "FCC"), sizes]
         for values in (-np.sqrt(rho + n), (2 + n) * np.exp(-r) * taper, 5 * np.exp(-r) * taper):
             lines += table(values)
-        (FOLDER / f"{element}.eam").write_text("\n".join([*lines, ""]))
+        (MANYBODY / f"{element}.eam").write_text("\n".join([*lines, ""]))
 
     sizes, rho, r, taper = grids(63, 4.9)
     for ending, receivers in (("alloy", 1), ("fs", 3)):
@@ -105,7 +106,7 @@ def write_eam() -> None:
                 lines += table((4 + n + 0.4 * m) * np.exp(-r) * taper)
         for n in range(6):
             lines += table((30 + 7 * n) * r * np.exp(-2 * r) * taper)
-        (FOLDER / f"invented.eam.{ending}").write_text("\n".join([*lines, ""]))
+        (MANYBODY / f"invented.eam.{ending}").write_text("\n".join([*lines, ""]))
 
 
 def write_three_body() -> None:
@@ -119,15 +120,15 @@ def write_three_body() -> None:
         tersoff += [row(*names, *angular), "  " + row(*order, *radial)]
         sigma, bend = 2.1 + 0.05 * pair, [21 + 5 * i + j + k, 1.2 + 0.1 * j + 0.05 * i, -0.3]
         sw += [row(*names, 2.2 - 0.1 * i - 0.1 * (j + k) / 2, sigma, 1.8, *bend, 7, 0.6, 4, 0.5, 0)]
-    (FOLDER / "invented.tersoff").write_text("\n".join([*tersoff, ""]))
-    (FOLDER / "invented.sw").write_text("\n".join([*sw, ""]))
+    (MANYBODY / "invented.tersoff").write_text("\n".join([*tersoff, ""]))
+    (MANYBODY / "invented.sw").write_text("\n".join([*sw, ""]))
 
 
-def make(name: str, commands: str, deck: Json) -> None:
-    result = evaluate(FOLDER, commands)
+def make(stem: Path, commands: str, deck: Json) -> None:
+    result = evaluate(stem.parent, commands)
     if "cvff" in commands:
         result.sums = {"torsions": ["edihed", "eimp", "periodic_torsion"]}
-    write_reference(FOLDER / name, deck, result)
+    write_reference(stem, deck, result)
 
 
 def make_crystals() -> None:
@@ -149,7 +150,7 @@ def make_crystals() -> None:
         else:
             coefficients = "\n".join(row("pair_coeff", n + 1, n + 1, file[n]) for n in range(3))
         make(
-            style.replace("/", "_"),
+            MANYBODY / style.replace("/", "_"),
             f"units metal\nread_data {data}.data\npair_style {style}\n{coefficients}",
             {
                 "units": "metal",
@@ -174,7 +175,7 @@ def make_molecules(
     forces |= {"cutoff": "9 A", "electrostatics": {"tolerance": 1e-6}}
     system = {"topology": data} | ({"lammps": keys} if keys else {})
     deck = {"units": "real", "system": system, "forces": forces | {"dispersion_correction": False}}
-    make(name, "\n".join(commands), deck)
+    make(MOLECULES / name, "\n".join(commands), deck)
 
 
 def make_force_fields() -> None:
@@ -244,6 +245,7 @@ def make_force_fields() -> None:
 
 
 if __name__ == "__main__":
-    FOLDER.mkdir(exist_ok=True)
+    for folder in (MANYBODY, MOLECULES):
+        folder.mkdir(parents=True, exist_ok=True)
     make_crystals()
     make_force_fields()

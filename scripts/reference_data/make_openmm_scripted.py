@@ -1,4 +1,4 @@
-"""Writes the Systems in tests/data/openmm that are built force by force, as scripts do it."""
+"""Writes tests/data/openmm/scripted: Systems that are built force by force, as scripts do it."""
 
 import itertools
 from typing import Any
@@ -8,6 +8,7 @@ import openmm
 from make_openmm import EDGE, OPENMM, SUMS, evaluate
 from references import write_packed, write_reference
 
+FOLDER = OPENMM / "scripted"
 COUNT = 27
 CHARGES = [0.4, -0.7, 0.3] * 9
 SIGMAS = [0.3, 0.34, 0.25] * 9
@@ -56,12 +57,12 @@ def save(name: str, system: Any, *forces: Any) -> None:
     result, state = evaluate(system, places)
     # A CustomBondForce may hold a spring or a pair.
     result.sums = {"all": [*SUMS["springs"], *SUMS["nonbonded"]]}
-    write_packed(OPENMM / f"{name}.xml.gz", openmm.XmlSerializer.serialize(system))
-    write_packed(OPENMM / "grid.state.xml.gz", openmm.XmlSerializer.serialize(state))
+    write_packed(FOLDER / f"{name}.xml.gz", openmm.XmlSerializer.serialize(system))
+    write_packed(FOLDER / "grid.state.xml.gz", openmm.XmlSerializer.serialize(state))
     deck = {"system": {"topology": f"{name}.xml.gz", "coordinates": "grid.state.xml.gz"}}
     is_periodic = system.usesPeriodicBoundaryConditions()
     tight = {"forces": {"electrostatics": {"tolerance": 1e-7}}} if is_periodic else {}
-    write_reference(OPENMM / name, deck | tight, result)
+    write_reference(FOLDER / name, deck | tight, result)
 
 
 def make_long_bonds() -> None:
@@ -106,6 +107,7 @@ def make_fixed() -> None:
 
 
 if __name__ == "__main__":
+    FOLDER.mkdir(exist_ok=True)
     make_long_bonds()
     make_split()
     make_fixed()

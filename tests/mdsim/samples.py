@@ -14,7 +14,8 @@ class Sample:
 
     def __init__(self, mdsim, name):
         self.mdsim, self.folder = mdsim, mdsim.folder
-        path = DATA / f"{name}.reference.json"
+        engine, _, case = name.rpartition("/")
+        (path,) = (DATA / engine).rglob(f"{case}.reference.json")
         shutil.copytree(path.parent, self.folder, dirs_exist_ok=True)
         for packed in self.folder.glob("*.gz"):
             packed.with_suffix("").write_bytes(gzip.decompress(packed.read_bytes()))
