@@ -4,7 +4,7 @@
 #include <optional>
 
 #include "roil/md/constraints/virtual_sites.hpp"
-#include "roil/md/forces/bonded/listed_forces.hpp"
+#include "roil/md/forces/bonded/bonded_force.hpp"
 #include "roil/md/forces/manybody/manybody_force.hpp"
 #include "roil/md/forces/pair/atom_pairs.hpp"
 #include "roil/md/forces/pair/cluster_pairs.hpp"

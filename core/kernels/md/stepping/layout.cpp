@@ -5,7 +5,7 @@
 #include <limits>
 #include <numeric>
 
-#include "roil/md/forces/bonded/listed_forces.hpp"
+#include "roil/md/forces/bonded/bonded_force.hpp"
 #include "roil/md/forces/pair/atom_pairs.hpp"
 #include "roil/md/forces/pme/pme.hpp"
 #include "roil/md/stepping/coordinate_range.hpp"

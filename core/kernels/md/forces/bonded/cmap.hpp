@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "roil/md/forces/bonded/terms.hpp"
+#include "roil/md/forces/bonded/kernel_term.hpp"
 
 namespace roil::md {
 

@@ -3,7 +3,7 @@
 #include <tuple>
 #include <vector>
 
-#include "roil/md/forces/bonded/terms.hpp"
+#include "roil/md/forces/bonded/kernel_term.hpp"
 #include "roil/md/system/system.hpp"
 
 namespace roil::md {

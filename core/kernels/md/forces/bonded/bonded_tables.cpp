@@ -1,4 +1,4 @@
-#include "roil/md/forces/bonded/term_tables.hpp"
+#include "roil/md/forces/bonded/bonded_tables.hpp"
 
 #include <algorithm>
 #include <map>

@@ -2,7 +2,7 @@
 
 #include <tuple>
 
-#include "roil/md/forces/bonded/term_tables.hpp"
+#include "roil/md/forces/bonded/bonded_tables.hpp"
 #include "roil/md/state/force_task.hpp"
 
 namespace roil::md {

@@ -1,5 +1,5 @@
 #include "roil/device/rounding.hpp"
-#include "roil/md/forces/bonded/listed_forces.hpp"
+#include "roil/md/forces/bonded/bonded_force.hpp"
 
 namespace roil::md {
 namespace {
