@@ -82,10 +82,11 @@ TEST_F(Prmtop, GivesTheParametersOfFf14sbInRoilsUnits) {
   EXPECT_EQ(topology.atoms.at(6).residue, 1);
 
   const auto carbonyl =
-      std::find_if(topology.bonds.begin(), topology.bonds.end(), [](const Bond& bond) {
-        return bond.atoms == AtomPair{4, 5};
-      });
-  ASSERT_NE(carbonyl, topology.bonds.end());
+      std::find_if(topology.bonded.of<HarmonicBond>().begin(),
+                   topology.bonded.of<HarmonicBond>().end(), [](const HarmonicBond& bond) {
+                     return bond.atoms == AtomPair{4, 5};
+                   });
+  ASSERT_NE(carbonyl, topology.bonded.of<HarmonicBond>().end());
   EXPECT_NEAR(carbonyl->k, 2 * 570 * 418.4, 1e-6);
   EXPECT_NEAR(carbonyl->length, 0.1229, 1e-12);
 
@@ -163,11 +164,12 @@ TEST_F(Prmtop, NamesMayBeBlank) {
 }
 
 TEST_F(Prmtop, ANegativePeriodicityAddsTheNextTerm) {
-  const std::size_t before = read().torsions.size();
+  const std::size_t before = read().bonded.of<PeriodicTorsion>().size();
   set("DIHEDRAL_PERIODICITY", 2, " -1.00000000E+00");
   const Topology topology = read();
-  EXPECT_GT(topology.torsions.size(), before);
-  for (const Torsion& torsion : topology.torsions) EXPECT_GT(torsion.periodicity, 0);
+  EXPECT_GT(topology.bonded.of<PeriodicTorsion>().size(), before);
+  for (const PeriodicTorsion& torsion : topology.bonded.of<PeriodicTorsion>())
+    EXPECT_GT(torsion.periodicity, 0);
 }
 
 TEST_F(Prmtop, ABadValueIsNamedWithItsLineAndSection) {
@@ -219,11 +221,13 @@ TEST(RefusedPrmtop, NamesWhatLeapAndParmedPutIn) {
 
 TEST(NewerPrmtop, HasAMapAlongTheBackbone) {
   const Topology topology = amber::read_prmtop("tests/data/cmap.prmtop.gz");
-  ASSERT_EQ(topology.cmaps.size(), 1);
+  ASSERT_EQ(topology.bonded.of<CmapTorsion>().size(), 1);
   std::vector<std::string> names;
-  for (const int atom : topology.cmaps[0].atoms) names.push_back(topology.atoms[atom].name);
+  for (const int atom : topology.bonded.of<CmapTorsion>()[0].atoms)
+    names.push_back(topology.atoms[atom].name);
   EXPECT_THAT(names, testing::ElementsAre("C", "N", "CA", "C", "N"));
-  EXPECT_EQ(topology.cmap_grids.at(topology.cmaps[0].grid).energy.size(), 24 * 24);
+  EXPECT_EQ(topology.cmap_grids.at(topology.bonded.of<CmapTorsion>()[0].grid).energy.size(),
+            24 * 24);
 }
 
 TEST(NewerPrmtop, HasTheExtraPointOfOpcWater) {
@@ -234,9 +238,9 @@ TEST(NewerPrmtop, HasTheExtraPointOfOpcWater) {
   // The point is 0.1594 Å from the oxygen, whose bonds are 0.8724 Å long and 103.6° apart.
   EXPECT_NEAR(site.a, 0.1594 / (2 * 0.8724 * std::cos(51.8 * std::numbers::pi / 180)), 2e-5);
   EXPECT_EQ(site.b, site.a);
-  EXPECT_EQ(topology.bonds.size(), 4);
+  EXPECT_EQ(topology.bonded.of<HarmonicBond>().size(), 4);
   constrain(topology, Constraints::water);
-  EXPECT_TRUE(topology.bonds.empty());
+  EXPECT_TRUE(topology.bonded.of<HarmonicBond>().empty());
 }
 
 TEST_F(Prmtop, AnExtraPointOutsideWaterIsRefused) {

@@ -15,9 +15,9 @@ namespace term = md::term;
 ROIL_TEST_ON_EACH_BACKEND(Forces);
 
 Sample nonbonded_only(Sample sample) {
-  sample.topology.bonds.clear();
-  sample.topology.angles.clear();
-  sample.topology.torsions.clear();
+  sample.topology.bonded.of<HarmonicBond>().clear();
+  sample.topology.bonded.of<HarmonicAngle>().clear();
+  sample.topology.bonded.of<PeriodicTorsion>().clear();
   sample.topology.scaled_pairs.clear();
   sample.forces.lj_modifier = LjModifier::none;
   return sample;

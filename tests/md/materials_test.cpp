@@ -72,8 +72,8 @@ TEST_P(Materials, ThreeBodyForcesAreConsistent) {
 TEST_P(Materials, AtomsSharesAddUpToTheWhole) {
   Sample chain = shaken(crystal(4, 0.8), 0.05);
   chain.forces.dispersion_correction = false;
-  for (int k = 0; k < 3; ++k) chain.topology.bonds.push_back({{k, k + 1}, 30, 1});
-  chain.topology.bendings.push_back({{0, 1, 2}, 2});
+  for (int k = 0; k < 3; ++k) chain.topology.bonded.add(HarmonicBond{{k, k + 1}, 30, 1});
+  chain.topology.bonded.add(CosineAngle{{0, 1, 2}, 2});
   for (const Sample& sample : {chain, shaken(tersoff_silicon(2, true), 0.1)}) {
     const auto engine = sample.engine(device(), Precision::double_);
     engine->begin({Dynamics{1e-9, 0.1}}, 0);

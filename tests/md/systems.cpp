@@ -60,9 +60,9 @@ class Builder {
       topology_.constraints.push_back({true, 3, {o, o + 1, o + 2}, {oh, oh, 2 * arm.y}});
       return;
     }
-    topology_.bonds.push_back({{o, o + 1}, 4e5, 0.097});
-    topology_.bonds.push_back({{o, o + 2}, 4e5, 0.095});
-    topology_.angles.push_back({{o + 1, o, o + 2}, 800, 1.85});
+    topology_.bonded.add(HarmonicBond{{o, o + 1}, 4e5, 0.097});
+    topology_.bonded.add(HarmonicBond{{o, o + 2}, 4e5, 0.095});
+    topology_.bonded.add(HarmonicAngle{{o + 1, o, o + 2}, 800, 1.85});
   }
 
   void add_star(int hydrogens) {
@@ -75,9 +75,9 @@ class Builder {
       add_atom("H", 2 + k, 0.1, hydrogen, corners[k] * (length / std::sqrt(3)));
       group.atoms[k + 1] = atom;
       group.lengths[k] = length;
-      if (!rigid_) topology_.bonds.push_back({{first_, atom}, 3e5, 0.104});
+      if (!rigid_) topology_.bonded.add(HarmonicBond{{first_, atom}, 3e5, 0.104});
       for (int other = first_ + 1; other < atom; ++other) {
-        topology_.angles.push_back({{other, first_, atom}, 300, 1.9});
+        topology_.bonded.add(HarmonicAngle{{other, first_, atom}, 300, 1.9});
       }
     }
     if (rigid_ && hydrogens > 0) topology_.constraints.push_back(group);
@@ -89,10 +89,11 @@ class Builder {
     add_atom("B", 12, -0.2, carbon, {-0.04, 0, 0});
     add_atom("C", 14, 0, hydrogen, {0.04, 0, 0});
     add_atom("D", 16, -0.3, carbon, {0.07, -0.04, 0.07});
-    for (int k = 0; k < 3; ++k) topology_.bonds.push_back({{a + k, a + k + 1}, 2e5, 0.085});
-    for (int k = 0; k < 2; ++k) topology_.angles.push_back({{a + k, a + k + 1, a + k + 2}, 400, 2});
-    topology_.torsions.push_back({{a, a + 1, a + 2, a + 3}, 3, 3, 0});
-    topology_.torsions.push_back({{a, a + 1, a + 2, a + 3}, 2, 1, 0.7});
+    for (int k = 0; k < 3; ++k) topology_.bonded.add(HarmonicBond{{a + k, a + k + 1}, 2e5, 0.085});
+    for (int k = 0; k < 2; ++k)
+      topology_.bonded.add(HarmonicAngle{{a + k, a + k + 1, a + k + 2}, 400, 2});
+    topology_.bonded.add(PeriodicTorsion{{a, a + 1, a + 2, a + 3}, 3, 3, 0});
+    topology_.bonded.add(PeriodicTorsion{{a, a + 1, a + 2, a + 3}, 2, 1, 0.7});
     topology_.scaled_pairs.push_back({{a, a + 3}, -0.05, {2e-5, 1e-9}});
   }
 

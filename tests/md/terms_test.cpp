@@ -27,21 +27,21 @@ Sample bonded_terms() {
   Topology& topology = sample.topology;
   const double s = std::sqrt(0.75);
   sample.frame.positions = {{1, 0, 0}, {0, 0, 0}, {0, 0, 2}, {0.5, s, 2}, {0.5 - s, s + 0.5, 2}};
-  topology.bonds = {{{1, 2}, 10, 1.5}};
-  topology.fene_bonds = {{{0, 1}, 30, 1.5, 2, 0.95}};
-  topology.urey_bradley = {{{0, 2}, 6, 2}};
-  topology.angles = {{{0, 1, 2}, 4, 1}};
-  topology.bendings = {{{2, 0, 1}, 1.5}};
-  topology.torsions = {{{0, 1, 2, 3}, 3, 1, 0.5}};
-  topology.impropers = {{{0, 1, 2, 3}, 8, -3}};
-  topology.rb_torsions = {{{0, 1, 2, 3}, {1, 2, 3, 4, 5, 6}}};
+  topology.bonded.of<HarmonicBond>() = {{{1, 2}, 10, 1.5}};
+  topology.bonded.of<FeneBond>() = {{{0, 1}, 30, 1.5, 2, 0.95}};
+  topology.bonded.of<UreyBradley>() = {{{0, 2}, 6, 2}};
+  topology.bonded.of<HarmonicAngle>() = {{{0, 1, 2}, 4, 1}};
+  topology.bonded.of<CosineAngle>() = {{{2, 0, 1}, 1.5}};
+  topology.bonded.of<PeriodicTorsion>() = {{{0, 1, 2, 3}, 3, 1, 0.5}};
+  topology.bonded.of<HarmonicImproper>() = {{{0, 1, 2, 3}, 8, -3}};
+  topology.bonded.of<RyckaertBellemansTorsion>() = {{{0, 1, 2, 3}, {1, 2, 3, 4, 5, 6}}};
   topology.scaled_pairs = {{{0, 3}, 0.25, {2, 3}}};
   CmapGrid grid{50};
   for (int i = -25; i < 25; ++i) {
     for (int j = -25; j < 25; ++j) grid.energy.push_back(map_energy(pi * i / 25, pi * j / 25));
   }
   topology.cmap_grids = {{5, std::vector<double>(25)}, grid};
-  topology.cmaps = {{{0, 1, 2, 3, 4}, 1}};
+  topology.bonded.of<CmapTorsion>() = {{{0, 1, 2, 3, 4}, 1}};
   return sample;
 }
 

@@ -8,7 +8,7 @@ TOP, GRO = "mixture.top", "mixture.gro"
 FIELD = "library/toy.ff/forcefield.itp"
 GROMACS = [
     (TOP, "2  3  1\n", "2  3  2  0.15 7e6\n", "[ bonds ] of function 2 (GROMOS-96)"),
-    (TOP, "3  4  5  1\n", "3  4  5  10  120 25\n", "function 10 (restricted bending)"),
+    (TOP, "3  4  5  1\n", "3  4  5  2  120 25\n", "[ angles ] of function 2 (GROMOS-96)"),
     (TOP, "[ cmap ]", "[ dihedral_restraints ]", "[ dihedral_restraints ]"),
     (TOP, "[ system ]", "[ intermolecular_interactions ]", "[ intermolecular_interactions ]"),
     (TOP, "12  6  7  1  0.4", "12  6  7  2  0.4", "function 2 (2fd)"),

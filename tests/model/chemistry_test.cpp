@@ -20,12 +20,12 @@ using testing::HasSubstr;
 Sketch solution() {
   Sketch sketch;
   sketch.methanol();
-  sketch.bonds[4].length = 0.096;
-  sketch.angles.push_back({{1, 4, 5}, 400, 1.9});
+  sketch.bonded.of<HarmonicBond>()[4].length = 0.096;
+  sketch.bonded.add(HarmonicAngle{{1, 4, 5}, 400, 1.9});
   const int rigid = sketch.water();
-  sketch.bonds.push_back({{rigid + 1, rigid + 2}, 1000, 0.163});
+  sketch.bonded.add(HarmonicBond{{rigid + 1, rigid + 2}, 1000, 0.163});
   const int flexible = sketch.water();
-  sketch.angles.push_back({{flexible + 1, flexible, flexible + 2}, 400, 1.8});
+  sketch.bonded.add(HarmonicAngle{{flexible + 1, flexible, flexible + 2}, 400, 1.8});
   return sketch;
 }
 
@@ -37,7 +37,7 @@ TEST(Constraints, NoneLeavesEveryTerm) {
   Topology topology = solution();
   constrain(topology, Constraints::none);
   EXPECT_TRUE(topology.constraints.empty());
-  EXPECT_EQ(topology.bonds.size(), solution().bonds.size());
+  EXPECT_EQ(topology.bonded.of<HarmonicBond>().size(), solution().bonded.of<HarmonicBond>().size());
 }
 
 TEST(Constraints, WaterTakesItsShapeFromABondOrAnAngle) {
@@ -48,8 +48,8 @@ TEST(Constraints, WaterTakesItsShapeFromABondOrAnAngle) {
   EXPECT_THAT(topology.constraints[0].atoms, ElementsAre(6, 7, 8, 0, 0));
   EXPECT_THAT(topology.constraints[0].lengths, ElementsAre(0.1, 0.1, 0.163, 0));
   EXPECT_NEAR(topology.constraints[1].lengths[2], 0.1 * std::sqrt(2 - 2 * std::cos(1.8)), 1e-15);
-  EXPECT_EQ(topology.bonds.size(), 5);
-  EXPECT_EQ(topology.angles.size(), 1);
+  EXPECT_EQ(topology.bonded.of<HarmonicBond>().size(), 5);
+  EXPECT_EQ(topology.bonded.of<HarmonicAngle>().size(), 1);
   EXPECT_EQ(topology.connections, solution().connections);
 }
 
@@ -63,9 +63,9 @@ TEST(Constraints, BondsToHydrogenFormStars) {
   EXPECT_THAT(methyl.atoms, ElementsAre(1, 0, 2, 3, 0));
   EXPECT_EQ(hydroxyl.size, 2);
   EXPECT_EQ(hydroxyl.lengths[0], 0.096);
-  ASSERT_EQ(topology.bonds.size(), 1);
-  EXPECT_THAT(topology.bonds[0].atoms, ElementsAre(1, 4));
-  EXPECT_EQ(topology.angles.size(), 1);
+  ASSERT_EQ(topology.bonded.of<HarmonicBond>().size(), 1);
+  EXPECT_THAT(topology.bonded.of<HarmonicBond>()[0].atoms, ElementsAre(1, 4));
+  EXPECT_EQ(topology.bonded.of<HarmonicAngle>().size(), 1);
 }
 
 TEST(Constraints, OtherShapesAreRefusedWithTheirAtoms) {

@@ -192,7 +192,7 @@ TEST(Replicate, KeepsEveryContactOfASkewedSystem) {
   Frame frame{.box = skewed};
   for (const Vec3d centre : random_points(60, 1.5)) {
     const int first = system.water();
-    system.angles.push_back({{first + 1, first, first + 2}, 300, 1.8});
+    system.bonded.add(HarmonicAngle{{first + 1, first, first + 2}, 300, 1.8});
     for (const Vec3d arm : {Vec3d{}, Vec3d{0.1, 0, 0}, Vec3d{0, 0.1, 0}}) {
       frame.positions.push_back(skewed.minimum_image(centre + arm));
       frame.velocities.push_back(centre);
@@ -207,8 +207,8 @@ TEST(Replicate, KeepsEveryContactOfASkewedSystem) {
   EXPECT_EQ(frame.velocities.at(5 * 180 + 7), frame.velocities[7]);
   EXPECT_EQ(system.atoms.back().residue, 359);
   EXPECT_EQ(system.residue_names.size(), 360);
-  EXPECT_THAT(system.angles.back().atoms, ElementsAre(1078, 1077, 1079));
-  for (const Bond& bond : system.bonds) {
+  EXPECT_THAT(system.bonded.of<HarmonicAngle>().back().atoms, ElementsAre(1078, 1077, 1079));
+  for (const HarmonicBond& bond : system.bonded.of<HarmonicBond>()) {
     EXPECT_NEAR(norm(frame.positions[bond.atoms[0]] - frame.positions[bond.atoms[1]]), 0.1, 1e-12);
   }
 }

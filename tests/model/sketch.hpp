@@ -28,7 +28,7 @@ struct Sketch : Topology {
   }
 
   void join(int i, int j, double length = 0.1) {
-    bonds.push_back({{i, j}, 1000, length});
+    bonded.add(HarmonicBond{{i, j}, 1000, length});
     connections.push_back(ordered(i, j));
     exclusions.push_back(ordered(i, j));
   }

@@ -5,6 +5,8 @@
 #include <numeric>
 #include <set>
 
+#include "roil/model/molecules/bonded/queries.hpp"
+
 namespace roil::mdsim {
 
 std::vector<md::term::Index> terms_of(const Setup& setup) {
@@ -16,13 +18,9 @@ std::vector<md::term::Index> terms_of(const Setup& setup) {
   const bool has_pairs = std::any_of(setup.stages.begin(), setup.stages.end(),
                                      [](const md::Stage& stage) { return !stage.pairs.empty(); });
   std::array<bool, count> has{};
-  has[bond] = usual || !topology.bonds.empty() || !topology.fene_bonds.empty();
-  has[angle] = usual || !topology.angles.empty() || !topology.bendings.empty();
-  has[urey_bradley] = !topology.urey_bradley.empty();
-  has[torsion] = usual || !topology.torsions.empty();
-  has[rb_torsion] = !topology.rb_torsions.empty();
-  has[improper] = !topology.impropers.empty();
-  has[cmap] = !topology.cmaps.empty();
+  for (int term = 0; term < count; ++term)
+    has[term] = has_energy_term(topology.bonded, names[term]);
+  if (usual) has[bond] = has[angle] = has[torsion] = true;
   has[lj14] = has[coulomb14] = usual || !topology.scaled_pairs.empty();
   has[lj] = !topology.manybody || !system.pairs.terms.empty() || has_pairs;
   has[coulomb] = usual || system.has_charges();

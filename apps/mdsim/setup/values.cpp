@@ -17,8 +17,8 @@ std::vector<int> read_selection(const Value& selection, const Topology& topology
   // These are what the molecules of an OpenMM System are called until a file names them.
   const auto is_stand_in = [](const std::string& name) { return name == "MOL" || name == "HOH"; };
   const std::vector<std::string>& names = topology.residue_names;
-  const bool lacks_names =
-      !topology.torsions.empty() && std::all_of(names.begin(), names.end(), is_stand_in);
+  const bool lacks_names = !topology.bonded.of<PeriodicTorsion>().empty() &&
+                           std::all_of(names.begin(), names.end(), is_stand_in);
   selection.fail(fmt::format(
       "'{}' selects no atom{}", selection.text,
       lacks_names ? "; the topology names no residue, but a PDB file as 'coordinates' would" : ""));

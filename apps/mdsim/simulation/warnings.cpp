@@ -9,6 +9,7 @@
 
 #include "roil/mdsim/simulation/clashes.hpp"
 #include "roil/mdsim/system/settings.hpp"
+#include "roil/model/molecules/bonded/queries.hpp"
 #include "roil/model/molecules/describe.hpp"
 #include "roil/model/molecules/elements.hpp"
 #include "roil/model/molecules/water.hpp"
@@ -27,8 +28,9 @@ struct StepLimit {
 /// Verlet's method needs five steps to a period.
 StepLimit fastest_bond(const Topology& topology) {
   StepLimit limit;
-  const Bond* fastest = nullptr;
-  for (const Bond& bond : topology.bonds) {
+  const HarmonicBond* fastest = nullptr;
+  const std::vector<HarmonicBond> bonds = harmonic_bonds(topology.bonded);
+  for (const HarmonicBond& bond : bonds) {
     const double mobility =
         1 / topology.atoms[bond.atoms[0]].mass + 1 / topology.atoms[bond.atoms[1]].mass;
     const double timestep = 2 * std::numbers::pi / std::sqrt(bond.k * mobility) / 5;

@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 
 #include "roil/model/molecules/adjacency.hpp"
+#include "roil/model/molecules/bonded/queries.hpp"
 #include "roil/model/molecules/describe.hpp"
 #include "roil/model/molecules/molecules.hpp"
 
@@ -20,11 +21,11 @@ double length_of(AtomPair bond, const System& system) {
   return norm(frame.box ? frame.box->minimum_image(d, system.periodic) : d);
 }
 
-bool is_listed(const std::vector<AtomPair>& pairs, const Bond& bond) {
+bool is_listed(const std::vector<AtomPair>& pairs, const HarmonicBond& bond) {
   return std::ranges::binary_search(pairs, ordered(bond.atoms[0], bond.atoms[1]));
 }
 
-bool is_far_too_long(const Bond& bond, double length) {
+bool is_far_too_long(const HarmonicBond& bond, double length) {
   // In nm and kJ/mol. The soft bonds of coarse models stretch further, but at less cost.
   constexpr double most_stretch = 0.08, most_strain = 100;
   const double stretch = length - bond.length;
@@ -68,7 +69,8 @@ LongBonds find_long_bonds(const System& system) {
   std::size_t count = 0;
   AtomPair longest{};
   double most = 0;
-  for (const Bond& bond : topology.bonds) {
+  const std::vector<HarmonicBond> bonds = harmonic_bonds(topology.bonded);
+  for (const HarmonicBond& bond : bonds) {
     // A direct bond that is no covalent one may have any length.
     if (bond.is_direct && !is_listed(system.stated.direct_bonds, bond)) continue;
     const double length = length_of(bond.atoms, system);
@@ -78,14 +80,13 @@ LongBonds find_long_bonds(const System& system) {
     most = std::max(most, length);
   }
   if (count == 0) return {};
-  return {count,
-          fmt::format("bonds that are far too long: {} of {}, up to {:.3g} nm from {} to {}", count,
-                      topology.bonds.size(), most, describe_atom(topology, longest[0]),
-                      describe_atom(topology, longest[1]))};
+  return {count, fmt::format("bonds that are far too long: {} of {}, up to {:.3g} nm from {} to {}",
+                             count, bonds.size(), most, describe_atom(topology, longest[0]),
+                             describe_atom(topology, longest[1]))};
 }
 
 void keep_long_bonds_direct(System& system) {
-  for (Bond& bond : system.topology.bonds) {
+  for (HarmonicBond& bond : system.topology.bonded.of<HarmonicBond>()) {
     if (!is_listed(system.stated.direct_bonds, bond)) continue;
     bond.is_direct = is_far_too_long(bond, length_of(bond.atoms, system));
   }
@@ -110,7 +111,7 @@ void require_sound_bonds(const deck::Deck& deck, const System& system) {
   const Topology& topology = system.topology;
   const LongBonds found = find_long_bonds(system);
   // A model that was built by hand may have a few, which a minimisation mends.
-  if (20 * found.count > topology.bonds.size()) {
+  if (20 * found.count > harmonic_bonds(topology.bonded).size()) {
     source.fail(fmt::format("{}; is {} of another system, or in another order?", found.description,
                             source.text));
   }
@@ -121,15 +122,14 @@ void require_sound_bonds(const deck::Deck& deck, const System& system) {
         "without virtual sites and the file's own constraints",
         describe_atom(topology, (*across)[0]), describe_atom(topology, (*across)[1])));
   }
-  for (const FeneBond& bond : topology.fene_bonds) {
+  for (const LengthLimit& bond : length_limits(topology.bonded)) {
     const auto [i, j] = bond.atoms;
     const double length = length_of(bond.atoms, system);
     if (length < bond.max_length) continue;
-    source.fail(
-        fmt::format("the FENE bond from {} to {} is overstretched: {} long, with a limit of {}",
-                    describe_atom(topology, i), describe_atom(topology, j),
-                    deck.units.show(length, Quantity::length, 4),
-                    deck.units.show(bond.max_length, Quantity::length)));
+    source.fail(fmt::format("the {} from {} to {} is overstretched: {} long, with a limit of {}",
+                            bond.name, describe_atom(topology, i), describe_atom(topology, j),
+                            deck.units.show(length, Quantity::length, 4),
+                            deck.units.show(bond.max_length, Quantity::length)));
   }
 }
 

@@ -111,4 +111,12 @@ void TextFile::fail_for_end(std::string_view what) const {
   place().fail(fmt::format("the file ends before {}; is it cut short?", what));
 }
 
+void require_distinct(const Place& place, std::span<const int> atoms) {
+  for (std::size_t i = 0; i < atoms.size(); ++i) {
+    for (std::size_t j = 0; j < i; ++j) {
+      if (atoms[i] == atoms[j]) place.fail("this term holds the same atom twice");
+    }
+  }
+}
+
 }  // namespace roil

@@ -1,9 +1,9 @@
 #pragma once
 
-#include <array>
 #include <cstddef>
 #include <filesystem>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -84,13 +84,6 @@ class TextFile {
 };
 
 /// Fails unless the atoms of a term all differ.
-template <std::size_t size>
-void require_distinct(const Place& place, const std::array<int, size>& atoms) {
-  for (std::size_t i = 0; i < size; ++i) {
-    for (std::size_t j = 0; j < i; ++j) {
-      if (atoms[i] == atoms[j]) place.fail("this term holds the same atom twice");
-    }
-  }
-}
+void require_distinct(const Place& place, std::span<const int> atoms);
 
 }  // namespace roil

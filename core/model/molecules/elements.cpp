@@ -6,6 +6,7 @@
 #include <string>
 
 #include "roil/model/molecules/adjacency.hpp"
+#include "roil/model/molecules/bonded/queries.hpp"
 
 namespace roil {
 namespace {
@@ -34,9 +35,9 @@ class HydrogenDetector {
         if (partners.size() == 1 && partners[0] == pair[1 - end]) has_long_bond_[pair[end]] = true;
       }
     };
-    for (const Bond& bond : topology.bonds) mark(bond.atoms, bond.length);
+    for (const HarmonicBond& bond : harmonic_bonds(topology.bonded)) mark(bond.atoms, bond.length);
     for (const FixedDistance& fixed : topology.fixed_distances) mark(fixed.atoms, fixed.length);
-    for (const FeneBond& bond : topology.fene_bonds) mark(bond.atoms, longest);
+    for (const LengthLimit& bond : length_limits(topology.bonded)) mark(bond.atoms, longest);
   }
 
   bool is_hydrogen(int atom) const {

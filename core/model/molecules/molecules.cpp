@@ -25,7 +25,7 @@ Vec3d shift_into(const Box& box, Vec3d point, Periodic periodic) {
 /// The connections that join nearest images, which are all but those of direct bonds.
 std::vector<AtomPair> imaged_connections(const Topology& topology) {
   std::vector<AtomPair> direct, connections = topology.connections;
-  for (const Bond& bond : topology.bonds) {
+  for (const HarmonicBond& bond : topology.bonded.of<HarmonicBond>()) {
     if (bond.is_direct) direct.push_back(bond.atoms);
   }
   sort_pairs(direct);
@@ -154,7 +154,7 @@ std::span<const int> Molecules::atoms_of(int molecule) const {
 }
 
 void make_whole(const Topology& topology, Frame& frame, Periodic periodic) {
-  if (std::ranges::none_of(topology.bonds, &Bond::is_direct)) {
+  if (std::ranges::none_of(topology.bonded.of<HarmonicBond>(), &HarmonicBond::is_direct)) {
     return Molecules(topology, periodic).make_whole(frame);
   }
   const Topology pieces{.atoms = topology.atoms, .connections = imaged_connections(topology)};

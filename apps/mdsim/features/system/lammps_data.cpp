@@ -8,6 +8,7 @@
 #include "roil/io/formats/lammps/data.hpp"
 #include "roil/mdsim/system/positions.hpp"
 #include "roil/mdsim/system/sources.hpp"
+#include "roil/model/molecules/bonded/queries.hpp"
 #include "roil/model/molecules/describe.hpp"
 #include "roil/model/molecules/elements.hpp"
 
@@ -94,7 +95,8 @@ void borrow_eam_masses(const deck::Deck& deck, ReadOptions& options) {
 void rescale_pairs(const deck::Deck& deck, System& system) {
   const auto& table = system.pairs.table;
   const bool has_table = table && !table->is_repulsive;
-  if (system.topology.connections.empty() || (!has_table && system.topology.torsions.empty())) {
+  if (system.topology.connections.empty() ||
+      (!has_table && system.topology.bonded.of<PeriodicTorsion>().empty())) {
     return;
   }
   ReadOptions options = system.options;
@@ -174,10 +176,10 @@ void require_held_hydrogens(const deck::Deck& deck, const System& system) {
   if (!stages || stages->children.empty() || (constraints && constraints->text == "none")) return;
   const Topology& topology = system.topology;
   std::vector<bool> is_held(topology.atoms.size());
-  for (const Bond& bond : topology.bonds) {
+  for (const HarmonicBond& bond : harmonic_bonds(topology.bonded)) {
     if (bond.k > 0 || constraints) is_held[bond.atoms[0]] = is_held[bond.atoms[1]] = true;
   }
-  for (const FeneBond& bond : topology.fene_bonds)
+  for (const LengthLimit& bond : length_limits(topology.bonded))
     is_held[bond.atoms[0]] = is_held[bond.atoms[1]] = true;
   for (const AtomPair pair : topology.connections) {
     for (const int atom : pair) {

@@ -1,3 +1,5 @@
+#include "roil/model/molecules/builders/lattice.hpp"
+
 #include <algorithm>
 #include <cmath>
 
@@ -7,7 +9,6 @@
 #include "roil/model/limits.hpp"
 #include "roil/model/molecules/builders/atomic_topology.hpp"
 #include "roil/model/molecules/builders/chains.hpp"
-#include "roil/model/molecules/builders/lattice.hpp"
 #include "roil/model/molecules/elements.hpp"
 
 namespace roil::mdsim {
@@ -141,18 +142,18 @@ void add_bonded_terms(const Value& forces, Topology& topology) {
   const double k = bond["k"].number;
   if (const Value* length = bond.find("length")) {
     for (const AtomPair atoms : topology.connections) {
-      topology.bonds.push_back({atoms, k, length->number});
+      topology.bonded.add(HarmonicBond{atoms, k, length->number});
     }
   } else {
     FeneBond fene{{}, k, bond["max_length"].number, bond["epsilon"].number, bond["sigma"].number};
     for (const AtomPair atoms : topology.connections) {
       fene.atoms = atoms;
-      topology.fene_bonds.push_back(fene);
+      topology.bonded.add(fene);
     }
   }
   if (const Value* bending = forces.find("bending")) {
     for (const auto& atoms : connected_triples(topology)) {
-      topology.bendings.push_back({atoms, (*bending)["k"].number});
+      topology.bonded.add(CosineAngle{atoms, (*bending)["k"].number});
     }
   }
 }

@@ -53,7 +53,7 @@ void read_cmaps(const PrmtopFile& file, Topology& topology) {
   }
   for_each_term<5>(file[prefix + "INDEX"], terms, maps, topology,
                    [&](std::array<int, 5> atoms, int map) {
-                     topology.cmaps.push_back({atoms, map});
+                     topology.bonded.add(CmapTorsion{atoms, map});
                    });
 }
 
@@ -66,20 +66,21 @@ void read_charmm_terms(const PrmtopFile& file, Topology& topology) {
     for_each_term<2>(
         file["CHARMM_UREY_BRADLEY"], count_in(counts, 0, 2), types, topology,
         [&](AtomPair atoms, int type) {
-          topology.urey_bradley.push_back(
-              {atoms, 2 * k[type] * kcal / (angstrom * angstrom), lengths[type] * angstrom});
+          topology.bonded.add(UreyBradley{atoms, 2 * k[type] * kcal / (angstrom * angstrom),
+                                          lengths[type] * angstrom});
         });
   }
   if (!file.find("CHARMM_NUM_IMPROPERS") && !file.find("CHARMM_IMPROPERS")) return;
   const std::size_t types = count_in(file["CHARMM_NUM_IMPR_TYPES"], 0, 1);
   const auto k = file["CHARMM_IMPROPER_FORCE_CONSTANT"].reals(types);
   const auto phases = file["CHARMM_IMPROPER_PHASE"].reals(types);
-  for_each_term<4>(file["CHARMM_IMPROPERS"], count_in(file["CHARMM_NUM_IMPROPERS"], 0, 1), types,
-                   topology, [&](std::array<int, 4> atoms, int type) {
-                     // Old versions of ParmEd wrote degrees.
-                     const double unit = std::abs(phases[type]) > 2 * pi ? pi / 180 : 1;
-                     topology.impropers.push_back({atoms, 2 * k[type] * kcal, phases[type] * unit});
-                   });
+  for_each_term<4>(
+      file["CHARMM_IMPROPERS"], count_in(file["CHARMM_NUM_IMPROPERS"], 0, 1), types, topology,
+      [&](std::array<int, 4> atoms, int type) {
+        // Old versions of ParmEd wrote degrees.
+        const double unit = std::abs(phases[type]) > 2 * pi ? pi / 180 : 1;
+        topology.bonded.add(HarmonicImproper{atoms, 2 * k[type] * kcal, phases[type] * unit});
+      });
 }
 
 void read_extra_points(const PrmtopFile& file, Topology& topology) {
@@ -88,9 +89,9 @@ void read_extra_points(const PrmtopFile& file, Topology& topology) {
   if (std::none_of(topology.atoms.begin(), topology.atoms.end(), massless)) return;
 
   std::map<AtomPair, double> lengths, angles;
-  for (const Bond& bond : topology.bonds)
+  for (const HarmonicBond& bond : topology.bonded.of<HarmonicBond>())
     lengths[ordered(bond.atoms[0], bond.atoms[1])] = bond.length;
-  for (const Angle& angle : topology.angles)
+  for (const HarmonicAngle& angle : topology.bonded.of<HarmonicAngle>())
     angles[ordered(angle.atoms[0], angle.atoms[2])] = angle.angle;
   const Adjacency bonded(topology);
   std::vector<bool> is_built(topology.atoms.size());

@@ -169,8 +169,8 @@ class TopologyReader {
     const auto k = file_["BOND_FORCE_CONSTANT"].reals(counts_.bond_types);
     const auto lengths = file_["BOND_EQUIL_VALUE"].reals(counts_.bond_types);
     for_each_term<2>("BONDS", counts_.bonds, k.size(), [&](AtomPair atoms, int type, bool) {
-      topology_.bonds.push_back(
-          {atoms, 2 * k[type] * kcal / (angstrom * angstrom), lengths[type] * angstrom});
+      topology_.bonded.add(HarmonicBond{atoms, 2 * k[type] * kcal / (angstrom * angstrom),
+                                        lengths[type] * angstrom});
       topology_.connections.push_back(ordered(atoms[0], atoms[1]));
     });
   }
@@ -180,7 +180,7 @@ class TopologyReader {
     const auto angles = file_["ANGLE_EQUIL_VALUE"].reals(counts_.angle_types);
     for_each_term<3>("ANGLES", counts_.angles, k.size(),
                      [&](std::array<int, 3> atoms, int type, bool) {
-                       topology_.angles.push_back({atoms, 2 * k[type] * kcal, angles[type]});
+                       topology_.bonded.add(HarmonicAngle{atoms, 2 * k[type] * kcal, angles[type]});
                      });
   }
 
@@ -193,23 +193,22 @@ class TopologyReader {
     const Divisors lennard_jones(file_.find("SCNB_SCALE_FACTOR"), types, 2.0);
     std::set<AtomPair> paired;
     // The flags mark impropers, and torsions whose ends another torsion or a ring already joins.
-    for_each_term<4>(
-        "DIHEDRALS", counts_.torsions, types,
-        [&](std::array<int, 4> atoms, int type, bool flagged) {
-          // A negative periodicity says that the next parameter set is a further term of this
-          // torsion.
-          for (;; ++type) {
-            if (k[type] != 0) {
-              topology_.torsions.push_back(
-                  {atoms, k[type] * kcal, std::abs(periodicities[type]), phases[type]});
-            }
-            if (periodicities[type] >= 0) break;
-          }
-          const AtomPair ends = ordered(atoms[0], atoms[3]);
-          if (!flagged && paired.insert(ends).second) {
-            add_scaled_pair(ends, 1 / coulomb[type], 1 / lennard_jones[type]);
-          }
-        });
+    for_each_term<4>("DIHEDRALS", counts_.torsions, types,
+                     [&](std::array<int, 4> atoms, int type, bool flagged) {
+                       // A negative periodicity says that the next parameter set is a further term
+                       // of this torsion.
+                       for (;; ++type) {
+                         if (k[type] != 0) {
+                           topology_.bonded.add(PeriodicTorsion{
+                               atoms, k[type] * kcal, std::abs(periodicities[type]), phases[type]});
+                         }
+                         if (periodicities[type] >= 0) break;
+                       }
+                       const AtomPair ends = ordered(atoms[0], atoms[3]);
+                       if (!flagged && paired.insert(ends).second) {
+                         add_scaled_pair(ends, 1 / coulomb[type], 1 / lennard_jones[type]);
+                       }
+                     });
   }
 
   std::vector<double> read_periodicities() const {
@@ -280,7 +279,7 @@ TopologyFile read_system(const std::filesystem::path& path) {
     const auto [i, j] = pair.atoms;
     return pair.charge_product == topology.atoms[i].charge * topology.atoms[j].charge;
   };
-  if (file.find("CTITLE") || !topology.urey_bradley.empty() ||
+  if (file.find("CTITLE") || !topology.bonded.of<UreyBradley>().empty() ||
       (has_charmm_hydrogen(topology) && std::ranges::all_of(topology.scaled_pairs, is_whole))) {
     result.forces.family = ForceFieldFamily::charmm;
   }

@@ -6,39 +6,13 @@
 
 #include <fmt/core.h>
 
+#include "roil/io/formats/gromacs/bonded_functions.hpp"
 #include "roil/model/molecules/adjacency.hpp"
 #include "roil/model/molecules/builders/assembly.hpp"
 #include "roil/model/molecules/elements.hpp"
 
 namespace roil::gromacs {
 namespace {
-
-struct Unsupported {
-  std::string_view directive;
-  int function;
-  std::string_view name;
-};
-
-constexpr Unsupported unsupported[] = {{"bonds", 2, "GROMOS-96"},
-                                       {"bonds", 3, "Morse"},
-                                       {"bonds", 4, "cubic"},
-                                       {"bonds", 8, "tabulated"},
-                                       {"bonds", 9, "tabulated"},
-                                       {"bonds", 10, "restraint"},
-                                       {"angles", 2, "GROMOS-96"},
-                                       {"angles", 3, "bond-bond cross"},
-                                       {"angles", 4, "bond-angle cross"},
-                                       {"angles", 6, "quartic"},
-                                       {"angles", 8, "tabulated"},
-                                       {"angles", 9, "linear"},
-                                       {"angles", 10, "restricted bending"},
-                                       {"dihedrals", 8, "tabulated"},
-                                       {"dihedrals", 10, "restricted"},
-                                       {"dihedrals", 11, "bending-torsion"},
-                                       {"virtual_sites2", 2, "2fd"},
-                                       {"virtual_sites3", 2, "3fd"},
-                                       {"virtual_sites3", 3, "3fad"},
-                                       {"position_restraints", 2, "flat-bottomed"}};
 
 class MoleculeReader {
  public:
@@ -65,11 +39,11 @@ class MoleculeReader {
     using Reader = void (MoleculeReader::*)(const Record&);
     static const std::map<std::string, Reader> readers{
         {"atoms", &MoleculeReader::read_atom},
-        {"bonds", &MoleculeReader::read_bond},
+        {"bonds", &MoleculeReader::read_bonded<2>},
         {"pairs", &MoleculeReader::read_pair},
         {"pairs_nb", &MoleculeReader::read_unscaled_pair},
-        {"angles", &MoleculeReader::read_angle},
-        {"dihedrals", &MoleculeReader::read_dihedral},
+        {"angles", &MoleculeReader::read_bonded<3>},
+        {"dihedrals", &MoleculeReader::read_bonded<4>},
         {"cmap", &MoleculeReader::read_cmap},
         {"exclusions", &MoleculeReader::read_exclusions},
         {"constraints", &MoleculeReader::read_constraint},
@@ -95,18 +69,16 @@ class MoleculeReader {
     return atoms;
   }
 
-  /// The number after the atoms, which must be among `known`.
+  /// The function type, which follows the atoms and is 1 by default.
+  static int function_number(const Record& line, std::size_t column) {
+    return line.size() > column ? line.integer(column) : 1;
+  }
+
+  /// Fails unless the function type is among `known`.
   int function_of(const Record& line, std::size_t column, std::initializer_list<int> known) const {
-    const int function = line.size() > column ? line.integer(column) : 1;
-    if (std::count(known.begin(), known.end(), function) > 0) return function;
-    std::string name;
-    for (const Unsupported& entry : unsupported) {
-      if (entry.directive == directive_ && entry.function == function) {
-        name = fmt::format(" ({})", entry.name);
-      }
-    }
-    line.fail(
-        fmt::format("Roil can't compute [ {} ] of function {}{}", directive_, function, name));
+    const int function = function_number(line, column);
+    if (std::ranges::count(known, function) == 0) refuse_function(line, directive_, function);
+    return function;
   }
 
   const AtomType& type_of(int atom) const { return *used_.types.items[top_.atoms[atom].type]; }
@@ -169,14 +141,21 @@ class MoleculeReader {
     top_.residue_names.emplace_back(line[3]);
   }
 
-  void read_bond(const Record& line) {
-    const AtomPair atoms = atoms_of<2>(line);
-    const int function = function_of(line, 2, {1, 5, 6, 7});
-    if (function != 6) top_.connections.push_back(atoms);
-    if (function == 5) return;
-    const Numbers p = sets_of(line, atoms, function, 2)[0];
-    if (function == 7) return top_.fene_bonds.push_back({atoms, p[1], p[0], 0, 0});
-    top_.bonds.push_back({atoms, p[1], p[0]});
+  /// A line of [ bonds ], [ angles ] or [ dihedrals ], which has `size` atoms.
+  template <std::size_t size>
+  void read_bonded(const Record& line) {
+    const auto listed = atoms_of<size>(line);
+    auto atoms = listed;
+    if (const auto order = orders_.find(&line); order != orders_.end()) {
+      for (std::size_t k = 0; k < size; ++k) atoms[k] = listed[order->second[k]];
+    }
+    const BondedFunction& function =
+        find_bonded_function(line, directive_, function_number(line, size));
+    if (function.connects) top_.connections.push_back({atoms[0], atoms[1]});
+    if (!function.add) return;
+    for (const Numbers& set : sets_of(line, listed, function.number, function.parameter_count)) {
+      function.add({line, atoms, set, top_.bonded});
+    }
   }
 
   void read_pair(const Record& line) {
@@ -200,45 +179,13 @@ class MoleculeReader {
                                  parameters_.from_numbers(line.real(5), line.real(6))});
   }
 
-  void read_angle(const Record& line) {
-    const auto atoms = atoms_of<3>(line);
-    const int function = function_of(line, 3, {1, 5});
-    const Numbers p = sets_of(line, atoms, function, function == 5 ? 4 : 2)[0];
-    top_.angles.push_back({atoms, p[1], p[0] * degree});
-    if (function == 5 && p[3] != 0) top_.urey_bradley.push_back({{atoms[0], atoms[2]}, p[3], p[2]});
-  }
-
-  void read_dihedral(const Record& line) {
-    const auto listed = atoms_of<4>(line);
-    auto atoms = listed;
-    if (const auto order = orders_.find(&line); order != orders_.end()) {
-      for (std::size_t k = 0; k < 4; ++k) atoms[k] = listed[order->second[k]];
-    }
-    const int function = function_of(line, 4, {1, 2, 3, 4, 5, 9});
-    const std::size_t count = function == 2 ? 2 : function == 3 ? 6 : function == 5 ? 4 : 3;
-    for (const Numbers& p : sets_of(line, listed, function, count)) {
-      if (function == 2) {
-        top_.impropers.push_back({atoms, p[1], p[0] * degree});
-      } else if (function == 3) {
-        top_.rb_torsions.push_back({atoms, {p[0], p[1], p[2], p[3], p[4], p[5]}});
-      } else if (function == 5) {
-        top_.rb_torsions.push_back({atoms,
-                                    {p[1] + (p[0] + p[2]) / 2, (3 * p[2] - p[0]) / 2,
-                                     4 * p[3] - p[1], -2 * p[2], -4 * p[3], 0}});
-      } else if (p[1] != 0) {
-        if (p[2] != std::rint(p[2])) line.fail("a dihedral's multiplicity must be a whole number");
-        top_.torsions.push_back({atoms, p[1], std::abs(p[2]), p[0] * degree * (p[2] < 0 ? -1 : 1)});
-      }
-    }
-  }
-
   void read_cmap(const Record& line) {
     const auto atoms = atoms_of<5>(line);
     function_of(line, 5, {1});
     Names residues;
     for (const int atom : atoms) residues.push_back(top_.residue_names[top_.atoms[atom].residue]);
-    top_.cmaps.push_back(
-        {atoms, used_.cmaps.number(parameters_.find_cmap(line, bonded_names(atoms), residues))});
+    top_.bonded.add(CmapTorsion{
+        atoms, used_.cmaps.number(parameters_.find_cmap(line, bonded_names(atoms), residues))});
   }
 
   void read_exclusions(const Record& line) {

@@ -151,12 +151,14 @@ class TopReader {
     };
     if (text_.defines("_FF_CHARMM") ||
         (rule == 2 && scales_14_by(1) &&
-         (parameters_.has_urey_bradley_types || !topology.urey_bradley.empty() ||
+         (parameters_.has_urey_bradley_types || !topology.bonded.of<UreyBradley>().empty() ||
           has_charmm_hydrogen(topology)))) {
       return ForceFieldFamily::charmm;
     }
     // Models of water and ions are not OPLS's or GROMOS's own, whichever folder they come from.
-    if (topology.rb_torsions.empty() && topology.torsions.empty()) return ForceFieldFamily::other;
+    if (topology.bonded.of<RyckaertBellemansTorsion>().empty() &&
+        topology.bonded.of<PeriodicTorsion>().empty())
+      return ForceFieldFamily::other;
     const auto has_type = [&](std::string_view name) { return parameters_.has_atom_type(name); };
     if (text_.defines("_FF_GROMOS96") ||
         (rule == 1 && !parameters_.generates_pairs && has_type("CH2") && has_type("OA"))) {

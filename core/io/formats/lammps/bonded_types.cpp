@@ -1,36 +1,14 @@
 #include "roil/io/formats/lammps/bonded_types.hpp"
 
-#include <algorithm>
-#include <cmath>
+#include <utility>
 
 #include <fmt/core.h>
 
 namespace roil::lammps {
 namespace {
 
-struct BondedStyle {
-  Kind kind;
-  std::string_view name;
-  std::size_t coefficients;  ///< Zero where their number varies.
-};
-
-constexpr BondedStyle bonded_styles[] = {{bond_kind, "harmonic", 2},
-                                         {bond_kind, "fene", 4},
-                                         {angle_kind, "harmonic", 2},
-                                         {angle_kind, "charmm", 4},
-                                         {angle_kind, "cosine", 1},
-                                         {dihedral_kind, "charmm", 4},
-                                         {dihedral_kind, "charmmfsw", 4},
-                                         {dihedral_kind, "harmonic", 3},
-                                         {dihedral_kind, "opls", 4},
-                                         {dihedral_kind, "fourier", 0},
-                                         {dihedral_kind, "multi/harmonic", 5},
-                                         {dihedral_kind, "nharmonic", 0},
-                                         {improper_kind, "harmonic", 2},
-                                         {improper_kind, "cvff", 3}};
-
 const BondedStyle* find_style(Kind kind, std::string_view name) {
-  for (const BondedStyle& style : bonded_styles) {
+  for (const BondedStyle& style : bonded_styles()) {
     if (style.kind == kind && style.name == name) return &style;
   }
   return nullptr;
@@ -39,7 +17,7 @@ const BondedStyle* find_style(Kind kind, std::string_view name) {
 const BondedStyle& require_style(Kind kind, std::string_view name, const Place& place) {
   if (const BondedStyle* style = find_style(kind, name)) return *style;
   std::string known;
-  for (const BondedStyle& style : bonded_styles) {
+  for (const BondedStyle& style : bonded_styles()) {
     if (style.kind == kind) known += fmt::format("{}, ", style.name);
   }
   if (name.empty() || name == "hybrid") {
@@ -61,27 +39,6 @@ bool conflict(Kind kind, std::string_view stated, std::string_view used) {
          !(stated.starts_with("charmm") && used.starts_with("charmm"));
 }
 
-/// LAMMPS takes only whole periodicities, and only a sign where a style has d in 1 + d cos(n phi).
-void check_cosines(Kind kind, std::string_view style, const std::vector<double>& c,
-                   const Place& place) {
-  const auto check_periodicity = [&](double n) {
-    if (n < 0 || n != std::rint(n)) {
-      place.fail(fmt::format("a periodicity of the style '{}' can't be {}", style, n));
-    }
-  };
-  if (style == "cvff" || (kind == dihedral_kind && style == "harmonic")) {
-    check_periodicity(c[2]);
-    if (c[0] != 0 && std::abs(c[1]) != 1) {
-      place.fail(fmt::format("the sign d of the style '{}' is 1 or -1, not {}", style, c[1]));
-    }
-  } else if (kind == dihedral_kind && style.starts_with("charmm")) {
-    check_periodicity(c[1]);
-    if (c[3] < 0 || c[3] > 1) place.fail("a dihedral's 1-4 weight must lie between 0 and 1");
-  } else if (style == "fourier") {
-    for (std::size_t k = 2; k < c.size(); k += 3) check_periodicity(c[k]);
-  }
-}
-
 }  // namespace
 
 BondedTypes::BondedTypes(const DataFile& file, Kind kind, const LammpsOptions::Term& given)
@@ -94,7 +51,7 @@ BondedTypes::BondedTypes(const DataFile& file, Kind kind, const LammpsOptions::T
   const bool is_hybrid =
       section && (style == "hybrid" || style.empty()) && names_style(section->rows[0], 1);
   if (has_no_energy(style)) {
-    types_.assign(types_.size(), {"zero"});
+    types_.assign(types_.size(), BondedType{});
   } else if (!is_hybrid) {
     require_style(kind, style, place);
   }
@@ -139,29 +96,25 @@ void BondedTypes::set(int type, const std::string& style, std::vector<double> nu
                       const Place& place, std::string_view source) {
   if (has_no_energy(style)) {
     if (numbers.size() != 1 || (kind_ != bond_kind && kind_ != angle_kind)) numbers.clear();
-    types_[type] = {"zero", std::move(numbers)};
+    types_[type] = BondedType{nullptr, std::move(numbers)};
     return;
   }
   const BondedStyle& known = require_style(kind_, style, place);
-  double wanted = known.coefficients;
-  if (wanted == 0) wanted = 1 + (numbers.empty() ? 1 : numbers[0]) * (style == "fourier" ? 3 : 1);
+  const double groups = numbers.empty() ? 1 : numbers[0];
+  const double wanted = known.coefficient_count + groups * known.group_size;
   if (static_cast<double>(numbers.size()) != wanted) {
     place.fail(fmt::format("the {} style '{}' takes {} coefficients, but {} has {}", word_, style,
                            wanted, source, numbers.size()));
   }
-  if (style == "nharmonic" && wanted > 7) place.fail("Roil computes 'nharmonic' up to 6 terms");
-  if (style == "fourier" && numbers[0] != std::rint(numbers[0])) {
-    place.fail("the style 'fourier' starts with its number of terms");
-  }
-  check_cosines(kind_, style, numbers, place);
-  types_[type] = {known.name, std::move(numbers)};
+  if (known.check) known.check(style, numbers, place);
+  types_[type] = BondedType{&known, std::move(numbers)};
 }
 
 const BondedType& BondedTypes::of(int type, const Place& user) const {
-  if (types_[type].style.empty()) {
+  if (!types_[type]) {
     user.fail(fmt::format("{} type {} has no coefficients, here or in the deck", word_, type + 1));
   }
-  return types_[type];
+  return *types_[type];
 }
 
 }  // namespace roil::lammps

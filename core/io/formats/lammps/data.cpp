@@ -5,6 +5,7 @@
 
 #include <fmt/core.h>
 
+#include "roil/io/formats/lammps/bonded_terms.hpp"
 #include "roil/io/formats/lammps/pair_coefficients.hpp"
 #include "roil/model/molecules/adjacency.hpp"
 #include "roil/model/molecules/builders/assembly.hpp"
@@ -34,7 +35,7 @@ class DataReader {
     read_atoms(kinds);
     read_pairs();
     set_constants();
-    const auto weighted = read_terms(file_, atoms_, options_.lammps, topology());
+    const auto weighted = read_bonded_terms(file_, atoms_, options_.lammps, topology());
     settle_charges();
     exclude_neighbours(weighted);
     finalize_topology(topology());
@@ -146,7 +147,7 @@ class DataReader {
          "{method: pme}' makes them act");
   }
 
-  void exclude_neighbours(const std::vector<std::pair<AtomPair, double>>& weighted) {
+  void exclude_neighbours(const std::vector<WeightedPair>& weighted) {
     const SpecialBonds& special = options_.lammps.special_bonds;
     apply_special_bonds(topology(), special);
     if (weighted.empty() || !options_.lammps.dihedral_weights) return;

@@ -21,7 +21,14 @@ enum Kind { atom_kind, bond_kind, angle_kind, dihedral_kind, improper_kind };
 inline constexpr std::array<std::string_view, 5> kind_words{"atom", "bond", "angle", "dihedral",
                                                             "improper"};
 
+inline constexpr std::array bonded_kinds{bond_kind, angle_kind, dihedral_kind, improper_kind};
 inline constexpr std::array atoms_in_term{1, 2, 3, 4, 4};
+
+/// The deck's style and coefficients for one of the `bonded_kinds`.
+inline const LammpsOptions::Term& options_for(Kind kind, const LammpsOptions& options) {
+  const std::array terms{&options.bond, &options.angle, &options.dihedral, &options.improper};
+  return *terms[kind - bond_kind];
+}
 
 /// The names of a kind's sections.
 std::string list_name(Kind kind);
@@ -87,11 +94,5 @@ struct DataAtoms {
   Frame frame;
   bool turned = false;  ///< Whether the box had to be turned, and the atoms with it.
 };
-
-/// Adds the bonded terms and the connections. Returns the end atoms of CHARMM dihedrals, with
-/// their weights.
-std::vector<std::pair<AtomPair, double>> read_terms(const DataFile& file, const DataAtoms& atoms,
-                                                    const LammpsOptions& options,
-                                                    Topology& topology);
 
 }  // namespace roil::lammps

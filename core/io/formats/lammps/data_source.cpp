@@ -50,11 +50,10 @@ DataSource::DataSource(const DataFile& file, const DataAtoms& atoms, const std::
   if (atoms.has_charges) charges = atoms.charges;
   // LAMMPS wants a mass even for a type that no atom has.
   for (const Atom& kind : kinds) masses.push_back(kind.mass > 0 ? kind.mass : 1);
-  const std::array given{&options.bond, &options.angle, &options.dihedral, &options.improper};
-  for (const Kind kind : {bond_kind, angle_kind, dihedral_kind, improper_kind}) {
+  for (const Kind kind : bonded_kinds) {
     if (file.type_counts[kind] == 0) continue;
     coefficients += copy_section(file, labels_name(kind)) +
-                    bonded_coefficients(file, kind, *given[kind - bond_kind]);
+                    bonded_coefficients(file, kind, options_for(kind, options));
     List& list = lists.emplace_back(List{kind, file.type_counts[kind]});
     if (file.counts[kind] == 0) continue;
     for (const Record& row : file.find(list_name(kind))->rows) {

@@ -59,8 +59,11 @@ Bonded describe(const Topology& topology) {
     }
   };
   std::vector<std::array<int, 3>> angles;
-  for (const Angle& angle : topology.angles) angles.push_back(angle.atoms);
-  for (const Bending& bending : topology.bendings) angles.push_back(bending.atoms);
+  topology.bonded.for_each_list([&]<class Term>([[maybe_unused]] const std::vector<Term>& terms) {
+    if constexpr (std::tuple_size_v<decltype(Term::atoms)> == 3) {
+      for (const Term& term : terms) angles.push_back(term.atoms);
+    }
+  });
   add_list(bond_kind, topology.connections);
   add_list(angle_kind, angles);
   return bonded;

@@ -30,8 +30,7 @@ struct LammpsOptions {
   std::string atom_style;
   /// If empty, it is what the comment on the pair coefficients says.
   std::string pair_style;
-  /// Bonds: harmonic, fene. Angles: harmonic, charmm, cosine. Dihedrals: charmm, charmmfsw,
-  /// harmonic, opls, fourier, multi/harmonic. Impropers: harmonic, cvff. Any of them: zero, hybrid.
+  /// Their styles are those of `lammps::bonded_styles()`, `zero` or `hybrid`.
   Term bond, angle, dihedral, improper;
   /// By default, arithmetic for CHARMM's four coefficients of a type, and else geometric.
   std::optional<Mixing> mixing;

@@ -67,12 +67,12 @@ std::optional<PairEnergy> as_pair_energy(std::optional<PowerSum> sum) {
 }
 
 /// k/2 (r - length)^2 is k/2 r^2 - k length r + k/2 length^2.
-std::optional<Bond> as_spring(AtomPair atoms, std::optional<PowerSum> sum) {
+std::optional<HarmonicBond> as_spring(AtomPair atoms, std::optional<PowerSum> sum) {
   if (!sum || !sum->contains(2)) return std::nullopt;
   const double k = 2 * extract(*sum, 2), length = 0 - extract(*sum, 1) / k;
   const double at_zero = k / 2 * length * length;
   const bool fits = std::abs(extract(*sum, 0) - at_zero) <= 1e-12 * std::abs(at_zero);
-  return fits && sum->empty() ? std::optional(Bond{atoms, k, length}) : std::nullopt;
+  return fits && sum->empty() ? std::optional(HarmonicBond{atoms, k, length}) : std::nullopt;
 }
 
 bool agree(double a, double b) { return std::abs(a - b) <= 1e-9 * std::abs(a); }

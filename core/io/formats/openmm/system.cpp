@@ -143,7 +143,7 @@ void read_cmaps(SystemReader& system, Node force) {
                       "Roil computes CMAP only for two torsions along five atoms in a row");
     }
     const int grid = system.xml.index(torsion, "map", top.cmap_grids.size() - first);
-    top.cmaps.push_back({{a[0], a[1], a[2], a[3], b[3]}, static_cast<int>(first) + grid});
+    top.bonded.add(CmapTorsion{{a[0], a[1], a[2], a[3], b[3]}, static_cast<int>(first) + grid});
   }
 }
 
@@ -179,7 +179,7 @@ void read_impropers(SystemReader& system, Node force) {
       system.xml.fail(torsion,
                       "Roil can't compute 'k*(theta-theta0)^2' near its jump at 180 degrees");
     }
-    system.result.topology.impropers.push_back(term);
+    system.result.topology.bonded.add(term);
   }
 }
 
@@ -193,17 +193,18 @@ bool read_bonded(SystemReader& system, Node force, std::string_view type) {
     }
   } else if (type == "HarmonicAngleForce") {
     for (const Node angle : force.child("Angles")) {
-      top.angles.push_back({system.atoms_of<3>(angle), real(angle, "k"), real(angle, "a")});
+      top.bonded.add(HarmonicAngle{system.atoms_of<3>(angle), real(angle, "k"), real(angle, "a")});
     }
   } else if (type == "PeriodicTorsionForce") {
     for (const Node torsion : force.child("Torsions")) {
       if (real(torsion, "k") == 0) continue;
-      top.torsions.push_back({system.atoms_of<4>(torsion), real(torsion, "k"),
-                              real(torsion, "periodicity"), real(torsion, "phase")});
+      top.bonded.add(PeriodicTorsion{system.atoms_of<4>(torsion), real(torsion, "k"),
+                                     real(torsion, "periodicity"), real(torsion, "phase")});
     }
   } else if (type == "RBTorsionForce") {
     for (const Node torsion : force.child("Torsions")) {
-      RbTorsion& term = top.rb_torsions.emplace_back(RbTorsion{system.atoms_of<4>(torsion)});
+      RyckaertBellemansTorsion& term = top.bonded.of<RyckaertBellemansTorsion>().emplace_back(
+          RyckaertBellemansTorsion{system.atoms_of<4>(torsion)});
       for (int n = 0; n < 6; ++n) term.coefficients[n] = real(torsion, fmt::format("c{}", n));
     }
   } else if (type == "CMAPTorsionForce") {
@@ -235,7 +236,7 @@ void add_direct_arms(SystemReader& system, Node force) {
 void settle_images(SystemReader& system) {
   Topology& top = system.result.topology;
   std::set<AtomPair> direct;
-  for (const Bond& bond : top.bonds) {
+  for (const HarmonicBond& bond : top.bonded.of<HarmonicBond>()) {
     if (bond.is_direct) direct.insert(ordered(bond.atoms[0], bond.atoms[1]));
   }
   if (!direct.empty()) {
@@ -247,9 +248,6 @@ void settle_images(SystemReader& system) {
   }
   sort_pairs(system.result.forces.direct_bonds);
   std::vector<AtomPair>& arms = system.result.forces.direct_arms;
-  for (Bond& span : top.urey_bradley) {
-    if (std::exchange(span.is_direct, false)) arms.push_back(span.atoms);
-  }
   sort_pairs(arms);
   std::erase_if(arms, [&](AtomPair arm) {
     return std::ranges::binary_search(top.connections, arm) && !direct.contains(arm);
@@ -277,18 +275,25 @@ void settle_periodicity(SystemReader& system, Node periodic_force) {
 
 /// A System has no chemical bonds, only springs and constraints. One that spans an angle is no
 /// bond, unless it is the arm of another angle, as in a ring of three.
-void find_connections(Topology& top) {
+void find_connections(SystemReader& system) {
+  Topology& top = system.result.topology;
   std::set<AtomPair> spans;
-  for (const Angle& angle : top.angles) spans.insert(ordered(angle.atoms[0], angle.atoms[2]));
-  for (const Angle& angle : top.angles) {
+  for (const HarmonicAngle& angle : top.bonded.of<HarmonicAngle>())
+    spans.insert(ordered(angle.atoms[0], angle.atoms[2]));
+  for (const HarmonicAngle& angle : top.bonded.of<HarmonicAngle>()) {
     for (const int end : {0, 2}) spans.erase(ordered(angle.atoms[1], angle.atoms[end]));
   }
   const auto is_span = [&](const auto& term) {
     return spans.contains(ordered(term.atoms[0], term.atoms[1]));
   };
-  std::copy_if(top.bonds.begin(), top.bonds.end(), std::back_inserter(top.urey_bradley), is_span);
-  std::erase_if(top.bonds, is_span);
-  for (const Bond& bond : top.bonds) top.connections.push_back(bond.atoms);
+  for (const HarmonicBond& bond : top.bonded.of<HarmonicBond>()) {
+    if (!is_span(bond)) continue;
+    top.bonded.add(UreyBradley{bond.atoms, bond.k, bond.length});
+    if (bond.is_direct) system.result.forces.direct_arms.push_back(bond.atoms);
+  }
+  std::erase_if(top.bonded.of<HarmonicBond>(), is_span);
+  for (const HarmonicBond& bond : top.bonded.of<HarmonicBond>())
+    top.connections.push_back(bond.atoms);
   for (const FixedDistance& fixed : top.fixed_distances) {
     if (!is_span(fixed)) top.connections.push_back(fixed.atoms);
   }
@@ -325,7 +330,7 @@ TopologyFile read_system(const std::filesystem::path& path) {
   if (!nonbonded.empty()) read_nonbonded(system, nonbonded);
   settle_periodicity(system, periodic_force);
 
-  find_connections(top);
+  find_connections(system);
   finalize_topology(top);
   settle_images(system);
   guess_elements(top);

@@ -77,13 +77,13 @@ void SystemReader::refuse_expression(Node force) const {
                               force.attribute("type").value(), force.attribute("energy").value()));
 }
 
-void SystemReader::add_spring(Bond spring, Node force) {
+void SystemReader::add_spring(HarmonicBond spring, Node force) {
   constexpr double longest_covalent = 0.3, softest_covalent = 2e4;  // nm, kJ/mol/nm^2
   const bool is_covalent = spring.length < longest_covalent && spring.k > softest_covalent;
   if (!is_covalent && is_periodic(force)) periodic_springs.push_back(spring.atoms);
   if (is_covalent && !is_periodic(force)) result.forces.direct_bonds.push_back(spring.atoms);
   spring.is_direct = !is_covalent && !is_periodic(force) && spring.k != 0;
-  result.topology.bonds.push_back(spring);
+  result.topology.bonded.add(spring);
 }
 
 void SystemReader::add_pair(const ScaledPair& pair, bool is_periodic) {

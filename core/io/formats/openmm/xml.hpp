@@ -54,7 +54,7 @@ struct SystemReader {
   std::string parameter(Node force, const char* list, std::string_view name) const;
   [[noreturn]] void refuse_expression(Node force) const;
 
-  void add_spring(Bond spring, Node force);
+  void add_spring(HarmonicBond spring, Node force);
   /// An exception, or a pair of a custom force. It may have no energy.
   void add_pair(const ScaledPair& pair, bool is_periodic);
 

@@ -37,7 +37,7 @@ struct Clock {
   bool stopped = false;
   /// When unstable: of the atoms that could not move, the one with the largest force.
   AtomicArgMax culprit;
-  /// The FENE bond that is furthest past its limit.
+  /// The bond that is furthest past its limit, as an index into `length_limits`.
   AtomicArgMax broken_bond;
 
   ROIL_INLINE bool halted(int offset) const { return step + offset >= halt_step; }

@@ -46,7 +46,7 @@ class ForceField {
   std::optional<AtomPairs<Real>> atom_pairs_;
   std::unique_ptr<ManybodyForce<Real>> manybody_;
   std::optional<Pme<Real>> mesh_;
-  ListedForces<Real> listed_;
+  BondedForce<Real> listed_;
   Restraints<Real> restraints_;
   VirtualSites<Real> sites_;
 };

@@ -49,7 +49,7 @@ ForceField<Real>::ForceField(Stream& stream, const System& system, const Layout&
       pair_side_(stream.device()),
       listed_side_(stream.device()),
       fork_(stream.device()),
-      listed_(stream, TermTables<Real>(system, layout.splitting(), core)),
+      listed_(stream, BondedTables<Real>(system, layout.splitting(), core)),
       restraints_(stream, system.topology, system.stage.value_or(Stage{}), anchors),
       sites_(stream, system.groups.standalone_sites) {
   const int types = system.species.type_count;

@@ -136,7 +136,7 @@ Plan Layout::describe(const System& system, const PairListParameters& lists) con
   plan.device_bytes = Atoms<Real>::bytes_per_slot * slots +
                       SpatialOrder<Real>::bytes_per_atom * system.atoms() +
                       UpdateGroups::bytes_per_group * system.groups.groups.size() +
-                      pair_list_bytes(slots, capacity) + ListedForces<Real>::bytes(system.topology);
+                      pair_list_bytes(slots, capacity) + BondedForce<Real>::bytes(system.topology);
   if (pme) {
     plan.pme = {pme->splitting, pme->grid, pme->order};
     plan.device_bytes += Pme<Real>::bytes(*pme);

@@ -4,6 +4,7 @@
 
 #include <fmt/format.h>
 
+#include "roil/model/molecules/bonded/queries.hpp"
 #include "roil/model/molecules/describe.hpp"
 
 namespace roil::md {
@@ -39,13 +40,14 @@ InstabilityError blame_atom(const System& system, const Frame& frame, std::int64
 
 InstabilityError blame_bond(const System& system, std::int64_t step, int bond, double stretch) {
   const Topology& topology = system.topology;
-  const FeneBond& broken = topology.fene_bonds[bond];
+  const LengthLimit broken = length_limits(topology.bonded)[bond];
   return InstabilityError{fmt::format(
-      "at step {} of the stage, the FENE bond between {} and {} is overstretched: its length is "
-      "{}, and its limit {}. Remove overlaps first, or take a shorter time step",
-      step, describe_atom(topology, broken.atoms[0]), describe_atom(topology, broken.atoms[1]),
+      "at step {} of the stage, the {} between {} and {} is overstretched: its length is "
+      "{}, and its limit {}. {}",
+      step, broken.name, describe_atom(topology, broken.atoms[0]),
+      describe_atom(topology, broken.atoms[1]),
       describe_length(topology, stretch * broken.max_length),
-      describe_length(topology, broken.max_length))};
+      describe_length(topology, broken.max_length), broken.advice)};
 }
 
 InstabilityError blame_reach(std::int64_t step, std::string_view cause) {

@@ -65,11 +65,10 @@ void append_copies(Topology& whole, const Topology& part, int copies) {
       for (const auto& item : from) renumber(to.emplace_back(item), offset);
     };
     const auto append_lists = [&](auto... lists) { (append(whole.*lists, part.*lists), ...); };
-    append_lists(&Topology::connections, &Topology::exclusions, &Topology::bonds, &Topology::angles,
-                 &Topology::torsions, &Topology::fene_bonds, &Topology::urey_bradley,
-                 &Topology::bendings, &Topology::impropers, &Topology::rb_torsions,
-                 &Topology::cmaps, &Topology::scaled_pairs, &Topology::constraints,
-                 &Topology::fixed_distances, &Topology::virtual_sites);
+    append_lists(&Topology::connections, &Topology::exclusions, &Topology::scaled_pairs,
+                 &Topology::constraints, &Topology::fixed_distances, &Topology::virtual_sites);
+    whole.bonded.for_each_list(
+        [&]<class Term>(std::vector<Term>& terms) { append(terms, part.bonded.of<Term>()); });
     for (const auto& [name, atoms] : part.groups) append(whole.groups[name], atoms);
     for (const Atom& atom : part.atoms) {
       whole.atoms.emplace_back(atom).residue += static_cast<int>(whole.residue_names.size());

@@ -10,6 +10,7 @@
 
 #include "roil/model/errors.hpp"
 #include "roil/model/molecules/adjacency.hpp"
+#include "roil/model/molecules/bonded/queries.hpp"
 #include "roil/model/molecules/describe.hpp"
 #include "roil/model/molecules/elements.hpp"
 #include "roil/model/molecules/water.hpp"
@@ -38,9 +39,10 @@ bool is_hydrogen(const Topology& topology, int atom) {
 /// The distances that a choice of constraints fixes.
 Lengths choose_distances(const Topology& topology, Constraints which) {
   Lengths at_rest, chosen;
-  for (const Bond& bond : topology.bonds) at_rest[key(bond.atoms)] = bond.length;
+  for (const HarmonicBond& bond : harmonic_bonds(topology.bonded))
+    at_rest[key(bond.atoms)] = bond.length;
   std::map<AtomPair, double> angle_between;
-  for (const Angle& angle : topology.angles) {
+  for (const HarmonicAngle& angle : harmonic_angles(topology.bonded)) {
     angle_between[ordered(angle.atoms[0], angle.atoms[2])] = angle.angle;
   }
   for (const FixedDistance& fixed : topology.fixed_distances) {
@@ -181,8 +183,7 @@ void drop_terms_within_waters(Topology& topology) {
   for (const VirtualSite& site : topology.virtual_sites) {
     if (are_rigid(site.parents)) water_of[site.atom] = water_of[site.parents[0]];
   }
-  std::erase_if(topology.bonds, [&](const Bond& bond) { return are_rigid(bond.atoms); });
-  std::erase_if(topology.angles, [&](const Angle& angle) { return are_rigid(angle.atoms); });
+  erase_rigid_terms(topology.bonded, are_rigid);
 }
 
 }  // namespace
@@ -192,12 +193,9 @@ void constrain(Topology& topology, Constraints which) {
   const Lengths lengths = choose_distances(topology, which);
   topology.constraints = GroupBuilder(topology, lengths).build();
 
-  const auto is_fixed = [&](int i, int j) { return lengths.contains(ordered(i, j)); };
-  const auto is_rigid = [&](const Bond& bond) { return is_fixed(bond.atoms[0], bond.atoms[1]); };
-  std::erase_if(topology.bonds, is_rigid);
-  std::erase_if(topology.urey_bradley, is_rigid);
-  std::erase_if(topology.angles,
-                [&](const Angle& angle) { return is_fixed(angle.atoms[0], angle.atoms[2]); });
+  erase_rigid_terms(topology.bonded, [&](std::span<const int> atoms) {
+    return lengths.contains(ordered(atoms.front(), atoms.back()));
+  });
   drop_terms_within_waters(topology);
 }
 

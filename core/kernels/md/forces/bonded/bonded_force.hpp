@@ -1,37 +1,43 @@
 #pragma once
 
-#include <tuple>
+// The forces of all terms that list their atoms: bonds, angles, torsions, 1-4 pairs and exclusions.
+
+#include <cstddef>
+#include <memory>
+#include <vector>
 
 #include "roil/md/forces/bonded/bonded_tables.hpp"
 #include "roil/md/state/force_task.hpp"
 
 namespace roil::md {
 
-template <class... Terms>
-using TermBuffers = std::tuple<Buffer<Terms>...>;
-
-/// All terms that name their atoms, in one kernel.
+/// One launch, over the terms of one or more kinds.
 template <class Real>
-class ListedForces {
+class BondedKernel {
  public:
-  ListedForces(Stream& stream, const TermTables<Real>& tables);
+  virtual ~BondedKernel() = default;
+  virtual void launch(Stream& stream, const ForceTask<Real>& task) const = 0;
+};
 
-  /// Roughly.
-  static std::size_t bytes(const Topology& topology) {
-    return (topology.bonds.size() + topology.fene_bonds.size()) * sizeof(ExcludedPair<Real>) +
-           topology.angles.size() * sizeof(HarmonicHinge<Real>) +
-           topology.scaled_pairs.size() * sizeof(PeriodicTwist<Real>);
-  }
+/// Launches one kernel for the kinds of fused_terms.hpp, and one for each other kind that the
+/// system has.
+template <class Real>
+class BondedForce {
+ public:
+  BondedForce(Stream& stream, const BondedTables<Real>& tables);
 
-  /// A FENE bond past its limit halts the clock.
+  /// An estimate of the device memory that the terms take.
+  static std::size_t bytes(const Topology& topology);
+
+  /// A bond that has reached its length limit halts the clock.
   void add_forces(Stream& stream, const ForceTask<Real>& task) const;
+  /// See `BondedTables::constant_energy`.
   double constant_energy() const { return constant_energy_; }
 
  private:
-  AllTerms<Real, TermBuffers> terms_;
-  Buffer<Patch<Real>> patches_;
-  Buffer<Wave<Real>> waves_;
-  TermContext<Real> context_;
+  Buffer<BicubicPatch<Real>> cmap_patches_;
+  Buffer<PeriodicTorsion::Potential<Real>> torsion_cosines_;
+  std::vector<std::unique_ptr<BondedKernel<Real>>> kernels_;
   double constant_energy_;
 };
 

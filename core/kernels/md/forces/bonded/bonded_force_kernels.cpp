@@ -1,36 +1,46 @@
+#include <memory>
+#include <tuple>
+#include <type_traits>
+#include <vector>
+
 #include "roil/device/rounding.hpp"
 #include "roil/md/forces/bonded/bonded_force.hpp"
+#include "roil/model/molecules/bonded/queries.hpp"
 
 namespace roil::md {
 namespace {
 
-/// One kind's part of a launch. Each starts a new warp, so that no warp runs the code of two.
+/// The thread indices that one kind of term takes in a launch.
 template <class Term>
-struct Stretch {
+struct TermRange {
   const Term* terms;
   int begin, count;
 };
 
+/// The kernel's body, in which each thread evaluates one term.
 template <class Real, class... Terms>
-struct EvaluateListed : Stretch<Terms>... {
+struct EvaluateBonded : TermRange<Terms>... {
   ForceTask<Real> task;
-  TermContext<Real> context;
+  BondedContext<Real> context;
+  /// Where this kernel's bonds start in `length_limits`. At most one of `Terms` has such a limit.
+  int first_limit;
 
   template <bool Summing>
   ROIL_INLINE void apply(int index, PotentialSums& sums) const {
     static_cast<void>((visit<Summing, Terms>(*this, index, sums) || ...));
   }
 
+  /// Returns false if the thread belongs to a later range.
   template <bool Summing, class Term>
-  ROIL_INLINE bool visit(const Stretch<Term>& stretch, int index, PotentialSums& sums) const {
-    const int place = index - stretch.begin;
-    if (place >= stretch.count) return false;
-    if (place >= 0) evaluate<Summing>(stretch.terms[place], place, sums);
+  ROIL_INLINE bool visit(const TermRange<Term>& range, int index, PotentialSums& sums) const {
+    const int row = index - range.begin;
+    if (row >= range.count) return false;
+    if (row >= 0) evaluate<Summing>(range.terms[row], row, sums);
     return true;
   }
 
   template <bool Summing, class Term>
-  ROIL_INLINE void evaluate(const Term term, int place, PotentialSums& sums) const {
+  ROIL_INLINE void evaluate(const Term term, int row, PotentialSums& sums) const {
     int slot[Term::arity];
     Vec3d position[Term::arity];
     ROIL_UNROLL
@@ -43,39 +53,42 @@ struct EvaluateListed : Stretch<Terms>... {
     ROIL_UNROLL
     for (int k = 1; k < Term::arity; ++k) {
       Vec3d arm = position[k] - position[k - 1];
-      if constexpr (!std::is_same_v<Term, DirectSpring<Real>>) arm = task.control->cell.link(arm);
+      if constexpr (!std::is_same_v<Term, DirectBond<Real>>) arm = task.control->cell.link(arm);
       r[k] = r[k - 1] + arm.template as<Real>();
     }
-    if constexpr (std::is_same_v<Term, FeneSpring<Real>>) {
-      if (term.tautness(r) >= 1 && context.least_slack == 0) {
-        task.control->clock.broken_bond.offer(static_cast<float>(term.tautness(r)), place);
+    if constexpr (HasLengthLimit<typename Term::Source>) {
+      const Real extension_squared = norm_squared(r[1]) / term.potential.max_squared;
+      if (extension_squared >= 1 && (!Term::Source::has_soft_limit || context.min_slack == 0)) {
+        task.control->clock.broken_bond.offer(static_cast<float>(extension_squared),
+                                              first_limit + row);
         return task.control->clock.halt(task.offset, Clock::bond_broke);
       }
     }
-    PotentialSums own{};
-    term.evaluate(r, f, own.energy, context);
+    PotentialSums of_term{};
+    term.evaluate(r, f, of_term.energy, context);
 
     const ForceSums<Real> forces = task.atoms.force.own();
     Vec3<Real> on_first{};
     ROIL_UNROLL
     for (int k = 1; k < Term::arity; ++k) {
       forces.add(slot[k], f[k]);
-      own.virial.add_outer(r[k], f[k]);
+      of_term.virial.add_outer(r[k], f[k]);
       on_first -= f[k];
     }
     forces.add(slot[0], on_first);
-    if constexpr (Summing) book(own, slot, sums);
+    if constexpr (Summing) accumulate(of_term, slot, sums);
   }
 
+  /// Adds a term's energy and virial to the sums, and in equal parts to its atoms' shares.
   template <int Arity>
-  ROIL_INLINE void book(const PotentialSums& own, const int (&slots)[Arity],
-                        PotentialSums& sums) const {
-    Share share{0, own.virial};
-    sums.virial += own.virial;
+  ROIL_INLINE void accumulate(const PotentialSums& of_term, const int (&slots)[Arity],
+                              PotentialSums& sums) const {
+    Share share{0, of_term.virial};
+    sums.virial += of_term.virial;
     ROIL_UNROLL
     for (int k = 0; k < term::count; ++k) {
-      sums.energy[k] += own.energy[k];
-      share.energy += own.energy[k];
+      sums.energy[k] += of_term.energy[k];
+      share.energy += of_term.energy[k];
     }
     if (!task.shares) return;
     ROIL_UNROLL
@@ -83,41 +96,89 @@ struct EvaluateListed : Stretch<Terms>... {
   }
 };
 
+/// Each kind starts a new warp, so that no warp runs the code of two. `threads` is the running
+/// total of the launch.
+template <class Term>
+TermRange<Term> append_range(const Buffer<Term>& terms, int& threads) {
+  const int count = static_cast<int>(terms.size());
+  const int begin = count > 0 ? round_up(threads, 32) : threads;
+  threads = begin + count;
+  return {terms.data(), begin, count};
+}
+
 template <class Real, class... Terms>
-void launch(Stream& stream, const ForceTask<Real>& task, TermContext<Real> context,
-            const Buffer<Terms>&... buffers) {
-  int total = 0;
-  const auto stretch = [&]<class Term>(const Buffer<Term>& buffer) {
-    const int count = static_cast<int>(buffer.size()),
-              begin = count > 0 ? round_up(total, 32) : total;
-    total = begin + count;
-    return Stretch<Term>{buffer.data(), begin, count};
-  };
-  const EvaluateListed<Real, Terms...> body{stretch(buffers)..., task, context};
-  for_each_tallying(stream, "bonded", total, task, listed_branch, body);
+class BondedKernelOf final : public BondedKernel<Real> {
+ public:
+  BondedKernelOf(Stream& stream, const TermLists<Terms...>& lists,
+                 const BondedContext<Real>& context, int first_limit)
+      : terms_(Buffer<Terms>(stream, lists.template of<Terms>())...),
+        context_(context),
+        first_limit_(first_limit) {}
+
+  void launch(Stream& stream, const ForceTask<Real>& task) const override {
+    int threads = 0;
+    const EvaluateBonded<Real, Terms...> body{
+        append_range(std::get<Buffer<Terms>>(terms_), threads)..., task, context_, first_limit_};
+    for_each_tallying(stream, "bonded", threads, task, listed_branch, body);
+  }
+
+ private:
+  std::tuple<Buffer<Terms>...> terms_;
+  BondedContext<Real> context_;
+  int first_limit_;
+};
+
+template <class Real, class... Terms>
+std::unique_ptr<BondedKernel<Real>> make_bonded_kernel(Stream& stream,
+                                                       const TermLists<Terms...>& lists,
+                                                       const BondedContext<Real>& context,
+                                                       int first_limit) {
+  return std::make_unique<BondedKernelOf<Real, Terms...>>(stream, lists, context, first_limit);
 }
 
 }  // namespace
 
 template <class Real>
-ListedForces<Real>::ListedForces(Stream& stream, const TermTables<Real>& tables)
-    : terms_(std::apply(
-          [&](const auto&... terms) { return std::make_tuple(Buffer(stream, terms)...); },
-          tables.terms)),
-      patches_(stream, tables.patches),
-      waves_(stream, tables.waves),
-      context_(tables.context),
+BondedForce<Real>::BondedForce(Stream& stream, const BondedTables<Real>& tables)
+    : cmap_patches_(stream, tables.cmap_patches),
+      torsion_cosines_(stream, tables.torsion_cosines),
       constant_energy_(tables.constant_energy) {
-  context_.patches = patches_.data();
-  context_.waves = waves_.data();
+  BondedContext<Real> context = tables.context;
+  context.cmap_patches = cmap_patches_.data();
+  context.torsion_cosines = torsion_cosines_.data();
+  const BondedTerms& bonded = tables.bonded;
+  kernels_.push_back(
+      make_bonded_kernel(stream, tables.fused, context, first_length_limit<FeneBond>(bonded)));
+  bonded.for_each_list([&]<class Term>([[maybe_unused]] const std::vector<Term>& terms) {
+    if constexpr (!IsFused<Term>::value) {
+      if (terms.empty()) return;
+      TermLists<KernelTerm<Real, Term>> list;
+      for (const Term& source : terms) list.add(KernelTerm<Real, Term>::from(source));
+      kernels_.push_back(
+          make_bonded_kernel(stream, list, context, first_length_limit<Term>(bonded)));
+    }
+  });
 }
 
 template <class Real>
-void ListedForces<Real>::add_forces(Stream& stream, const ForceTask<Real>& task) const {
-  std::apply([&](const auto&... buffers) { launch(stream, task, context_, buffers...); }, terms_);
+std::size_t BondedForce<Real>::bytes(const Topology& topology) {
+  std::size_t total = topology.scaled_pairs.size() * sizeof(ExcludedPair<Real>);
+  topology.bonded.for_each_list([&]<class Term>(const std::vector<Term>& terms) {
+    if constexpr (std::is_same_v<Term, CmapTorsion>) {
+      total += terms.size() * sizeof(CmapTerm<Real>);
+    } else {
+      total += terms.size() * sizeof(KernelTerm<Real, Term>);
+    }
+  });
+  return total;
 }
 
-template class ListedForces<float>;
-template class ListedForces<double>;
+template <class Real>
+void BondedForce<Real>::add_forces(Stream& stream, const ForceTask<Real>& task) const {
+  for (const auto& kernel : kernels_) kernel->launch(stream, task);
+}
+
+template class BondedForce<float>;
+template class BondedForce<double>;
 
 }  // namespace roil::md

@@ -1,11 +1,16 @@
 #pragma once
 
+// The dihedral angle of four points and its gradient, for torsions and for restraints.
+
+#include <cmath>
+
 #include "roil/md/state/math.hpp"
+#include "roil/model/molecules/bonded/term.hpp"
 
 namespace roil::md {
 
-/// The dihedral angle of four points, which is zero where the outer two are on one side. Its
-/// gradient is that of Blondel and Karplus, J. Comput. Chem. 17, 1132, finite for a planar one too.
+/// The angle is zero for cis. The gradient is that of Blondel and Karplus, J. Comput. Chem. 17,
+/// 1132 (1996), which stays finite where the four points lie in a plane.
 template <class Real>
 class Dihedral {
  public:
@@ -19,7 +24,7 @@ class Dihedral {
 
   ROIL_INLINE Real angle() const { return std::atan2(length_ * dot(first_, n_), dot(m_, n_)); }
 
-  /// Adds the forces of an energy that falls by `torque` per radian.
+  /// Adds the forces of `torque` = -dE/dphi to the four elements of `f`.
   ROIL_INLINE void add_forces(Real torque, Vec3<Real>* f) const {
     if (norm_squared(m_) == 0 || norm_squared(n_) == 0) return;
     const Vec3<Real> on_first = m_ * (-torque * length_ * reciprocal(norm_squared(m_)));
@@ -33,15 +38,9 @@ class Dihedral {
   }
 
  private:
-  Vec3<Real> first_, axis_, last_, m_, n_;
-  Real length_;
+  Vec3<Real> first_, axis_, last_;  ///< The three bonds.
+  Vec3<Real> m_, n_;                ///< The normals of the two planes.
+  Real length_;                     ///< The length of the axis.
 };
-
-/// The difference of two angles, the short way round.
-template <class Real>
-ROIL_INLINE Real angle_between(Real to, Real from) {
-  constexpr Real turn = 6.283185307179586;
-  return to - from - turn * std::rint((to - from) * (1 / turn));
-}
 
 }  // namespace roil::md

@@ -76,7 +76,7 @@ struct HoldGroups {
     double off = 0;
     if (count == most_groups) {
       const Dihedral<double> dihedral(r);
-      off = angle_between(values[index] = dihedral.angle(), restraint.target);
+      off = angle_difference(values[index] = dihedral.angle(), restraint.target);
       dihedral.add_forces(-restraint.k * off, f);
     } else {
       const Vec3d d = times(r[1], restraint.axes);

@@ -1,0 +1,119 @@
+#include "roil/io/formats/gromacs/bonded_functions.hpp"
+
+#include <cmath>
+#include <string>
+
+#include <fmt/core.h>
+
+#include "roil/io/formats/formats.hpp"
+
+namespace roil::gromacs {
+namespace {
+
+void add_harmonic_bond(const TermLine& t) {
+  t.bonded.add(HarmonicBond{t.atoms<2>(), t.parameters[1], t.parameters[0]});
+}
+
+/// GROMACS's FENE bond has no repulsive core.
+void add_fene_bond(const TermLine& t) {
+  t.bonded.add(FeneBond{t.atoms<2>(), t.parameters[1], t.parameters[0], 0, 0});
+}
+
+/// A term whose parameters are an angle and then a force constant.
+template <class Term>
+void add_angular(const TermLine& t) {
+  constexpr std::size_t size = std::tuple_size_v<decltype(Term::atoms)>;
+  t.bonded.add(Term{t.atoms<size>(), t.parameters[1], t.parameters[0] * degree});
+}
+
+void add_urey_bradley(const TermLine& t) {
+  add_angular<HarmonicAngle>(t);
+  const std::span<const double> p = t.parameters;
+  if (p[3] != 0) t.bonded.add(UreyBradley{{t.atom_indices[0], t.atom_indices[2]}, p[3], p[2]});
+}
+
+void add_periodic_dihedral(const TermLine& t) {
+  const double phase = t.parameters[0] * degree, k = t.parameters[1], n = t.parameters[2];
+  if (k == 0) return;
+  if (n != std::rint(n)) t.place.fail("a dihedral's multiplicity must be a whole number");
+  t.bonded.add(PeriodicTorsion{t.atoms<4>(), k, std::abs(n), phase * (n < 0 ? -1 : 1)});
+}
+
+void add_ryckaert_bellemans(const TermLine& t) {
+  const std::span<const double> p = t.parameters;
+  t.bonded.add(RyckaertBellemansTorsion{t.atoms<4>(), {p[0], p[1], p[2], p[3], p[4], p[5]}});
+}
+
+/// OPLS's four Fourier coefficients, expanded in powers of cos(phi - pi).
+void add_fourier_dihedral(const TermLine& t) {
+  const std::span<const double> p = t.parameters;
+  t.bonded.add(RyckaertBellemansTorsion{
+      t.atoms<4>(),
+      {p[1] + (p[0] + p[2]) / 2, (3 * p[2] - p[0]) / 2, 4 * p[3] - p[1], -2 * p[2], -4 * p[3], 0}});
+}
+
+constexpr BondedFunction function_table[] = {
+    {"bonds", 1, 2, add_harmonic_bond, true},
+    {"bonds", 5, 0, nullptr, true},
+    {"bonds", 6, 2, add_harmonic_bond},
+    {"bonds", 7, 2, add_fene_bond, true},
+    {"angles", 1, 2, add_angular<HarmonicAngle>},
+    {"angles", 5, 4, add_urey_bradley},
+    {"dihedrals", 1, 3, add_periodic_dihedral},
+    {"dihedrals", 2, 2, add_angular<HarmonicImproper>},
+    {"dihedrals", 3, 6, add_ryckaert_bellemans},
+    {"dihedrals", 4, 3, add_periodic_dihedral},
+    {"dihedrals", 5, 4, add_fourier_dihedral},
+    {"dihedrals", 9, 3, add_periodic_dihedral},
+};
+
+struct UnsupportedFunction {
+  std::string_view directive;
+  int number;
+  std::string_view name;
+};
+
+constexpr UnsupportedFunction unsupported_functions[] = {
+    {"bonds", 2, "GROMOS-96"},
+    {"bonds", 3, "Morse"},
+    {"bonds", 4, "cubic"},
+    {"bonds", 8, "tabulated"},
+    {"bonds", 9, "tabulated"},
+    {"bonds", 10, "restraint"},
+    {"angles", 2, "GROMOS-96"},
+    {"angles", 3, "bond-bond cross"},
+    {"angles", 4, "bond-angle cross"},
+    {"angles", 6, "quartic"},
+    {"angles", 8, "tabulated"},
+    {"angles", 9, "linear"},
+    {"angles", 10, "restricted bending"},
+    {"dihedrals", 8, "tabulated"},
+    {"dihedrals", 10, "restricted"},
+    {"dihedrals", 11, "bending-torsion"},
+    {"virtual_sites2", 2, "2fd"},
+    {"virtual_sites3", 2, "3fd"},
+    {"virtual_sites3", 3, "3fad"},
+    {"position_restraints", 2, "flat-bottomed"},
+};
+
+}  // namespace
+
+const BondedFunction& find_bonded_function(const Place& place, std::string_view directive,
+                                           int number) {
+  for (const BondedFunction& function : function_table) {
+    if (function.number == number && function.directive == directive) return function;
+  }
+  refuse_function(place, directive, number);
+}
+
+void refuse_function(const Place& place, std::string_view directive, int number) {
+  std::string name;
+  for (const UnsupportedFunction& function : unsupported_functions) {
+    if (function.directive == directive && function.number == number) {
+      name = fmt::format(" ({})", function.name);
+    }
+  }
+  place.fail(fmt::format("Roil can't compute [ {} ] of function {}{}", directive, number, name));
+}
+
+}  // namespace roil::gromacs

@@ -1,0 +1,121 @@
+#include "roil/io/formats/lammps/bonded_styles.hpp"
+
+#include <cmath>
+
+#include <fmt/core.h>
+
+#include "roil/model/molecules/adjacency.hpp"
+
+namespace roil::lammps {
+namespace {
+
+using Coefficients = std::span<const double>;
+
+/// The phase is in degrees.
+void add_cosine(const TermLine& t, double k, double periodicity, double phase) {
+  if (k != 0) t.add(PeriodicTorsion{t.atoms<4>(), k, periodicity, phase * degree});
+}
+
+/// K (1 + d cos(n phi)), from the coefficients K, d and n.
+void add_signed_cosine(const TermLine& t) {
+  add_cosine(t, t.energy(0), t.coefficients[2], t.coefficients[1] < 0 ? 180 : 0);
+}
+
+void add_harmonic_angle(const TermLine& t) {
+  t.add(HarmonicAngle{t.atoms<3>(), 2 * t.energy(0), t.angle(1)});
+}
+
+void add_charmm_angle(const TermLine& t) {
+  add_harmonic_angle(t);
+  if (t.coefficients[2] == 0) return;
+  t.add(UreyBradley{{t.atom_indices[0], t.atom_indices[2]}, 2 * t.energy(2, 2), t.length(3)});
+}
+
+void add_charmm_dihedral(const TermLine& t) {
+  add_cosine(t, t.energy(0), t.coefficients[1], t.coefficients[2]);
+  if (const double weight = t.coefficients[3]; weight > 0) {
+    t.weighted_pairs.push_back({ordered(t.atom_indices[0], t.atom_indices[3]), weight});
+  }
+}
+
+void add_opls_dihedral(const TermLine& t) {
+  for (int n = 1; n <= 4; ++n) add_cosine(t, t.energy(n - 1) / 2, n, n % 2 == 0 ? 180 : 0);
+}
+
+void add_fourier_dihedral(const TermLine& t) {
+  for (std::size_t k = 1; k < t.coefficients.size(); k += 3) {
+    add_cosine(t, t.energy(k), t.coefficients[k + 1], t.coefficients[k + 2]);
+  }
+}
+
+/// The sum of A_n cos^n(phi), where A_0 is the coefficient at `first`.
+template <std::size_t first>
+void add_cosine_powers(const TermLine& t) {
+  RyckaertBellemansTorsion torsion{t.atoms<4>()};
+  for (std::size_t n = 0; first + n < t.coefficients.size(); ++n) {
+    torsion.coefficients[n] = t.energy(first + n) * (n % 2 == 0 ? 1 : -1);
+  }
+  t.add(torsion);
+}
+
+/// LAMMPS takes only whole periodicities.
+void check_periodicity(std::string_view style, double n, const Place& place) {
+  if (n >= 0 && n == std::rint(n)) return;
+  place.fail(fmt::format("a periodicity of the style '{}' can't be {}", style, n));
+}
+
+void check_signed_cosine(std::string_view style, Coefficients c, const Place& place) {
+  check_periodicity(style, c[2], place);
+  if (c[0] != 0 && std::abs(c[1]) != 1) {
+    place.fail(fmt::format("the sign d of the style '{}' is 1 or -1, not {}", style, c[1]));
+  }
+}
+
+void check_charmm_dihedral(std::string_view style, Coefficients c, const Place& place) {
+  check_periodicity(style, c[1], place);
+  if (c[3] < 0 || c[3] > 1) place.fail("a dihedral's 1-4 weight must lie between 0 and 1");
+}
+
+void check_fourier_dihedral(std::string_view style, Coefficients c, const Place& place) {
+  if (c[0] != std::rint(c[0])) place.fail("the style 'fourier' starts with its number of terms");
+  for (std::size_t k = 2; k < c.size(); k += 3) check_periodicity(style, c[k], place);
+}
+
+void check_nharmonic(std::string_view /*style*/, Coefficients c, const Place& place) {
+  if (c.size() > 7) place.fail("Roil computes 'nharmonic' up to 6 terms");
+}
+
+// LAMMPS's harmonic terms have no factor of one half, hence the factors of two.
+constexpr BondedStyle style_table[] = {
+    {bond_kind, "harmonic", 2,
+     [](const TermLine& t) {
+       t.add(HarmonicBond{t.atoms<2>(), 2 * t.energy(0, 2), t.length(1)});
+     }},
+    {bond_kind, "fene", 4,
+     [](const TermLine& t) {
+       t.add(FeneBond{t.atoms<2>(), t.energy(0, 2), t.length(1), t.energy(2), t.length(3)});
+     }},
+    {angle_kind, "harmonic", 2, add_harmonic_angle},
+    {angle_kind, "charmm", 4, add_charmm_angle},
+    {angle_kind, "cosine", 1,
+     [](const TermLine& t) {
+       t.add(CosineAngle{t.atoms<3>(), t.energy(0)});
+     }},
+    {dihedral_kind, "charmm", 4, add_charmm_dihedral, check_charmm_dihedral},
+    {dihedral_kind, "charmmfsw", 4, add_charmm_dihedral, check_charmm_dihedral},
+    {dihedral_kind, "harmonic", 3, add_signed_cosine, check_signed_cosine},
+    {dihedral_kind, "opls", 4, add_opls_dihedral},
+    {dihedral_kind, "fourier", 1, add_fourier_dihedral, check_fourier_dihedral, 3},
+    {dihedral_kind, "multi/harmonic", 5, add_cosine_powers<0>},
+    {dihedral_kind, "nharmonic", 1, add_cosine_powers<1>, check_nharmonic, 1},
+    {improper_kind, "harmonic", 2,
+     [](const TermLine& t) {
+       t.add(HarmonicImproper{t.atoms<4>(), 2 * t.energy(0), t.angle(1), /*is_unsigned=*/true});
+     }},
+    {improper_kind, "cvff", 3, add_signed_cosine, check_signed_cosine}};
+
+}  // namespace
+
+std::span<const BondedStyle> bonded_styles() { return style_table; }
+
+}  // namespace roil::lammps

@@ -1,0 +1,30 @@
+#pragma once
+
+// The list of all kinds of bonded term. Copying, constraints, log columns and kernels follow from
+// it. term.hpp says what a kind consists of.
+
+#include "roil/model/molecules/bonded/cmap_torsion.hpp"
+#include "roil/model/molecules/bonded/cosine_angle.hpp"
+#include "roil/model/molecules/bonded/fene_bond.hpp"
+#include "roil/model/molecules/bonded/harmonic_angle.hpp"
+#include "roil/model/molecules/bonded/harmonic_bond.hpp"
+#include "roil/model/molecules/bonded/harmonic_improper.hpp"
+#include "roil/model/molecules/bonded/periodic_torsion.hpp"
+#include "roil/model/molecules/bonded/ryckaert_bellemans_torsion.hpp"
+#include "roil/model/molecules/bonded/term_lists.hpp"
+#include "roil/model/molecules/bonded/urey_bradley.hpp"
+
+namespace roil {
+
+using BondedTerms = TermLists<  //
+    HarmonicBond,               //
+    FeneBond,                   //
+    UreyBradley,                //
+    HarmonicAngle,              //
+    CosineAngle,                //
+    PeriodicTorsion,            //
+    RyckaertBellemansTorsion,   //
+    HarmonicImproper,           //
+    CmapTorsion>;
+
+}  // namespace roil
