@@ -14,7 +14,7 @@
 #include <yaml-cpp/parser.h>
 
 #include "roil/io/deck/node.hpp"
-#include "roil/io/text/text_lines.hpp"
+#include "roil/io/text/encoding.hpp"
 #include "roil/model/errors.hpp"
 #include "roil/model/limits.hpp"
 

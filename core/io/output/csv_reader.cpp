@@ -47,7 +47,6 @@ int CsvData::find(std::string_view name) const {
 CsvData read_csv(const std::filesystem::path& path) {
   const TextFile file(path);
   std::string_view rest = file.text();
-  if (rest.starts_with(byte_order_mark)) rest.remove_prefix(byte_order_mark.size());
   CsvData data;
   std::vector<std::string> cells;
   if (!take_row(rest, cells)) return data;

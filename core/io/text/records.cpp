@@ -4,6 +4,7 @@
 
 #include <fmt/core.h>
 
+#include "roil/io/text/encoding.hpp"
 #include "roil/io/text/text_file.hpp"
 #include "roil/model/errors.hpp"
 
@@ -73,12 +74,7 @@ std::string Record::joined(std::size_t first) const {
 }
 
 TextFile::TextFile(const std::filesystem::path& path)
-    : name_(path.string()), text_(with_newlines(read_text(path))), lines_(text_) {
-  const Place start{name_, 1};
-  if (text_.starts_with("\xFF\xFE") || text_.starts_with("\xFE\xFF")) {
-    start.fail("the file is in UTF-16; save it as UTF-8");
-  }
-}
+    : name_(path.string()), text_(decode_text(read_text(path), name_)), lines_(text_) {}
 
 std::string_view TextFile::line(std::string_view what) {
   const auto found = lines_.next();

@@ -3,12 +3,10 @@
 #include <algorithm>
 #include <cstddef>
 #include <optional>
-#include <string>
 #include <string_view>
 
 namespace roil {
 
-inline constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
 inline constexpr std::string_view blanks = " \t\r";
 
 constexpr std::string_view trim_end(std::string_view text) {
@@ -17,12 +15,6 @@ constexpr std::string_view trim_end(std::string_view text) {
 
 constexpr std::string_view trim(std::string_view text) {
   return trim_end(text.substr(std::min(text.find_first_not_of(blanks), text.size())));
-}
-
-/// Gives newlines to a text whose lines end in a carriage return alone.
-inline std::string with_newlines(std::string text) {
-  if (text.find('\n') == std::string::npos) std::ranges::replace(text, '\r', '\n');
-  return text;
 }
 
 struct Line {
@@ -34,9 +26,7 @@ struct Line {
 /// Walks through the lines of a text that outlives it. A copy goes on from the same place.
 class TextLines {
  public:
-  explicit TextLines(std::string_view text) : rest_(text) {
-    if (rest_.starts_with(byte_order_mark)) rest_.remove_prefix(byte_order_mark.size());
-  }
+  explicit TextLines(std::string_view text) : rest_(text) {}
 
   std::optional<Line> next() {
     if (rest_.empty()) return std::nullopt;

@@ -9,8 +9,8 @@
 #include "roil/io/formats/amber/amber.hpp"
 #include "roil/io/formats/amber/units.hpp"
 #include "roil/io/formats/formats.hpp"
+#include "roil/io/text/encoding.hpp"
 #include "roil/io/text/text_file.hpp"
-#include "roil/io/text/text_lines.hpp"
 #include "roil/model/errors.hpp"
 
 namespace roil::amber {
@@ -65,10 +65,11 @@ void check_atom_count(std::string_view place, std::size_t found, std::size_t exp
 }
 
 Frame read_coordinates(const std::filesystem::path& path, std::size_t atom_count) {
+  const std::string name = path.string();
   std::string bytes = read_text(path);
   const Restart restart = is_netcdf(bytes)
-                              ? parse_netcdf_restart(path.string(), bytes, atom_count)
-                              : parse_text_restart(path.string(), with_newlines(bytes), atom_count);
+                              ? parse_netcdf_restart(name, bytes, atom_count)
+                              : parse_text_restart(name, decode_text(bytes, name), atom_count);
   return {vectors_from(restart.positions), vectors_from(restart.velocities), box_from(restart)};
 }
 

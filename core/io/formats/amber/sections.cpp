@@ -6,6 +6,7 @@
 
 #include <fmt/format.h>
 
+#include "roil/io/text/encoding.hpp"
 #include "roil/io/text/fields.hpp"
 #include "roil/io/text/text_file.hpp"
 #include "roil/model/errors.hpp"
@@ -133,7 +134,7 @@ void Section::fail_on_line(std::size_t number, std::string_view cause) const {
 }
 
 PrmtopFile::PrmtopFile(const std::filesystem::path& path)
-    : path_(path.string()), text_(with_newlines(read_text(path))) {
+    : path_(path.string()), text_(decode_text(read_text(path), path_)) {
   TextLines lines(text_);
   while (const auto line = lines.next()) {
     if (line->text.starts_with(flag_mark)) {

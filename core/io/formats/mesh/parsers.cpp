@@ -12,6 +12,7 @@
 
 #include <fmt/core.h>
 
+#include "roil/io/text/encoding.hpp"
 #include "roil/io/text/text_lines.hpp"
 #include "roil/model/errors.hpp"
 
@@ -57,9 +58,8 @@ std::string take_point(std::string_view& text, const Line& line) {
 
 /// In lower case, and with a newline for a carriage return that has none after it.
 void simplify_text(std::string& text) {
-  if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF")) {
-    throw InputError("the text is UTF-16; save it as ASCII or UTF-8");
-  }
+  if (is_utf16(text)) throw InputError("the text is UTF-16; save it as ASCII or UTF-8");
+  text = decode_text(std::move(text), "the mesh");
   for (std::size_t i = 0; i < text.size(); ++i) {
     if (text[i] >= 'A' && text[i] <= 'Z') text[i] += 'a' - 'A';
     if (text[i] == '\r' && text[i + 1] != '\n') text[i] = '\n';
@@ -149,11 +149,10 @@ std::uint64_t take_ply_value(std::string_view& body, std::size_t size, std::stri
 std::string plain_stl(std::string bytes) {
   constexpr std::size_t title = 80, header = 84, record = 50;
   // A binary file's title may start with "solid" too, but its count has a zero byte.
-  const bool is_utf16 = bytes.starts_with("\xFF\xFE") || bytes.starts_with("\xFE\xFF");
   const std::uint64_t count =
       bytes.size() < header ? 0 : whole_number(std::string_view(bytes).substr(title, 4), false);
   const bool fits = bytes.size() == header + count * record;
-  if (!fits && (is_utf16 || bytes.find('\0') >= header + record)) {
+  if (!fits && (is_utf16(bytes) || bytes.find('\0') >= header + record)) {
     return plain_text_stl(std::move(bytes));
   }
   const std::size_t held = bytes.size() < header ? 0 : (bytes.size() - header) / record;
@@ -209,6 +208,7 @@ std::string plain_obj(std::string bytes) {
 }
 
 std::string plain_ply(std::string bytes) {
+  if (!is_utf16(bytes)) bytes = decode_text(std::move(bytes), "the mesh");
   TextLines lines(bytes);
   if (const auto first = lines.next(); !first || first->text != "ply") {
     throw InputError("it is no PLY file: its first line is not 'ply'");

@@ -40,8 +40,7 @@ std::optional<Box> read_cell(const std::string& file, cif::Block& block) {
 
 CoordinateFile read_mmcif(const std::filesystem::path& path) {
   const TextFile file(path);
-  std::string_view text = file.text();
-  if (text.starts_with(byte_order_mark)) text.remove_prefix(byte_order_mark.size());
+  const std::string_view text = file.text();
   cif::Document document;
   try {
     document = cif::read_memory(text.data(), text.size(), file.name().c_str());
