@@ -244,8 +244,20 @@ def make_force_fields() -> None:
         )
 
 
+def make_class2_bonds() -> None:
+    bonds = {1: [1.3, 300, -500, 680], 2: [1.6, 350, -690, 840]}
+    keys: Json = {"bond_style": "class2", "bond_coeff": bonds}
+    keys |= {f"{kind}_style": "zero" for kind in ("angle", "dihedral", "improper")}
+    pairs = [{"type": "lennard-jones", "epsilon": "0.1 kcal/mol", "sigma": "3.2 A"}]
+    script = ["pair_coeff * * 0.1 3.2", "angle_coeff *", "dihedral_coeff *", "improper_coeff *"]
+    styles = ["lj/cut/coul/long 9", "class2", "zero", "zero", "zero"]
+    forces: Json = {"pair": pairs, "lj_modifier": "none"}
+    make_molecules("class2", "bare.data", styles, "\n".join(script), forces, keys)
+
+
 if __name__ == "__main__":
     for folder in (MANYBODY, MOLECULES):
         folder.mkdir(parents=True, exist_ok=True)
     make_crystals()
     make_force_fields()
+    make_class2_bonds()

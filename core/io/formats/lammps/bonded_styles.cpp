@@ -95,6 +95,11 @@ constexpr BondedStyle style_table[] = {
      [](const TermLine& t) {
        t.add(FeneBond{t.atoms<2>(), t.energy(0, 2), t.length(1), t.energy(2), t.length(3)});
      }},
+    {bond_kind, "class2", 4,
+     [](const TermLine& t) {
+       t.add(
+           QuarticBond{t.atoms<2>(), t.length(0), t.energy(1, 2), t.energy(2, 3), t.energy(3, 4)});
+     }},
     {angle_kind, "harmonic", 2, add_harmonic_angle},
     {angle_kind, "charmm", 4, add_charmm_angle},
     {angle_kind, "cosine", 1,

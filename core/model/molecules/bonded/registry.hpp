@@ -10,6 +10,7 @@
 #include "roil/model/molecules/bonded/harmonic_bond.hpp"
 #include "roil/model/molecules/bonded/harmonic_improper.hpp"
 #include "roil/model/molecules/bonded/periodic_torsion.hpp"
+#include "roil/model/molecules/bonded/quartic_bond.hpp"
 #include "roil/model/molecules/bonded/ryckaert_bellemans_torsion.hpp"
 #include "roil/model/molecules/bonded/term_lists.hpp"
 #include "roil/model/molecules/bonded/urey_bradley.hpp"
@@ -19,6 +20,7 @@ namespace roil {
 using BondedTerms = TermLists<  //
     HarmonicBond,               //
     FeneBond,                   //
+    QuarticBond,                //
     UreyBradley,                //
     HarmonicAngle,              //
     CosineAngle,                //

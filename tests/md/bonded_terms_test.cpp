@@ -1,0 +1,36 @@
+// The bonded terms that have a kernel of their own: their formulas, and their forces and virials
+// against finite differences.
+
+#include <cmath>
+
+#include <gmock/gmock.h>
+
+#include "md/gradients.hpp"
+#include "support/backends.hpp"
+
+namespace roil::testing {
+namespace {
+
+ROIL_TEST_ON_EACH_BACKEND(BondedKernels);
+
+/// Three atoms with arms of 1 and 1.2, and an angle of 120 degrees between them.
+Sample bent_triple() {
+  Sample sample = ideal_gas(3, 0.003);
+  sample.frame.positions = {{1, 0, 0}, {0, 0, 0}, {-0.6, 1.2 * std::sqrt(0.75), 0}};
+  return sample;
+}
+
+double energy_of(const Sample& sample, Device& device, md::term::Index term) {
+  return sample.engine(device, md::Precision::double_)->observe().energy[term];
+}
+
+TEST_P(BondedKernels, AQuarticBondAddsToAHarmonicOne) {
+  Sample sample = bent_triple();
+  sample.topology.bonded.add(HarmonicBond{{0, 1}, 10, 0.8});
+  sample.topology.bonded.add(QuarticBond{{1, 2}, 1.7, 40, -24, 32});
+  EXPECT_NEAR(energy_of(sample, device(), md::term::bond), 0.2 + (10 + 3 + 2), 1e-12);
+  expect_consistent(shaken(sample, 0.05), device());
+}
+
+}  // namespace
+}  // namespace roil::testing
