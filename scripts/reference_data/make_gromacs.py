@@ -105,6 +105,8 @@ def make(name: str, defines: list[str], method: tuple[Json, Json]) -> None:
         "forces": forces | {"cutoff": "1 nm", "dispersion_correction": False},
     }
     result = evaluate(FOLDER / "mixture.top", FOLDER / "mixture.gro", mdp | options)
+    if "Restr. Angles" in result.energy:
+        result.sums = {"angles": ["angle", "urey_bradley", "Angle", "U-B", "Restr. Angles"]}
     write_reference(FOLDER / name, deck, result)
 
 
@@ -114,3 +116,4 @@ if __name__ == "__main__":
     make("rule_1", ["RULE=1", "COEFFICIENTS"], REACTION_FIELD)
     make("rule_2", ["RULE=2"], FORCE_SWITCH)
     make("rule_3", ["RULE=3", "FLEXIBLE"], PME)
+    make("restricted_bending", ["RULE=3", "RESTRICTED"], REACTION_FIELD)

@@ -32,5 +32,16 @@ TEST_P(BondedKernels, AQuarticBondAddsToAHarmonicOne) {
   expect_consistent(shaken(sample, 0.05), device());
 }
 
+TEST_P(BondedKernels, RestrictedBendingHasItsFormula) {
+  Sample sample = bent_triple();
+  sample.topology.bonded.add(RestrictedBendingAngle{{0, 1, 2}, 24, std::acos(0.25)});
+  EXPECT_NEAR(energy_of(sample, device(), md::term::angle), 12 * 0.75 * 0.75 / 0.75, 1e-12);
+  expect_consistent(shaken(sample, 0.05), device());
+
+  // At 175 degrees the barrier is steep, and single precision must still follow it.
+  sample.frame.positions[2] = {-1.2, 0.1, 0.03};
+  expect_consistent(sample, device());
+}
+
 }  // namespace
 }  // namespace roil::testing

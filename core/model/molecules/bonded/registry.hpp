@@ -11,6 +11,7 @@
 #include "roil/model/molecules/bonded/harmonic_improper.hpp"
 #include "roil/model/molecules/bonded/periodic_torsion.hpp"
 #include "roil/model/molecules/bonded/quartic_bond.hpp"
+#include "roil/model/molecules/bonded/restricted_bending_angle.hpp"
 #include "roil/model/molecules/bonded/ryckaert_bellemans_torsion.hpp"
 #include "roil/model/molecules/bonded/term_lists.hpp"
 #include "roil/model/molecules/bonded/urey_bradley.hpp"
@@ -24,6 +25,7 @@ using BondedTerms = TermLists<  //
     UreyBradley,                //
     HarmonicAngle,              //
     CosineAngle,                //
+    RestrictedBendingAngle,     //
     PeriodicTorsion,            //
     RyckaertBellemansTorsion,   //
     HarmonicImproper,           //
