@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 import numpy as np
-from geometry import Array, branch, random_chain, scatter
+from geometry import Array, branch, random_chain, scatter, wrap
 from lammps_engine import evaluate
 from references import TEST_DATA, Json, write_reference
 
@@ -255,9 +255,30 @@ def make_class2_bonds() -> None:
     make_molecules("class2", "bare.data", styles, "\n".join(script), forces, keys)
 
 
+def make_breakable_bonds() -> None:
+    """Bead-spring chains, with bonds on both sides of the end of the repulsive core."""
+    random = np.random.default_rng(3)
+    box = np.array([[9.0, 0, 0], [1, 9, 0], [0, 2, 9]])
+    chains = [random_chain(random, 6, length) for length in np.linspace(0.9, 1.25, 8)]
+    places = wrap(scatter(random, chains, box, gap=0.95), box) + ORIGIN
+    bonds = [[1, i + 1, i + 2] for i in range(len(places)) if i % 6 < 5]
+    lines = ["Bead-spring chains", "", f"{len(places)} atoms", "1 atom types"]
+    lines += [f"{len(bonds)} bonds", "1 bond types", *box_lines(box), *section("Masses", [[1]])]
+    lines += section("Pair Coeffs # lj/cut", [[1, 1]])
+    lines += section("Bond Coeffs # quartic", [[1200, -0.55, 0.25, 1.3, 34.6878]])
+    lines += section("Atoms # bond", ([i // 6 + 1, 1, *place] for i, place in enumerate(places)))
+    (MOLECULES / "beads.data").write_text("\n".join([*lines, *section("Bonds", bonds), ""]))
+    commands = ["units lj", "atom_style bond", "pair_style lj/cut 2.5", "bond_style quartic"]
+    commands += ["special_bonds lj 1 1 1", "read_data beads.data"]
+    forces = {"cutoff": 2.5, "special_bonds": {"lj": [1, 1, 1]}}
+    deck = {"units": "lj", "system": {"topology": "beads.data"}, "forces": forces}
+    make(MOLECULES / "quartic", "\n".join(commands), deck)
+
+
 if __name__ == "__main__":
     for folder in (MANYBODY, MOLECULES):
         folder.mkdir(parents=True, exist_ok=True)
     make_crystals()
     make_force_fields()
     make_class2_bonds()
+    make_breakable_bonds()

@@ -43,5 +43,28 @@ TEST_P(BondedKernels, RestrictedBendingHasItsFormula) {
   expect_consistent(sample, device());
 }
 
+TEST_P(BondedKernels, ABreakableBondHasItsFormulaWithAndWithoutItsCore) {
+  Sample sample = bent_triple();
+  for (const int first : {0, 1}) {
+    sample.topology.bonded.add(
+        BreakableQuarticBond{{first, first + 1}, 1200, -0.55, 0.25, 1.3, 34, 2, 1});
+  }
+  const double at_1 = 1200 * 0.09 * 0.25 * -0.55 + 34 + 2, at_1_2 = 1200 * 0.01 * 0.45 * -0.35 + 34;
+  EXPECT_NEAR(energy_of(sample, device(), md::term::bond), at_1 + at_1_2, 1e-11);
+  expect_consistent(shaken(sample, 0.01), device());
+}
+
+TEST_P(BondedKernels, ABondThatWouldBreakIsNamed) {
+  using ::testing::AllOf, ::testing::HasSubstr, ::testing::ThrowsMessage;
+  Sample sample = bent_triple();
+  // The intact FENE bond comes first among the bonds that have a limit.
+  sample.topology.bonded.add(FeneBond{{0, 1}, 30, 1.5, 1, 1});
+  sample.topology.bonded.add(BreakableQuarticBond{{1, 2}, 1200, -0.55, 0.25, 1.15, 34, 1, 1});
+  EXPECT_THAT([&] { sample.engine(device())->observe(); },
+              ThrowsMessage<InstabilityError>(AllOf(HasSubstr("quartic bond between atom 2 "),
+                                                    HasSubstr("length is 1.2,"),
+                                                    HasSubstr("LAMMPS would break"))));
+}
+
 }  // namespace
 }  // namespace roil::testing

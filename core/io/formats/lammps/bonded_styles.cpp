@@ -1,5 +1,6 @@
 #include "roil/io/formats/lammps/bonded_styles.hpp"
 
+#include <algorithm>
 #include <cmath>
 
 #include <fmt/core.h>
@@ -19,6 +20,30 @@ void add_cosine(const TermLine& t, double k, double periodicity, double phase) {
 /// K (1 + d cos(n phi)), from the coefficients K, d and n.
 void add_signed_cosine(const TermLine& t) {
   add_cosine(t, t.energy(0), t.coefficients[2], t.coefficients[1] < 0 ? 180 : 0);
+}
+
+/// LAMMPS computes the pair potential of all bonded atoms, and subtracts it again while a quartic
+/// bond is intact. That is an exclusion, unless the pair potential is more than a short-range pair
+/// sum.
+void require_quartic_setup(const TermLine& t) {
+  if (t.options.special_bonds.lennard_jones != std::array<double, 3>{1, 1, 1}) {
+    t.place.fail(
+        "as in LAMMPS, the bond style 'quartic' needs 'special_bonds: {lj: [1, 1, 1]}' in "
+        "'forces'");
+  }
+  const auto is_charged = [](const Atom& atom) { return atom.charge != 0; };
+  if (t.options.has_manybody || std::ranges::any_of(t.topology.atoms, is_charged)) {
+    t.place.fail(
+        "Roil computes the bond style 'quartic' only without charges and many-body potentials");
+  }
+}
+
+/// The repulsive core has an epsilon and a sigma of 1 in the file's units.
+void add_breakable_bond(const TermLine& t) {
+  if (t.topology.bonded.of<BreakableQuarticBond>().empty()) require_quartic_setup(t);
+  t.add(BreakableQuarticBond{t.atoms<2>(), t.energy(0, 4), t.length(1), t.length(2), t.length(3),
+                             t.energy(4), t.scales.energy, t.scales.length});
+  t.topology.exclusions.push_back(t.atoms<2>());
 }
 
 void add_harmonic_angle(const TermLine& t) {
@@ -100,6 +125,7 @@ constexpr BondedStyle style_table[] = {
        t.add(
            QuarticBond{t.atoms<2>(), t.length(0), t.energy(1, 2), t.energy(2, 3), t.energy(3, 4)});
      }},
+    {bond_kind, "quartic", 5, add_breakable_bond},
     {angle_kind, "harmonic", 2, add_harmonic_angle},
     {angle_kind, "charmm", 4, add_charmm_angle},
     {angle_kind, "cosine", 1,

@@ -22,6 +22,8 @@ struct WeightedPair {
 
 /// A line of Bonds, Angles, Dihedrals or Impropers, with the coefficients of its type.
 struct TermLine {
+  const Place& place;
+  const LammpsOptions& options;
   std::span<const int> atom_indices;
   std::span<const double> coefficients;  ///< In the file's units.
   const Scales& scales;

@@ -39,7 +39,8 @@ std::vector<WeightedPair> read_bonded_terms(const DataFile& file, const DataAtom
       require_distinct(row, indices);
       if (kind == bond_kind) topology.connections.push_back(ordered(indices[0], indices[1]));
       const BondedType& type = types.of(file.type(kind, row, 1), row);
-      const TermLine line{indices, type.coefficients, scales, topology, weighted_pairs};
+      const TermLine line{row,    options,  indices,       type.coefficients,
+                          scales, topology, weighted_pairs};
       if (type.style) {
         type.style->add(line);
       } else {

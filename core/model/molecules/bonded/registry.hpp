@@ -3,6 +3,7 @@
 // The list of all kinds of bonded term. Copying, constraints, log columns and kernels follow from
 // it. term.hpp says what a kind consists of.
 
+#include "roil/model/molecules/bonded/breakable_quartic_bond.hpp"
 #include "roil/model/molecules/bonded/cmap_torsion.hpp"
 #include "roil/model/molecules/bonded/cosine_angle.hpp"
 #include "roil/model/molecules/bonded/fene_bond.hpp"
@@ -22,6 +23,7 @@ using BondedTerms = TermLists<  //
     HarmonicBond,               //
     FeneBond,                   //
     QuarticBond,                //
+    BreakableQuarticBond,       //
     UreyBradley,                //
     HarmonicAngle,              //
     CosineAngle,                //
