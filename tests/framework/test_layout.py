@@ -1,4 +1,4 @@
-"""The layout of docs/architecture.md: includes go one way between folders, and folders stay small."""
+"""The layout of docs/architecture.md: includes go one way between folders, which stay small."""
 
 import re
 from collections import Counter, defaultdict
