@@ -2,6 +2,7 @@
 
 #include "md/systems.hpp"
 #include "roil/md/constraints/settle.hpp"
+#include "roil/md/constraints/shake.hpp"
 #include "support/backends.hpp"
 
 namespace roil::testing {
@@ -48,7 +49,7 @@ TEST_P(Constraints, HoldThroughEveryKindOfStage) {
   }
 }
 
-TEST_P(Constraints, AndTheRemovalOfDriftCostDegreesOfFreedom) {
+TEST_P(Constraints, ReduceTheDegreesOfFreedomAsDoesComMotionRemoval) {
   const Sample sample = solution(5, Cell::cubic, true);
   int free = 3 * static_cast<int>(sample.topology.atoms.size());
   for (const ConstraintGroup& group : sample.topology.constraints) {

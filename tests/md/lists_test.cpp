@@ -1,4 +1,4 @@
-// How much force the pair lists lack when they are at their oldest.
+// The force error from missed pairs, on the last step before the pair list is rebuilt.
 
 #include <algorithm>
 #include <iostream>
@@ -11,7 +11,7 @@ namespace {
 
 using md::Dynamics, md::Thermostat;
 
-ROIL_TEST_ON_EACH_BACKEND(OldLists);
+ROIL_TEST_ON_EACH_BACKEND(VerletBuffer);
 
 constexpr double limit = 1e-4;
 
@@ -56,7 +56,7 @@ double run_and_compare(md::Engine& engine, Sample sample, const md::Stage& stage
 /// A GPU has time for a long run.
 int run_length(const Device& device) { return device.is_gpu() ? 20000 : 400; }
 
-TEST_P(OldLists, OfWaterAndOfADroplet) {
+TEST_P(VerletBuffer, SufficesForWaterAndForADroplet) {
   Sample water = solution(device().is_gpu() ? 12 : 7, Cell::cubic, true);
   water.forces.cutoff = 0.9;
   Sample droplet = water;
@@ -71,7 +71,7 @@ TEST_P(OldLists, OfWaterAndOfADroplet) {
   }
 }
 
-TEST_P(OldLists, OfAMelt) {
+TEST_P(VerletBuffer, SufficesForAMelt) {
   const Sample sample = crystal(7, 0.8442);
   const md::Stage stage{Dynamics{0.005, 1.44}};
   EXPECT_LT(
@@ -79,7 +79,7 @@ TEST_P(OldLists, OfAMelt) {
       limit);
 }
 
-TEST_P(OldLists, OfABoxThatShrinksByAThird) {
+TEST_P(VerletBuffer, SufficesForABoxThatShrinksByAThird) {
   const Sample sample = crystal(6, 0.25);
   const auto engine = sample.engine(device(), md::Precision::double_);
   const int steps = 2 * run_length(device());
@@ -89,7 +89,7 @@ TEST_P(OldLists, OfABoxThatShrinksByAThird) {
   EXPECT_LT(engine->capture(false)().box->a.x, sample.frame.box->a.x * 2 / 3);
 }
 
-TEST_P(OldLists, OfAColdCrystalWithOneVeryFastAtom) {
+TEST_P(VerletBuffer, SufficesForAColdCrystalWithOneVeryFastAtom) {
   Sample sample = crystal(6, 1.05);
   sample.frame.velocities.resize(sample.frame.positions.size());
   sample.frame.velocities[17] = {30, 11, 4};

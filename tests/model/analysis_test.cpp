@@ -16,7 +16,7 @@ std::vector<int> all_of(const Frame& frame) {
   return atoms;
 }
 
-TEST(Analysis, TheShellsOfACrystalInASkewedBox) {
+TEST(Analysis, RdfCountsTheShellsOfACrystalInASkewedBox) {
   Frame frame = make_lattice({Lattice::fcc, {4, 4, 4}, 1});
   frame.box->b.x = 2;
   frame.box->c.y = -1;
@@ -30,7 +30,8 @@ TEST(Analysis, TheShellsOfACrystalInASkewedBox) {
 TEST(Analysis, CentrosymmetryFindsSurfacesAndStackingEvenInOneCell) {
   const Frame cell = make_lattice({Lattice::fcc, {1, 1, 1}, 2});
   EXPECT_NEAR(centrosymmetry(cell, all_periodic, {0}, 12)[0], 0, 1e-20);
-  // Three pairs lie in the plane. Each other one sums to a third of a bond's square.
+  // In hcp, three pairs of neighbours cancel. Each other pair adds a third of a bond length
+  // squared.
   const Frame hcp = make_lattice({Lattice::hcp, {3, 2, 2}, 1});
   EXPECT_NEAR(centrosymmetry(hcp, all_periodic, {0}, 12)[0], 1, 1e-12);
   const Frame slab = make_lattice({Lattice::fcc, {3, 3, 3}, 1});
@@ -41,7 +42,7 @@ TEST(Analysis, CentrosymmetryFindsSurfacesAndStackingEvenInOneCell) {
   }
 }
 
-TEST(Analysis, SteadyMotionHasSquareDisplacementsAcrossARestore) {
+TEST(Analysis, MsdOfSteadyMotionIsQuadraticAcrossARestore) {
   MeanSquaredDisplacement msd;
   for (int sample = 0; sample <= 21; ++sample) {
     const double time = 0.5 * sample;

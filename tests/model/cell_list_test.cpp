@@ -7,6 +7,8 @@
 
 #include <gtest/gtest.h>
 
+#include "model/sketch.hpp"
+#include "model/skewed_box.hpp"
 #include "roil/model/molecules/builders/lattice.hpp"
 #include "roil/model/molecules/prepare/contacts.hpp"
 #include "roil/model/seeded_random.hpp"
@@ -41,7 +43,7 @@ std::vector<int> near_by_brute_force(const Frame& frame, Periodic periodic, Vec3
 
 TEST(CellList, FindsEachImageOnceWithAnyCellsAndBoundaries) {
   SeededRandom random(3);
-  Frame frame{.box = Box{{3, 0, 0}, {1.2, 2.5, 0}, {-1.4, 0.9, 2.2}}};
+  Frame frame{.box = skewed};
   frame.positions.resize(40);
   for (Vec3d& r : frame.positions) {
     r = frame.box->cartesian({random.uniform(), random.uniform(), random.uniform()});
@@ -71,6 +73,39 @@ TEST(CellList, FarAtomsNeitherCrowdTheBucketsNorAddAny) {
   std::vector<int> bucket_sizes(list.starts().size());
   std::adjacent_difference(list.starts().begin(), list.starts().end(), bucket_sizes.begin());
   EXPECT_LE(std::ranges::max(bucket_sizes), 8);
+}
+
+TEST(Contacts, AgreeWithASearchOfAllPairs) {
+  constexpr int count = 120;
+  Sketch chain;
+  chain.chain(count);
+  for (const auto& box : {std::optional(skewed), std::optional<Box>()}) {
+    const Frame frame{.positions = random_points(count, 2.5), .box = box};
+    for (const double within : {0.4, 1.05}) {
+      std::size_t expected = 0;
+      double least = within;
+      for (int i = 0; i < count; ++i) {
+        for (int j = i + 2; j < count; ++j) {
+          const Vec3d d = frame.positions[i] - frame.positions[j];
+          const double distance = norm(box ? box->minimum_image(d) : d);
+          expected += distance < within;
+          least = std::min(least, distance);
+        }
+      }
+      const Contacts found = find_contacts(chain, frame, within);
+      EXPECT_EQ(found.count, expected);
+      EXPECT_NEAR(found.closest.value().distance, least, 1e-12);
+    }
+  }
+}
+
+TEST(Contacts, NameAtomsThatCoincide) {
+  Sketch atoms;
+  atoms.residue("GAS", {"C", "N", "O"});
+  const Contacts found =
+      find_contacts(atoms, {.positions = {{1, 1, 1}, {1e6, 1, 1}, {1, 1, 1}}}, 0.1);
+  EXPECT_EQ(found.count, 1);
+  EXPECT_THAT(found.closest.value().atoms, testing::ElementsAre(0, 2));
 }
 
 TEST(Contacts, CountAPairJustUnderHalfTheBoxOnce) {
