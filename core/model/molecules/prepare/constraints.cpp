@@ -18,9 +18,9 @@
 namespace roil {
 namespace {
 
-using Lengths = std::map<AtomPair, double>;
+using LengthsByPair = std::map<AtomPair, double>;
 
-AtomPair key(AtomPair atoms) { return ordered(atoms[0], atoms[1]); }
+AtomPair sorted_pair(AtomPair atoms) { return ordered(atoms[0], atoms[1]); }
 
 bool is_hydrogen(const Topology& topology, int atom) {
   return topology.atoms[atom].element == element::hydrogen;
@@ -37,43 +37,43 @@ bool is_hydrogen(const Topology& topology, int atom) {
 }
 
 /// The distances that a choice of constraints fixes.
-Lengths choose_distances(const Topology& topology, Constraints which) {
-  Lengths at_rest, chosen;
+LengthsByPair choose_distances(const Topology& topology, Constraints which) {
+  LengthsByPair rest_lengths, chosen;
   for (const HarmonicBond& bond : harmonic_bonds(topology.bonded))
-    at_rest[key(bond.atoms)] = bond.length;
+    rest_lengths[sorted_pair(bond.atoms)] = bond.length;
   std::map<AtomPair, double> angle_between;
   for (const HarmonicAngle& angle : harmonic_angles(topology.bonded)) {
     angle_between[ordered(angle.atoms[0], angle.atoms[2])] = angle.angle;
   }
   for (const FixedDistance& fixed : topology.fixed_distances) {
-    const AtomPair atoms = key(fixed.atoms);
-    const bool has_spring = at_rest.contains(atoms) || angle_between.contains(atoms);
-    if (which == Constraints::stated || !has_spring) chosen[atoms] = fixed.length;
+    const AtomPair atoms = sorted_pair(fixed.atoms);
+    const bool has_bonded_term = rest_lengths.contains(atoms) || angle_between.contains(atoms);
+    if (which == Constraints::stated || !has_bonded_term) chosen[atoms] = fixed.length;
   }
   if (which == Constraints::none || which == Constraints::stated) return chosen;
 
   for (const FixedDistance& fixed : topology.fixed_distances)
-    at_rest[key(fixed.atoms)] = fixed.length;
+    rest_lengths[sorted_pair(fixed.atoms)] = fixed.length;
   for (const auto& [oxygen, first, second] : find_waters(topology)) {
-    const auto take = [&](AtomPair atoms) {
-      return at_rest.contains(atoms) ? chosen[atoms] = at_rest[atoms] : 0;
+    const auto fix_at_rest_length = [&](AtomPair atoms) {
+      return rest_lengths.contains(atoms) ? chosen[atoms] = rest_lengths[atoms] : 0;
     };
-    const double arm = take(ordered(oxygen, first));
-    if (take(ordered(oxygen, second)) != arm) {
+    const double oh_length = fix_at_rest_length(ordered(oxygen, first));
+    if (fix_at_rest_length(ordered(oxygen, second)) != oh_length) {
       refuse_water(topology, oxygen, "its two bonds differ in length");
     }
-    if (arm == 0) refuse_water(topology, oxygen, "its bonds have no length at rest");
+    if (oh_length == 0) refuse_water(topology, oxygen, "its bonds have no length at rest");
     // Flexible models state the H-O-H angle where rigid ones have a bond between the hydrogens.
-    const AtomPair base{first, second};
-    if (take(base) != 0) continue;
-    if (!angle_between.contains(base)) {
+    const AtomPair hydrogens{first, second};
+    if (fix_at_rest_length(hydrogens) != 0) continue;
+    if (!angle_between.contains(hydrogens)) {
       refuse_water(topology, oxygen, "it has neither an H-H bond nor an H-O-H angle");
     }
-    chosen[base] = 2 * arm * std::sin(angle_between[base] / 2);
+    chosen[hydrogens] = 2 * oh_length * std::sin(angle_between[hydrogens] / 2);
   }
   if (which == Constraints::water) return chosen;
 
-  for (const auto& [atoms, length] : at_rest) {
+  for (const auto& [atoms, length] : rest_lengths) {
     const bool has_hydrogen = is_hydrogen(topology, atoms[0]) || is_hydrogen(topology, atoms[1]);
     const bool has_site = topology.atoms[atoms[0]].mass == 0 || topology.atoms[atoms[1]].mass == 0;
     if (has_hydrogen && !has_site && !angle_between.contains(atoms)) chosen[atoms] = length;
@@ -81,19 +81,19 @@ Lengths choose_distances(const Topology& topology, Constraints which) {
   return chosen;
 }
 
-std::vector<AtomPair> pairs_of(const Lengths& lengths) {
+std::vector<AtomPair> constrained_pairs(const LengthsByPair& lengths) {
   std::vector<AtomPair> pairs;
   for (const auto& [atoms, length] : lengths) pairs.push_back(atoms);
   return pairs;
 }
 
-/// Sorts fixed distances into triangles and stars.
-class GroupBuilder {
+/// Sorts fixed distances into rigid waters, for SETTLE, and stars around one atom, for SHAKE.
+class ConstraintGroupBuilder {
  public:
-  GroupBuilder(const Topology& topology, const Lengths& lengths)
+  ConstraintGroupBuilder(const Topology& topology, const LengthsByPair& lengths)
       : topology_(topology),
         lengths_(lengths),
-        held_(topology.atoms.size(), pairs_of(lengths)),
+        partners_(topology.atoms.size(), constrained_pairs(lengths)),
         grouped_(topology.atoms.size()) {}
 
   std::vector<ConstraintGroup> build() && {
@@ -112,37 +112,42 @@ class GroupBuilder {
   double mass(int atom) const { return topology_.atoms[atom].mass; }
 
   bool is_in_triangle(int atom) const {
-    const auto others = held_[atom];
-    return others.size() == 2 && held_[others[0]].size() == 2 && held_[others[1]].size() == 2 &&
-           lengths_.contains(ordered(others[0], others[1]));
+    const auto others = partners_[atom];
+    return others.size() == 2 && partners_[others[0]].size() == 2 &&
+           partners_[others[1]].size() == 2 && lengths_.contains(ordered(others[0], others[1]));
   }
 
-  /// Of a lone pair, the heavier atom.
+  /// Whether the atom is the centre of a star. Where only two atoms are joined, that is the
+  /// heavier.
   bool is_centre(int atom) const {
-    const auto others = held_[atom];
+    const auto others = partners_[atom];
     if (others.size() != 1) return !others.empty();
-    return held_[others[0]].size() == 1 && mass(atom) >= mass(others[0]);
+    return partners_[others[0]].size() == 1 && mass(atom) >= mass(others[0]);
   }
 
   void add_water(int member) {
-    std::array<int, 3> atoms{member, held_[member][0], held_[member][1]};
+    std::array<int, 3> atoms{member, partners_[member][0], partners_[member][1]};
     std::stable_sort(atoms.begin(), atoms.end(), [&](int i, int j) { return mass(i) > mass(j); });
     const auto [oxygen, first, second] = atoms;
-    const double arm = length(oxygen, first), base = length(first, second);
+    const double oh_length = length(oxygen, first), hh_length = length(first, second);
     const auto refuse = [&](std::string_view cause) { refuse_water(topology_, atoms[0], cause); };
-    if (arm != length(oxygen, second)) refuse("its two bonds differ in length");
-    if (base <= 0 || base >= 2 * arm) refuse("its lengths form no triangle");
+    if (oh_length != length(oxygen, second)) refuse("its two bonds differ in length");
+    if (hh_length <= 0 || hh_length >= 2 * oh_length) refuse("its lengths form no triangle");
     if (mass(first) != mass(second)) refuse("its hydrogens differ in mass");
-    add({.water = true, .size = 3, .atoms = {oxygen, first, second}, .lengths = {arm, arm, base}});
+    add({.water = true,
+         .size = 3,
+         .atoms = {oxygen, first, second},
+         .lengths = {oh_length, oh_length, hh_length}});
   }
 
   void add_star(int centre) {
     ConstraintGroup star{.size = 1, .atoms = {centre}};
-    for (const int end : held_[centre]) {
+    for (const int end : partners_[centre]) {
       const auto refuse = [&](std::string_view cause) {
         refuse_bond(topology_, centre, end, cause);
       };
-      if (held_[end].size() > 1 || (is_hydrogen(topology_, centre) && held_[centre].size() > 1)) {
+      if (partners_[end].size() > 1 ||
+          (is_hydrogen(topology_, centre) && partners_[centre].size() > 1)) {
         refuse(is_hydrogen(topology_, end) || is_hydrogen(topology_, centre)
                    ? "a hydrogen there has another bond"
                    : "both atoms have other constraints, and Roil solves only rigid water and "
@@ -163,13 +168,14 @@ class GroupBuilder {
   }
 
   const Topology& topology_;
-  const Lengths& lengths_;
-  Adjacency held_;
+  const LengthsByPair& lengths_;
+  Adjacency partners_;
   std::vector<bool> grouped_;
   std::vector<ConstraintGroup> groups_;
 };
 
-/// Amber's files have bonds and angles to the extra points of water.
+/// Amber's files have bonds and angles to the extra points of water, which are constant once the
+/// water is rigid.
 void drop_terms_within_waters(Topology& topology) {
   std::vector<int> water_of(topology.atoms.size(), -1);
   for (const ConstraintGroup& group : topology.constraints) {
@@ -190,8 +196,8 @@ void drop_terms_within_waters(Topology& topology) {
 
 void constrain(Topology& topology, Constraints which) {
   if (which == Constraints::none && topology.fixed_distances.empty()) return;
-  const Lengths lengths = choose_distances(topology, which);
-  topology.constraints = GroupBuilder(topology, lengths).build();
+  const LengthsByPair lengths = choose_distances(topology, which);
+  topology.constraints = ConstraintGroupBuilder(topology, lengths).build();
 
   erase_rigid_terms(topology.bonded, [&](std::span<const int> atoms) {
     return lengths.contains(ordered(atoms.front(), atoms.back()));

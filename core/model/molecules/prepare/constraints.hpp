@@ -1,5 +1,7 @@
 #pragma once
 
+// Chooses the distances that are held fixed, and groups them for SETTLE and SHAKE.
+
 #include "roil/model/molecules/topology.hpp"
 
 namespace roil {
@@ -11,10 +13,10 @@ enum class Constraints {
   stated,   ///< Just `Topology::fixed_distances`.
 };
 
-/// Fills `topology.constraints`, and takes the bonds and water angles that they fix out of the
-/// energy. Throws InputError, naming the atoms, for bonds that form neither a water nor a star of
-/// up to four hydrogens. Set hydrogen masses before or after; call this once. Whatever
-/// the choice, a fixed distance stays where no bond or angle could take its place.
+/// Fills `topology.constraints`, and removes the bonds and water angles that become constant. Call
+/// it once, before or after hydrogen mass repartitioning. Whatever the choice, a file's fixed
+/// distance stays constrained if no bond or angle could take its place. Throws InputError, naming
+/// the atoms, for distances that form neither a water nor a star of up to four hydrogens.
 void constrain(Topology& topology, Constraints which);
 
 }  // namespace roil

@@ -1,5 +1,7 @@
 #pragma once
 
+// Hydrogen mass repartitioning, which slows the fastest motions and so allows steps of 4 fs.
+
 #include "roil/model/molecules/topology.hpp"
 
 namespace roil {
