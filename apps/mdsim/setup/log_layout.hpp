@@ -1,7 +1,9 @@
 #pragma once
 
-#include <map>
-#include <string>
+// The columns of log.csv: the thermodynamic ones that every run has, and then the features'.
+
+#include <functional>
+#include <string_view>
 #include <vector>
 
 #include "roil/io/output/csv_log.hpp"
@@ -9,9 +11,6 @@
 #include "roil/mdsim/setup/setup.hpp"
 
 namespace roil::mdsim {
-
-/// The terms of the energy that a system can have, but for restraints.
-std::vector<md::term::Index> terms_of(const Setup& setup);
 
 /// What a row of the log is made from, in the model's units.
 struct Sample {
@@ -21,37 +20,26 @@ struct Sample {
   int stage;
 };
 
-/// The log's columns. Which there are depends on the system, and on the strains and collective
-/// restraints of the stages.
+struct LogColumn {
+  Column heading;
+  /// In the heading's unit.
+  std::function<double(const Sample&)> value;
+};
+
+/// A column that shows `value`, which is in the model's units, in `units`.
+LogColumn log_column(std::string_view name, Quantity quantity, const UnitSystem& units,
+                     std::function<double(const Sample&)> value);
+
 class LogLayout {
  public:
-  /// `setup` outlives this. Throws InputError if a restraint's name is taken.
+  /// Throws InputError if a column that the deck names has the name of another.
   explicit LogLayout(const Setup& setup);
 
   std::vector<Column> columns() const;
-  /// In the units of results.
   std::vector<double> row(const Sample& sample) const;
 
  private:
-  struct Cell {
-    Column column;
-    double value;
-  };
-
-  struct Restraint {
-    std::string name;
-    bool is_angle;
-    std::map<int, int> places;  ///< For each stage that has it, among that stage's.
-  };
-
-  void add_restraints();
-  std::vector<Cell> cells(const Sample& sample) const;
-
-  const Setup& setup_;
-  double mass_;
-  std::vector<md::term::Index> terms_;
-  bool has_strain_ = false;
-  std::vector<Restraint> restraints_;
+  std::vector<LogColumn> columns_;
 };
 
 }  // namespace roil::mdsim

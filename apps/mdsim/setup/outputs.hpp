@@ -1,16 +1,17 @@
 #pragma once
 
-#include <filesystem>
+// How a feature asks for an output beyond the log, such as a trajectory or an analysis.
+
 #include <functional>
 #include <memory>
-#include <vector>
 
 #include "roil/driver/simulation.hpp"
 #include "roil/mdsim/setup/setup.hpp"
 
 namespace roil::mdsim {
 
-/// What an output takes its records from.
+/// The state of a run, from which an output takes its records. Replica exchange swaps the engine,
+/// so an output keeps a reference to this struct, and none to the engine.
 struct Running {
   Device& device;
   std::unique_ptr<md::Engine> engine;
@@ -23,16 +24,5 @@ struct OutputRequest {
   /// Its argument outlives the result.
   std::function<std::unique_ptr<driver::Output>(const Running&)> make;
 };
-
-// Each of these throws InputError. `setup` outlives the result.
-
-OutputRequest request_trajectory(const deck::Value& keys, const Setup& setup);
-OutputRequest request_final_coordinates(const deck::Value& format, const Setup& setup);
-OutputRequest request_rdf(const deck::Value& keys, const Setup& setup);
-OutputRequest request_msd(const deck::Value& keys, const Setup& setup);
-OutputRequest request_gyration(const deck::Value& keys, const Setup& setup);
-
-/// The stems of coordinate files in the output folder.
-inline constexpr const char *final_stem = "final", *written_atoms_stem = "trajectory";
 
 }  // namespace roil::mdsim

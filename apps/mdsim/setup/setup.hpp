@@ -1,46 +1,55 @@
 #pragma once
 
+// From a deck to all that a run is made from. This needs no device.
+
+#include <cstdint>
 #include <memory>
 #include <optional>
 #include <vector>
 
 #include "roil/driver/program.hpp"
 #include "roil/md/context.hpp"
-#include "roil/mdsim/system/positions.hpp"
-#include "roil/mdsim/system/system.hpp"
+#include "roil/mdsim/setup/feature.hpp"
+#include "roil/model/molecules/prepare/prepare.hpp"
 
 namespace roil::mdsim {
 
-/// All that an engine is made from.
 struct Setup {
-  /// Whether to take the system as it was read, with no constraint and no stage.
+  /// A single point takes the system as it was read, with no constraint and no stage.
   enum class Purpose { dynamics, single_point };
 
-  /// `source` outlives this. Throws InputError.
-  Setup(deck::Deck& source, const driver::Options& options, Purpose purpose);
-
-  /// This and `device` outlive the engine. Throws DeviceError if it doesn't fit.
-  std::unique_ptr<md::Engine> make_engine(Device& device) const;
-
   const deck::Deck& deck;
-  System system;
-  /// Found before constraints take bonds out of the topology.
-  LongBonds long_bonds;
-  md::ForceSettings forces;
+  const Features& features;
+  Purpose purpose;
+  PreparedSystem system;
+  SystemFiles files;
   md::Precision precision;
+  std::uint64_t seed;
+  /// Whether another seed gives another result.
+  bool uses_seed = false;
+  /// See `Inputs::input_timestep`.
+  std::optional<double> input_timestep;
   std::vector<md::Stage> stages;
   /// That of the last stage of dynamics, if there is one.
   md::Plan plan;
-  std::uint64_t seed;
-  /// As `md::Engine::create` takes it.
-  std::optional<double> input_timestep;
+
+  /// The deck's record of the stage with this index.
+  const deck::Value& stage_keys(std::size_t index) const { return deck["stages"].children[index]; }
+
+  /// The mass that densities count. It leaves out the stand-in masses of an OpenMM System's
+  /// massless particles.
+  double physical_mass() const;
+
+  /// The terms of the energy that the system can have, except for restraints.
+  std::vector<md::term::Index> energy_terms() const;
+
+  /// The set-up and `device` outlive the result. Throws DeviceError if it doesn't fit.
+  std::unique_ptr<md::Engine> make_engine(Device& device) const;
 };
 
-/// Whether the deck's Lennard-Jones potentials all end near their minimum or before, and yet get a
-/// dispersion correction.
-bool adds_tail_to_repulsion(const System& system, const md::ForceSettings& forces);
-
-/// The settings that an engine has chosen, in the deck's units.
-Report describe_plan(const md::Plan& plan, const UnitSystem& units);
+/// Reads the deck's files, writes the defaults that depend on them into `deck`, and prepares the
+/// system and its stages. `deck` and `features` outlive the result. Throws InputError.
+Setup make_setup(deck::Deck& deck, const Features& features, const driver::Options& options,
+                 Setup::Purpose purpose);
 
 }  // namespace roil::mdsim

@@ -5,36 +5,32 @@
 #include <fmt/core.h>
 
 #include "roil/model/limits.hpp"
-#include "roil/model/molecules/selection/selection.hpp"
 
 namespace roil::mdsim {
 
-using deck::Value;
+using namespace deck;
 
-std::vector<int> read_selection(const Value& selection, const Topology& topology) {
-  std::vector<int> atoms = selection.blame([&] { return select_atoms(topology, selection.text); });
-  if (!atoms.empty()) return atoms;
-  // These are what the molecules of an OpenMM System are called until a file names them.
-  const auto is_stand_in = [](const std::string& name) { return name == "MOL" || name == "HOH"; };
-  const std::vector<std::string>& names = topology.residue_names;
-  const bool lacks_names = !topology.bonded.of<PeriodicTorsion>().empty() &&
-                           std::all_of(names.begin(), names.end(), is_stand_in);
-  selection.fail(fmt::format(
-      "'{}' selects no atom{}", selection.text,
-      lacks_names ? "; the topology names no residue, but a PDB file as 'coordinates' would" : ""));
+const Value* find_given(const Value& record, std::string_view name) {
+  const Value* value = record.find(name);
+  return value && !value->is_default ? value : nullptr;
 }
 
-std::array<int, 3> read_counts(const Value& list, std::size_t atoms) {
-  std::array<int, 3> counts{};
-  auto total = static_cast<double>(atoms);
-  for (int axis = 0; axis < 3; ++axis) {
-    counts[axis] = static_cast<int>(list.children[axis].integer);
-    total *= counts[axis];
-  }
-  if (total > limits::atoms) {
-    list.fail(fmt::format("gives {:.0f} atoms; the most is {}", total, limits::atoms));
-  }
-  return counts;
+bool any_stage_has(const Deck& deck, std::string_view name) {
+  return std::ranges::any_of(deck["stages"].children,
+                             [&](const Value& stage) { return stage.find(name) != nullptr; });
+}
+
+SourcePlace source_of(const Value& key) { return {key.place, key.path, key.text}; }
+
+std::optional<double> find_number(const Value& record, std::string_view name) {
+  const Value* value = record.find(name);
+  return value ? std::optional(value->number) : std::nullopt;
+}
+
+OptionalSetting<double> find_setting(const Value& record, std::string_view name) {
+  const Value* value = record.find(name);
+  if (!value) return std::nullopt;
+  return setting_of(*value, value->number);
 }
 
 std::vector<std::string> read_texts(const Value* list) {
@@ -42,6 +38,62 @@ std::vector<std::string> read_texts(const Value* list) {
   if (!list) return texts;
   for (const Value& item : list->children) texts.push_back(item.text);
   return texts;
+}
+
+Key for_dynamics(const Key& key) { return key.optional().not_with("minimize"); }
+
+Key length_key(const std::string& name, const std::string& help) {
+  return quantity(name, Quantity::length, help).positive();
+}
+
+Key temperature_key(const std::string& name, const std::string& help) {
+  return quantity(name, Quantity::temperature, help).at_least(0);
+}
+
+Key count_key(const std::string& name, const std::string& help) {
+  return integer(name, help).at_least(1).at_most(limits::atoms);
+}
+
+Key counts_key(const std::string& name, const std::string& help) {
+  return list_of(count_key(name, help)).of_length(3);
+}
+
+Setting<std::array<int, 3>> read_counts(const Value& list) {
+  std::array<int, 3> counts{};
+  for (int axis = 0; axis < 3; ++axis) counts[axis] = static_cast<int>(list.children[axis].integer);
+  return setting_of(list, counts);
+}
+
+Key selection_key(const std::string& help) { return text("select", help).by_default("all"); }
+
+std::vector<int> read_selection(const Value& selection, const Topology& topology) {
+  return resolve_selection(setting_of(selection, selection.text), topology);
+}
+
+Key axis_key(const std::string& name, const std::string& help) {
+  return choice(name, {"x", "y", "z"}, help);
+}
+
+int read_axis(const Value& axis) { return axis.text[0] - 'x'; }
+
+Key axes_key(const std::string& help) {
+  return list_of(axis_key("axes", help)).or_single().optional();
+}
+
+std::array<bool, 3> read_axes(const Value& record, std::array<bool, 3> by_default) {
+  const Value* list = record.find("axes");
+  if (!list) return by_default;
+  std::array<bool, 3> axes{};
+  for (const Value& axis : list->children) axes[read_axis(axis)] = true;
+  return axes;
+}
+
+double read_coupling_time(const Value& tau, double timestep) {
+  if (tau.number < min_coupling_steps * timestep * (1 - 1e-9)) {
+    tau.fail(
+        fmt::format("{} is too short; it must span {} time steps", tau.text, min_coupling_steps));
+  }
+  return tau.number;
 }
 
 }  // namespace roil::mdsim

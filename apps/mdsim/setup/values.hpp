@@ -1,22 +1,67 @@
 #pragma once
 
+// Kinds of key that several features have: how each is declared, and how its value is read.
+
 #include <array>
+#include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
-#include "roil/io/deck_value.hpp"
-#include "roil/model/molecules/topology.hpp"
+#include "roil/io/deck/deck.hpp"
+#include "roil/model/molecules/prepare/description.hpp"
 
-// Kinds of value that several keys have.
 namespace roil::mdsim {
 
-/// The atoms that a selection in the deck picks. Throws InputError if there are none.
-std::vector<int> read_selection(const deck::Value& selection, const Topology& topology);
+/// Null if the key is absent, or has only its default.
+const deck::Value* find_given(const deck::Value& record, std::string_view name);
 
-/// How often a block of `atoms` is repeated along each axis. Throws InputError for too many.
-std::array<int, 3> read_counts(const deck::Value& list, std::size_t atoms);
+/// Whether any of the deck's stages has the key `name`.
+bool any_stage_has(const deck::Deck& deck, std::string_view name);
+
+SourcePlace source_of(const deck::Value& key);
+
+/// `value`, which was read from `key`, as `prepare` takes it.
+template <class T>
+Setting<T> setting_of(const deck::Value& key, T value) {
+  return {std::move(value), source_of(key), key.is_default};
+}
+
+std::optional<double> find_number(const deck::Value& record, std::string_view name);
+OptionalSetting<double> find_setting(const deck::Value& record, std::string_view name);
 
 /// The items of a list of texts, which may be absent.
 std::vector<std::string> read_texts(const deck::Value* list);
+
+/// Makes `key` optional, and refuses it in a stage of minimisation.
+deck::Key for_dynamics(const deck::Key& key);
+
+deck::Key length_key(const std::string& name, const std::string& help);
+deck::Key temperature_key(const std::string& name, const std::string& help);
+
+/// A whole number from 1 to the limit on atoms.
+deck::Key count_key(const std::string& name, const std::string& help);
+/// Such a number for each axis.
+deck::Key counts_key(const std::string& name, const std::string& help);
+Setting<std::array<int, 3>> read_counts(const deck::Value& list);
+
+/// `select`, which is all atoms by default.
+deck::Key selection_key(const std::string& help);
+/// Throws InputError if the selection is malformed or picks no atom.
+std::vector<int> read_selection(const deck::Value& selection, const Topology& topology);
+
+deck::Key axis_key(const std::string& name, const std::string& help);
+/// 0, 1 or 2.
+int read_axis(const deck::Value& axis);
+/// `axes`, an optional list.
+deck::Key axes_key(const std::string& help);
+/// The record's `axes`, or else `by_default`.
+std::array<bool, 3> read_axes(const deck::Value& record,
+                              std::array<bool, 3> by_default = {true, true, true});
+
+/// A thermostat or a barostat overshoots if it is asked to act within fewer steps.
+inline constexpr int min_coupling_steps = 20;
+/// The `tau` of one. Throws InputError if that spans fewer steps.
+double read_coupling_time(const deck::Value& tau, double timestep);
 
 }  // namespace roil::mdsim

@@ -9,24 +9,23 @@
 
 #include "roil/driver/cluster/device_choice.hpp"
 #include "roil/io/output/files/durable_file.hpp"
-#include "roil/mdsim/setup/log_layout.hpp"
-#include "roil/mdsim/simulation/warnings.hpp"
+#include "roil/mdsim/setup/warnings.hpp"
 
 namespace roil::mdsim {
 namespace {
 
-std::string row_of(const Vec3d& force) {
+std::string format_force(const Vec3d& force) {
   return fmt::format("{} {} {}\n", force.x, force.y, force.z);
 }
 
-/// The only file that may be replaced is one of forces, as from an earlier call.
-void require_room_for_forces(const std::string& path) {
+/// The only file that may be replaced is one that holds forces, as an earlier call wrote them.
+void refuse_to_overwrite_other_file(const std::string& path) {
   if (!std::filesystem::is_regular_file(path)) return;
   std::ifstream file(path);
   for (std::string line; std::getline(file, line);) {
     Vec3d force{};
     std::istringstream(line) >> force.x >> force.y >> force.z;
-    if (line + '\n' == row_of(force)) continue;
+    if (line + '\n' == format_force(force)) continue;
     throw InputError(fmt::format(
         "--forces {}: there is a file which holds no forces from Roil; name another", path));
   }
@@ -35,37 +34,38 @@ void require_room_for_forces(const std::string& path) {
 void write_forces(const std::string& path, const std::vector<Vec3d>& forces, double scale) {
   std::string rows;
   for (const Vec3d& force : forces) {
-    rows += row_of({force.x * scale, force.y * scale, force.z * scale});
+    rows += format_force({force.x * scale, force.y * scale, force.z * scale});
   }
   with_output_errors(path, [&] { write_bytes(path, rows); });
 }
 
-Report describe_energy(const md::Observables& seen, const Setup& setup) {
+Report describe_energy(const md::Observables& observables, const Setup& setup) {
   const auto measure = [&](double value, Quantity quantity) {
     return Report::measure(value, quantity, setup.deck.units, 10);
   };
   Report report;
   report["atoms"] = setup.system.topology.atoms.size();
   double total = 0;
-  for (const md::term::Index term : terms_of(setup)) {
-    report["energy"][md::term::names[term]] = measure(seen.energy[term], Quantity::energy);
-    total += seen.energy[term];
+  for (const md::term::Index term : setup.energy_terms()) {
+    report["energy"][md::term::names[term]] = measure(observables.energy[term], Quantity::energy);
+    total += observables.energy[term];
   }
   report["total"] = measure(total, Quantity::energy);
-  report["dispersion_correction"] = measure(seen.dispersion_correction, Quantity::energy);
+  report["dispersion_correction"] = measure(observables.dispersion_correction, Quantity::energy);
   Report& pressure = report["virial_pressure"];
   if (!setup.system.is_periodic()) return report;
   constexpr std::array components = {"xx", "yy", "zz", "xy", "xz", "yz"};
   for (std::size_t i = 0; i < components.size(); ++i) {
-    pressure[components[i]] = measure(seen.virial_pressure[i], Quantity::pressure);
+    pressure[components[i]] = measure(observables.virial_pressure[i], Quantity::pressure);
   }
   return report;
 }
 
-Report run_energy(deck::Deck& deck, const driver::Options& options, driver::Console& console) {
+Report run_energy(const Features& features, deck::Deck& deck, const driver::Options& options,
+                  driver::Console& console) {
   const std::string& forces_path = options.extra.at("--forces");
-  require_room_for_forces(forces_path);
-  const Setup setup(deck, options, Setup::Purpose::single_point);
+  refuse_to_overwrite_other_file(forces_path);
+  const Setup setup = make_setup(deck, features, options, Setup::Purpose::single_point);
   for (const std::string& note : setup.system.notes) console.note(note);
   for (const std::string& warning : find_warnings(setup)) console.warn(warning);
   Device device = open_device(options, console);
@@ -79,11 +79,13 @@ Report run_energy(deck::Deck& deck, const driver::Options& options, driver::Cons
 
 }  // namespace
 
-driver::Command energy_command() {
+driver::Command energy_command(const Features& features) {
   return {"energy",
           "Print the energy by term and the virial pressure of the coordinates as read",
           {{"--forces", "FILE", "Write one 'fx fy fz' row for each atom"}},
-          run_energy};
+          [&features](deck::Deck& deck, const driver::Options& options, driver::Console& console) {
+            return run_energy(features, deck, options, console);
+          }};
 }
 
 }  // namespace roil::mdsim

@@ -1,53 +1,27 @@
 #include "roil/mdsim/simulation/simulation.hpp"
 
-#include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
 #include "roil/driver/deck/common_keys.hpp"
 #include "roil/mdsim/features/stages/minimization.hpp"
+#include "roil/mdsim/setup/warnings.hpp"
+#include "roil/mdsim/simulation/plan_report.hpp"
 #include "roil/mdsim/simulation/solver.hpp"
-#include "roil/mdsim/simulation/warnings.hpp"
-#include "roil/mdsim/system/settings.hpp"
 #include "roil/model/molecules/molecules.hpp"
 
 namespace roil::mdsim {
 namespace {
 
-driver::StagePlan plan_of(const Setup& setup, int index) {
-  const deck::Value& stage = setup.deck["stages"].children[index];
+driver::StagePlan plan_stage(const Setup& setup, int index) {
+  const deck::Value& stage = setup.stage_keys(index);
   if (!stage.find("minimize")) return driver::timed_plan(stage, stage["timestep"].number);
-  return {.name = stage["name"].text, .length = {most_steps_of(setup, index)}, .is_timeless = true};
-}
-
-/// Whether the system itself is drawn at random: chains, or a lattice's sites among several types.
-bool is_drawn(const Setup& setup) {
-  const deck::Value& keys = setup.deck["system"];
-  if (keys.find("chains")) return !setup.deck.root.find("start_from");
-  const std::vector<Atom>& atoms = setup.system.topology.atoms;
-  return keys.find("lattice") &&
-         std::ranges::any_of(atoms, [&](const Atom& atom) { return atom.type != atoms[0].type; });
-}
-
-/// Whether any stage draws velocities or noise that is not zero.
-bool has_noise(const Setup& setup) {
-  bool is_at_rest = std::ranges::all_of(setup.system.frame.velocities,
-                                        [](Vec3d velocity) { return velocity == Vec3d{}; });
-  for (const md::Stage& stage : setup.stages) {
-    const auto* dynamics = std::get_if<md::Dynamics>(&stage.method);
-    if (dynamics && dynamics->initial_temperature.value_or(0) > 0) return true;
-    if (dynamics && dynamics->thermostat) {
-      const md::Thermostat& bath = *dynamics->thermostat;
-      const bool is_warm = bath.temperature > 0 || bath.final_temperature.value_or(0) > 0;
-      const bool draws = bath.type != md::Thermostat::Type::nose_hoover || dynamics->barostat ||
-                         (is_at_rest && !dynamics->initial_temperature);
-      if (is_warm && draws) return true;
-    }
-    is_at_rest = !dynamics;
-  }
-  return false;
+  return {.name = stage["name"].text,
+          .length = {max_minimization_steps(setup, index)},
+          .is_timeless = true};
 }
 
 std::size_t count_constraints(const Topology& topology) {
@@ -61,18 +35,10 @@ std::size_t count_constraints(const Topology& topology) {
 class MolecularSimulation : public driver::Simulation {
  public:
   explicit MolecularSimulation(Setup setup) : setup_(std::move(setup)), log_(setup_) {
-    const deck::Deck& deck = setup_.deck;
-    for (int stage = 0; stage < std::ssize(setup_.stages); ++stage)
-      plans_.push_back(plan_of(setup_, stage));
-    for (const deck::Value& keys : deck["output"].children) {
-      if (keys.name == "trajectory") outputs_.push_back(request_trajectory(keys, setup_));
-      if (keys.name == "rdf") outputs_.push_back(request_rdf(keys, setup_));
-      if (keys.name == "msd") outputs_.push_back(request_msd(keys, setup_));
-      if (keys.name == "gyration") outputs_.push_back(request_gyration(keys, setup_));
-      if (keys.name == "final" && keys.text != "none") {
-        outputs_.push_back(request_final_coordinates(keys, setup_));
-      }
+    for (int stage = 0; stage < std::ssize(setup_.stages); ++stage) {
+      plans_.push_back(plan_stage(setup_, stage));
     }
+    call_each(setup_.features, &Feature::add_outputs, setup_, outputs_);
   }
 
   const std::vector<driver::StagePlan>& stages() const override { return plans_; }
@@ -86,7 +52,7 @@ class MolecularSimulation : public driver::Simulation {
   }
 
   Report describe() const override {
-    const System& system = setup_.system;
+    const PreparedSystem& system = setup_.system;
     Report report;
     report["atoms"] = system.topology.atoms.size();
     report["molecules"] = Molecules(system.topology).count();
@@ -94,23 +60,23 @@ class MolecularSimulation : public driver::Simulation {
     // Files hold charges to about eight digits. Adding zero turns -0 into 0.
     report["charge"] = measure(std::round(1e3 * system.charge()) / 1e3 + 0, Quantity::charge);
     report["box"] = Report();
-    if (const auto& box = system.frame.box; system.has_own_box) {
+    if (const auto& box = system.frame.box; system.has_physical_box) {
       std::vector<Report> edges;
       for (const Vec3d edge : {box->a, box->b, box->c}) {
         edges.push_back(measure(norm(edge), Quantity::length));
       }
       report["box"] = Report::list(edges);
       if (system.periodic != all_periodic) report["periodic"] = Report::list(system.periodic);
-      report["density"] = measure(system.weighed_mass() / box->volume(), Quantity::density);
+      report["density"] = measure(setup_.physical_mass() / box->volume(), Quantity::density);
     }
     if (system.frame.box) {
-      if (const double cutoff = longest_cutoff(setup_.forces); cutoff > 0) {
+      if (const double cutoff = system.longest_cutoff(); cutoff > 0) {
         report["cutoff"] = measure(cutoff, Quantity::length);
       }
       report["derived"] = describe_plan(setup_.plan, units());
     }
     std::vector<std::string_view> terms;
-    for (const md::term::Index term : terms_of(setup_)) terms.push_back(md::term::names[term]);
+    for (const md::term::Index term : setup_.energy_terms()) terms.push_back(md::term::names[term]);
     report["terms"] = Report::list(terms);
     if (!system.notes.empty()) {
       report["notes"] = Report::list(system.notes);
@@ -123,10 +89,10 @@ class MolecularSimulation : public driver::Simulation {
   std::vector<std::string> warnings() const override { return find_warnings(setup_); }
 
   std::vector<std::filesystem::path> included_files() const override {
-    return setup_.system.included;
+    return setup_.files.included;
   }
 
-  bool uses_seed() const override { return is_drawn(setup_) || has_noise(setup_); }
+  bool uses_seed() const override { return setup_.uses_seed; }
 
   std::int64_t state_bytes() const override {
     constexpr std::int64_t bytes_per_atom = 128;

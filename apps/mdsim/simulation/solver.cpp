@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "roil/mdsim/features/stages/minimization.hpp"
+#include "roil/mdsim/simulation/plan_report.hpp"
 
 namespace roil::mdsim {
 namespace {

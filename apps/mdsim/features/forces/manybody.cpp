@@ -1,25 +1,51 @@
-#include <algorithm>
+#include "roil/mdsim/features/forces/manybody.hpp"
+
+#include <string>
+#include <utility>
 
 #include <fmt/core.h>
 
 #include "roil/io/formats/lammps/data.hpp"
-#include "roil/mdsim/system/sources.hpp"
+#include "roil/io/formats/lammps/potentials.hpp"
+#include "roil/mdsim/features/features.hpp"
+#include "roil/mdsim/setup/values.hpp"
 #include "roil/model/limits.hpp"
 #include "roil/model/molecules/elements.hpp"
 
 namespace roil::mdsim {
 namespace {
 
-using deck::Value;
+using namespace deck;
 
-bool has_mass_in_deck(const deck::Deck& deck, const std::string& name) {
-  const Value* types = deck["system"].find("types");
-  const Value* type = types ? types->find(name) : nullptr;
-  return type && type->find("mass");
+Key manybody_key() {
+  return record("manybody", "a potential from a file in LAMMPS's format",
+                {choice("type", {"eam", "tersoff", "stillinger-weber"}, "the potential"),
+                 list_of(file("file", "its parameters")
+                             .about("For `eam`: a setfl or Finnis-Sinclair file, a funcfl file, or "
+                                    "a list of funcfl files with one for each type."))
+                     .or_single(),
+                 choice("units", {"metal", "real"}, "those of a file with no UNITS tag")
+                     .about("Its energies are in eV or in kcal/mol. Under `units: real` the deck "
+                            "must say, and for `stillinger-weber` under `molecular` too.")
+                     .optional()});
 }
 
-/// Types that are merely numbered have no element.
-std::vector<std::string> elements_of(const deck::Deck& deck, const Topology& topology) {
+lammps::PotentialUnits read_potential_units(const Value& keys, const UnitSystem& units) {
+  const Value* stated = keys.find("units");
+  if (stated && units.is_reduced()) stated->fail("can't serve under 'lj'");
+  return {units, stated ? stated->text : ""};
+}
+
+lammps::EamFile read_eam_files(const Value& files, const std::vector<std::string>& elements,
+                               const lammps::PotentialUnits& units) {
+  const std::vector<std::string> paths = read_texts(&files);
+  return files.blame([&] {
+    return lammps::read_eam({paths.begin(), paths.end()}, elements, units);
+  });
+}
+
+/// The element of each type. It is empty for a type that has only a number as its name.
+std::vector<std::string> elements_of_types(const Deck& deck, const Topology& topology) {
   if (const Value* given = deck["system"].find("elements")) return read_texts(given);
   std::vector<std::string> elements = topology.type_names;
   for (std::size_t type = 0; type < elements.size(); ++type) {
@@ -28,138 +54,76 @@ std::vector<std::string> elements_of(const deck::Deck& deck, const Topology& top
   return elements;
 }
 
-void add_manybody(const deck::Deck& deck, const Value& keys, System& system) {
-  Topology& topology = system.topology;
-  // Each two or three types have tables or parameters of their own.
-  if (static_cast<std::size_t>(topology.type_count) > limits::eam_elements) {
-    keys.fail(fmt::format("{} atom types are more than the limit of {} for a many-body potential",
-                          topology.type_count, limits::eam_elements));
+/// LAMMPS lets an EAM file's masses replace a data file's. ASE and GPUMD keep an XYZ file's.
+void apply_eam_masses(const std::vector<double>& masses, const Deck& deck, Inputs& inputs) {
+  Topology& topology = inputs.system.topology;
+  const Value* types = deck["system"].find("types");
+  for (Atom& atom : topology.atoms) {
+    const Value* type = types ? types->find(topology.type_names[atom.type]) : nullptr;
+    const bool deck_has_mass = type && type->find("mass");
+    const bool xyz_has_mass =
+        inputs.files.format == FileFormat::xyz && atom.mass != element_mass(atom.element);
+    if (!deck_has_mass && !xyz_has_mass) atom.mass = masses[atom.type];
   }
-  lammps::PotentialUnits units = read_potential_units(deck);
-  // The potential ran in the data file's units, which need not be the deck's.
-  const auto& source = system.options.lammps.source;
-  if (source && source->units.name() == "real") units.system = source->units;
-  const Value& file = keys["file"];
-  const std::vector<std::string> paths = read_texts(&file), elements = elements_of(deck, topology);
-  const std::string& type = keys["type"].text;
-  if (type == "eam") {
-    if (deck.units.is_reduced()) keys["type"].fail("EAM files have units, so they can't be 'lj'");
-    lammps::EamFile eam = file.blame([&] {
-      return lammps::read_eam({paths.begin(), paths.end()}, elements, units);
-    });
-    topology.manybody = std::move(eam.potential);
-    for (Atom& atom : topology.atoms) {
-      // LAMMPS lets the potential's masses replace a data file's. ASE and GPUMD keep an XYZ file's.
-      const bool has_own_mass =
-          system.format == FileFormat::xyz && atom.mass != element_mass(atom.element);
-      if (!has_own_mass && !has_mass_in_deck(deck, topology.type_names[atom.type])) {
-        atom.mass = eam.masses[atom.type];
-      }
-    }
-    return;
-  }
-  if (paths.size() > 1) file.fail("expected one file; only EAM takes one for each type");
-  topology.manybody = file.blame([&]() -> Manybody {
-    if (type == "tersoff") return lammps::read_tersoff(paths[0], elements, units);
-    return lammps::read_stillinger_weber(paths[0], elements, units);
-  });
 }
 
-void set_charges(const Value& types, System& system) {
-  Topology& topology = system.topology;
-  for (const Value& type : types.children) {
-    const Value* charge = type.find("charge");
-    if (!charge) continue;
-    if (system.format && !topology.connections.empty()) {
-      charge->fail("a data file with bonds must hold its own charges");
-    }
-    const int number =
-        read_types({.path = type.path, .place = type.place, .text = type.name}, topology).at(0);
-    for (Atom& atom : topology.atoms) {
-      if (atom.type == number) atom.charge = charge->number;
-    }
+void describe_manybody(const Node& deck, driver::Methods& methods) {
+  const auto say = [&](const char* name, const char* paper) {
+    methods.say(fmt::format("Atoms interacted by {} {}.", name, methods.cite(paper)));
+  };
+  const std::string& type = deck["forces.manybody.type"].text;
+  if (type == "eam") {
+    say("the embedded-atom method", "M. S. Daw and M. I. Baskes, Phys. Rev. B 29, 6443 (1984)");
+  } else if (type == "tersoff") {
+    say("Tersoff's potential", "J. Tersoff, Phys. Rev. B 39, 5566 (1989)");
+  } else if (type == "stillinger-weber") {
+    say("the Stillinger-Weber potential",
+        "F. H. Stillinger and T. A. Weber, Phys. Rev. B 31, 5262 (1985)");
   }
 }
 
 }  // namespace
 
-void require_few_types(const deck::Deck& deck) {
-  for (const char* name : {"types", "elements"}) {
-    const Value* list = deck["system"].find(name);
-    if (!list || list->children.size() <= limits::atom_types) continue;
-    list->fail(fmt::format("{} atom types are more than the limit of {}", list->children.size(),
-                           limits::atom_types));
+void add_manybody_potential(const Deck& deck, Inputs& inputs) {
+  const Value* keys = deck["forces"].find("manybody");
+  if (!keys) return;
+  Topology& topology = inputs.system.topology;
+  // Each pair or triple of types has tables or parameters of its own.
+  if (static_cast<std::size_t>(topology.type_count) > limits::eam_elements) {
+    keys->fail(fmt::format("{} atom types are more than the limit of {} for a many-body potential",
+                           topology.type_count, limits::eam_elements));
   }
+  lammps::PotentialUnits units = read_potential_units(*keys, deck.units);
+  // LAMMPS read the potential in the data file's units, which need not be the deck's.
+  const auto& data_file = inputs.files.options.lammps.source;
+  if (data_file && data_file->units.name() == "real") units.system = data_file->units;
+  const Value &type = (*keys)["type"], &files = (*keys)["file"];
+  const std::vector<std::string> elements = elements_of_types(deck, topology);
+  if (type.text == "eam") {
+    if (deck.units.is_reduced()) type.fail("EAM files have units, so they can't be 'lj'");
+    lammps::EamFile eam = read_eam_files(files, elements, units);
+    topology.manybody = std::move(eam.potential);
+    apply_eam_masses(eam.masses, deck, inputs);
+    return;
+  }
+  if (files.children.size() > 1) files.fail("expected one file; only EAM takes one for each type");
+  const std::string& path = files.item(0).text;
+  topology.manybody = files.blame([&]() -> Manybody {
+    if (type.text == "tersoff") return lammps::read_tersoff(path, elements, units);
+    return lammps::read_stillinger_weber(path, elements, units);
+  });
 }
 
-bool asks_for_electrostatics(const deck::Deck& deck) {
-  const Value *keys = deck["forces"].find("electrostatics"), *types = deck["system"].find("types");
-  return (keys && !keys->is_default) ||
-         (types && std::ranges::any_of(types->children, [](const Value& type) {
-            return type.find("charge") != nullptr;
-          }));
+std::vector<double> read_funcfl_masses(const Deck& deck) {
+  const Value* keys = deck["forces"].find("manybody");
+  if (!keys || (*keys)["type"].text != "eam" || deck.units.is_reduced()) return {};
+  const Value& files = (*keys)["file"];
+  const std::vector<std::string> no_elements(files.children.size());
+  return read_eam_files(files, no_elements, read_potential_units(*keys, deck.units)).masses;
 }
 
-lammps::PotentialUnits read_potential_units(const deck::Deck& deck) {
-  const Value* stated = deck["forces"]["manybody"].find("units");
-  if (stated && deck.units.is_reduced()) stated->fail("can't serve under 'lj'");
-  return {deck.units, stated ? stated->text : ""};
-}
-
-void add_potentials(const deck::Deck& deck, System& system) {
-  const Value& forces = deck["forces"];
-  Topology& topology = system.topology;
-  if (const Value* types = deck["system"].find("types")) set_charges(*types, system);
-  if (const Value* manybody = forces.find("manybody")) add_manybody(deck, *manybody, system);
-  if (const Value* list = forces.find("pair")) {
-    Pairs& pairs = system.pairs = read_pairs(*list, deck, system);
-    // The table shares its cutoff with the charges.
-    const Value* cutoff = forces.find("cutoff");
-    if (pairs.table && system.has_charges() &&
-        (pairs.table->is_repulsive ||
-         (cutoff && !cutoff->is_default && cutoff->number != pairs.table->cutoff))) {
-      pairs.table.reset();
-    }
-    topology.lennard_jones.assign(topology.type_count * topology.type_count, {});
-    for (std::size_t i = 0; pairs.table && i < topology.lennard_jones.size(); ++i) {
-      topology.lennard_jones[i] = coefficients(pairs.table->entries[i]);
-    }
-  } else if (!topology.manybody && !system.has_lennard_jones_table()) {
-    forces.fail(fmt::format(
-        "needs 'pair' or 'manybody', since nothing says what acts between [{0}, {0}]; for no "
-        "force, give 'pair: [{{type: none}}]'",
-        topology.type_names.at(0)));
-  }
-}
-
-SpecialBonds read_special_bonds(const deck::Deck& deck, const SpecialBonds& by_default) {
-  const Value* keys = deck["forces"].find("special_bonds");
-  if (!keys) return by_default;
-  SpecialBonds weights;
-  for (int i = 0; i < 3; ++i) {
-    weights.lennard_jones[i] = (*keys)["lj"].item(i).number;
-    weights.coulomb[i] = (*keys)["coulomb"].item(i).number;
-  }
-  return weights;
-}
-
-void require_scalable_pairs(const deck::Deck& deck, const System& system) {
-  const Value* keys = deck["forces"].find("special_bonds");
-  for (int i = 0; keys && system.topology.manybody && i < 3; ++i) {
-    const Value& weight = (*keys)["lj"].item(i);
-    if (weight.number != 0 && weight.number != 1)
-      weight.fail("a many-body potential acts in full or not at all");
-  }
-  const Pairs& pairs = system.pairs;
-  if (!keys || pairs.terms.empty() || (pairs.table && !pairs.table->is_repulsive)) return;
-  for (int i = 0; i < 3; ++i) {
-    const Value& weight = (*keys)["lj"].item(i);
-    const bool is_whole = !system.has_charges() || (*keys)["coulomb"].item(i).number == 1;
-    if (weight.number == 0 || (weight.number == 1 && is_whole)) continue;
-    weight.fail(
-        "these pair potentials act in full, together with any charges, or not at all; only "
-        "Lennard-Jones terms with one cutoff can be weighted");
-  }
+Feature manybody_feature() {
+  return {.keys = {.forces = {manybody_key().optional()}}, .describe_system = describe_manybody};
 }
 
 }  // namespace roil::mdsim

@@ -3,6 +3,7 @@
 #include <optional>
 
 #include "roil/driver/time/clock.hpp"
+#include "roil/mdsim/setup/values.hpp"
 
 namespace roil::mdsim {
 namespace {
@@ -29,7 +30,7 @@ class AnalysisOutput : public driver::Output {
   std::function<void()> capture(std::int64_t step, double time) override {
     if (!std::holds_alternative<md::Dynamics>(setup_.stages[run_.stage].method)) return [] {};
     return [this, step, time, stage = run_.stage, snapshot = run_.engine->capture(false)] {
-      if (has_draft_) reopen();
+      if (has_provisional_summary_) reopen();
       if (stage != stage_) {
         write(analysis_->summary());
         analysis_->clear();
@@ -42,25 +43,25 @@ class AnalysisOutput : public driver::Output {
   }
 
   void sync() override {
-    if (has_draft_) return;
-    kept_bytes_ = file_->sync();
+    if (has_provisional_summary_) return;
+    final_bytes_ = file_->sync();
     write(analysis_->summary());
     file_->sync();
-    has_draft_ = true;
+    has_provisional_summary_ = true;
   }
 
   void finish() override { sync(); }
 
   void save(Archive& archive) override {
     sync();
-    archive.put(group_ + "/state", Archive::Integers{kept_bytes_, stage_, step_});
+    archive.put(group_ + "/state", Archive::Integers{final_bytes_, stage_, step_});
     archive.put(group_ + "/time", Archive::Reals{time_});
     analysis_->save(archive, group_ + "/sums");
   }
 
   void restore(const Archive& archive) override {
     const auto& state = archive.get<Archive::Integers>(group_ + "/state", 3);
-    kept_bytes_ = state[0];
+    final_bytes_ = state[0];
     stage_ = static_cast<int>(state[1]);
     step_ = state[2];
     time_ = archive.get<Archive::Reals>(group_ + "/time", 1)[0];
@@ -69,13 +70,14 @@ class AnalysisOutput : public driver::Output {
 
  private:
   void reopen() {
-    file_.emplace(path_, setup_.deck.units.unit(Quantity::time), analysis_->columns(), kept_bytes_);
-    has_draft_ = false;
+    file_.emplace(path_, setup_.deck.units.unit(Quantity::time), analysis_->columns(),
+                  final_bytes_);
+    has_provisional_summary_ = false;
   }
 
   void write(const std::vector<Row>& rows) {
     const double time = driver::round_for_output(time_ * setup_.deck.units.scale(Quantity::time));
-    const std::string& stage = setup_.deck["stages"].children[stage_]["name"].text;
+    const std::string& stage = setup_.stage_keys(stage_)["name"].text;
     for (const Row& row : rows) file_->append(step_, time, stage, row);
   }
 
@@ -85,16 +87,34 @@ class AnalysisOutput : public driver::Output {
   const Running& run_;
   std::filesystem::path path_;
   std::optional<CsvLog> file_;
-  /// Whether the file has a summary past `kept_bytes_`, which later samples will change.
-  bool has_draft_ = false;
-  std::int64_t kept_bytes_ = 0;
-  /// Of the last sample.
+  /// Whether the file has a summary past `final_bytes_`, which later samples will change.
+  bool has_provisional_summary_ = false;
+  std::int64_t final_bytes_ = 0;
+  /// The stage, the step and the time of the last sample.
   int stage_ = 0;
   std::int64_t step_ = 0;
   double time_ = 0;
 };
 
 }  // namespace
+
+deck::Key analysis_key(const std::string& name, const std::string& help,
+                       std::vector<deck::Key> keys) {
+  keys.insert(keys.begin(), deck::interval("every", "the time between samples"));
+  return deck::record(name, help, keys).optional();
+}
+
+Column analysis_column(const std::string& name, Quantity quantity, const UnitSystem& units) {
+  return {name, std::string(units.unit(quantity))};
+}
+
+analysis::SelectedMolecules read_selected_molecules(const deck::Value& selection,
+                                                    const Topology& topology) {
+  if (topology.connections.empty()) selection.fail("the system has no molecules");
+  analysis::SelectedMolecules molecules(topology, read_selection(selection, topology));
+  if (molecules.empty()) selection.fail("selects only virtual sites, which have no mass");
+  return molecules;
+}
 
 std::unique_ptr<driver::Output> make_analysis_output(const std::string& name,
                                                      std::unique_ptr<Analysis> analysis,

@@ -1,3 +1,8 @@
+// `output.final`: the last coordinates and velocities, in a format that another engine reads.
+
+#include <utility>
+
+#include "roil/mdsim/features/features.hpp"
 #include "roil/mdsim/features/system/start_from.hpp"
 #include "roil/mdsim/setup/outputs.hpp"
 #include "roil/model/molecules/molecules.hpp"
@@ -5,28 +10,35 @@
 namespace roil::mdsim {
 namespace {
 
-class FinalCoordinates : public driver::Output {
+using namespace deck;
+
+constexpr const char* final_stem = "final";
+
+Key final_key() {
+  return choice("final", {"input", "none", "amber", "gromacs", "openmm", "lammps", "xyz", "pdb"},
+                "the format of the last coordinates")
+      .about("Generated systems write none unless asked.")
+      .by_default("input")
+      .adjustable();
+}
+
+class FinalCoordinatesOutput : public driver::Output {
  public:
-  FinalCoordinates(FileFormat format, const Setup& setup, md::Engine& engine)
-      : format_(format), setup_(setup), engine_(engine) {}
+  FinalCoordinatesOutput(FileFormat format, const Setup& setup, const Running& run)
+      : format_(format), setup_(setup), run_(run) {}
 
   void open(const std::filesystem::path& folder, std::int64_t /*kept*/) override {
     folder_ = folder;
   }
 
   std::function<void()> capture(std::int64_t /*step*/, double /*time*/) override {
-    const bool lags = has_lagging_velocities(format_);
-    std::vector<Vec3d> on_step = lags ? std::vector<Vec3d>{} : engine_.velocities_on_step();
-    return [this, lags, on_step = std::move(on_step), snapshot = engine_.capture(lags)] {
-      const System& system = setup_.system;
+    // A snapshot's velocities lag by half a step, which suits only the leapfrog engines' formats.
+    const bool lags = has_half_step_velocities(format_);
+    std::vector<Vec3d> on_step = lags ? std::vector<Vec3d>{} : run_.engine->velocities_on_step();
+    return [this, lags, on_step = std::move(on_step), snapshot = run_.engine->capture(lags)] {
       Frame frame = snapshot();
       if (!lags) frame.velocities = on_step;
-      if (!system.has_own_box && format_ != FileFormat::lammps) frame.box.reset();
-      // A data file keeps the paths, as image flags.
-      if (format_ != FileFormat::lammps) Molecules(system.topology, system.periodic).wrap(frame);
-      ReadOptions options = system.options;
-      options.periodic = system.periodic;
-      write_coordinates(folder_ / final_stem, format_, system.topology, frame, options);
+      write(frame);
     };
   }
 
@@ -34,41 +46,69 @@ class FinalCoordinates : public driver::Output {
   void finish() override {}
 
  private:
+  void write(Frame& frame) const {
+    const PreparedSystem& system = setup_.system;
+    // A LAMMPS data file always has a box, and keeps the atoms' paths as image flags.
+    if (format_ != FileFormat::lammps) {
+      if (!system.has_physical_box) frame.box.reset();
+      Molecules(system.topology, system.periodic).wrap(frame);
+    }
+    ReadOptions options = setup_.files.options;
+    options.periodic = system.periodic;
+    write_coordinates(folder_ / final_stem, format_, system.topology, frame, options);
+  }
+
   FileFormat format_;
   const Setup& setup_;
-  md::Engine& engine_;
+  const Running& run_;
   std::filesystem::path folder_;
 };
 
+void settle_final_default(Deck& deck, const Inputs& inputs) {
+  if (!inputs.files.format) deck.withdraw_default("output.final");
+}
+
+FileFormat read_final_format(const Value& key, const Setup& setup) {
+  const UnitSystem& units = setup.deck.units;
+  const bool needs_data_file = !setup.system.topology.connections.empty() || units.is_reduced();
+  const FileFormat of_input = setup.files.coordinate_format.value_or(
+      needs_data_file ? FileFormat::lammps : FileFormat::xyz);
+  const auto format = key.pick<FileFormat>({{"input", of_input},
+                                            {"amber", FileFormat::amber},
+                                            {"gromacs", FileFormat::gromacs},
+                                            {"openmm", FileFormat::openmm},
+                                            {"lammps", FileFormat::lammps},
+                                            {"xyz", FileFormat::xyz},
+                                            {"pdb", FileFormat::pdb}});
+  if (format == FileFormat::lammps && units.name() == "molecular") {
+    key.fail("a LAMMPS data file needs 'units: metal', 'real' or 'lj'");
+  }
+  if (units.is_reduced() && format != FileFormat::lammps && format != FileFormat::xyz) {
+    key.fail("this format has units; under 'units: lj', take 'lammps' or 'xyz'");
+  }
+  return format;
+}
+
+void add_final_coordinates(const Setup& setup, std::vector<OutputRequest>& outputs) {
+  const Value* key = setup.deck["output"].find("final");
+  if (!key || key->text == "none") return;
+  const FileFormat format = read_final_format(*key, setup);
+  constexpr std::int64_t bytes_per_atom = 100;
+  outputs.push_back({{.name = "final",
+                      .record_bytes = bytes_per_atom * std::ssize(setup.system.topology.atoms),
+                      .is_replaced = true,
+                      .files = {std::string(final_stem).append(coordinate_ending(format))}},
+                     [format, &setup](const Running& run) {
+                       return std::make_unique<FinalCoordinatesOutput>(format, setup, run);
+                     }});
+}
+
 }  // namespace
 
-OutputRequest request_final_coordinates(const deck::Value& format, const Setup& setup) {
-  const System& system = setup.system;
-  const bool needs_data_file =
-      !system.topology.connections.empty() || setup.deck.units.is_reduced();
-  const auto chosen = format.pick<FileFormat>(
-      {{"input",
-        system.coordinate_format.value_or(needs_data_file ? FileFormat::lammps : FileFormat::xyz)},
-       {"amber", FileFormat::amber},
-       {"gromacs", FileFormat::gromacs},
-       {"openmm", FileFormat::openmm},
-       {"lammps", FileFormat::lammps},
-       {"xyz", FileFormat::xyz},
-       {"pdb", FileFormat::pdb}});
-  if (chosen == FileFormat::lammps && setup.deck.units.name() == "molecular") {
-    format.fail("a LAMMPS data file needs 'units: metal', 'real' or 'lj'");
-  }
-  if (setup.deck.units.is_reduced() && chosen != FileFormat::lammps && chosen != FileFormat::xyz) {
-    format.fail("this format has units; under 'units: lj', take 'lammps' or 'xyz'");
-  }
-  constexpr std::int64_t bytes_per_atom = 100;
-  return {{.name = "final",
-           .record_bytes = bytes_per_atom * std::ssize(system.topology.atoms),
-           .is_replaced = true,
-           .files = {std::string(final_stem).append(coordinate_ending(chosen))}},
-          [chosen, &setup](const Running& run) {
-            return std::make_unique<FinalCoordinates>(chosen, setup, *run.engine);
-          }};
+Feature final_coordinates_feature() {
+  return {.keys = {.output = {final_key()}},
+          .settle_defaults = settle_final_default,
+          .add_outputs = add_final_coordinates};
 }
 
 }  // namespace roil::mdsim

@@ -1,10 +1,14 @@
+// `output.trajectory`: frames in one or more formats, with optional values for each atom.
+
 #include <algorithm>
 #include <cmath>
 
 #include <fmt/core.h>
 
 #include "roil/io/output/trajectory/writer.hpp"
+#include "roil/mdsim/features/features.hpp"
 #include "roil/mdsim/setup/outputs.hpp"
+#include "roil/mdsim/setup/values.hpp"
 #include "roil/model/molecules/analysis/centrosymmetry.hpp"
 #include "roil/model/molecules/molecules.hpp"
 #include "roil/model/molecules/selection/subset.hpp"
@@ -12,10 +16,49 @@
 namespace roil::mdsim {
 namespace {
 
-using deck::Value;
+using namespace deck;
 using Format = TrajectoryFormat;
 
-TrajectoryUnit unit_of(Quantity quantity, const UnitSystem& units) {
+/// The stem of the PDB file that names the written atoms.
+constexpr const char* atom_names_stem = "trajectory";
+
+Key trajectory_key() {
+  return record(
+      "trajectory", "frames to view and analyse",
+      {interval("every", "the time between frames").adjustable(),
+       integer("per_decade", "space the frames of each stage logarithmically")
+           .about("They come after `every`, then so many times in each decade, and at the stage's "
+                  "end. Not for DCD.")
+           .positive()
+           .at_most(1000)
+           .optional(),
+       selection_key("the atoms to write").about("They keep their input order."),
+       flag("velocities", "write velocities too").by_default("false"),
+       flag("wrap", "move whole molecules into the box; false keeps their paths")
+           .about("Chains that touch, such as the strands of a duplex, move together. Diffusion "
+                  "needs `false`.")
+           .by_default("true"),
+       text("center", "the atoms to keep in the middle of the box")
+           .about("The other molecules are wrapped around them.")
+           .optional(),
+       list_of(choice("format", {"hdf5", "vtk-xml", "dcd", "xtc", "xyz"}, "the files to write")
+                   .about("`vtk-xml` is for ParaView 5.11 and older."))
+           .or_single()
+           .by_default("hdf5"),
+       list_of(choice("per_atom", {"energy", "stress", "centrosymmetry"}, "further values")
+                   .about("Energy and stress need a system without charges."))
+           .or_single()
+           .or_empty()
+           .optional(),
+       integer("centrosymmetry_neighbors", "the nearest atoms that it counts")
+           .about("By default those of the deck's lattice, or else 12.")
+           .at_least(2)
+           .at_most(32)
+           .optional()
+           .only_with("per_atom")});
+}
+
+TrajectoryUnit trajectory_unit(Quantity quantity, const UnitSystem& units) {
   return {std::string(units.unit(quantity)), units.scale(quantity)};
 }
 
@@ -26,7 +69,7 @@ std::string h5md_unit(double factor, const std::string& si_units) {
 }
 
 /// The number of nearest neighbours in the deck's lattice, or else in a close-packed one.
-int usual_neighbors(const deck::Deck& deck) {
+int nearest_neighbor_count(const deck::Deck& deck) {
   const Value* lattice = deck["system"].find("lattice");
   if (!lattice) return 12;
   return (*lattice)["type"].pick<int>(
@@ -34,14 +77,14 @@ int usual_neighbors(const deck::Deck& deck) {
 }
 
 /// What the deck's `output.trajectory` asks for.
-struct Request {
-  Request(const Value& keys, const Setup& source)
+struct TrajectoryRequest {
+  TrajectoryRequest(const Value& keys, const Setup& source)
       : setup(source),
         atoms(read_selection(keys["select"], setup.system.topology)),
         selected(subset(setup.system.topology, atoms)),
-        settings{.length = unit_of(Quantity::length, setup.deck.units),
-                 .time = unit_of(Quantity::time, setup.deck.units),
-                 .periodic = setup.system.has_own_box,
+        settings{.length = trajectory_unit(Quantity::length, setup.deck.units),
+                 .time = trajectory_unit(Quantity::time, setup.deck.units),
+                 .periodic = setup.system.has_physical_box,
                  .velocities = keys["velocities"].flag,
                  .periodic_axes = setup.system.periodic},
         wraps(keys["wrap"].flag) {
@@ -51,11 +94,12 @@ struct Request {
       centered = read_selection(*center, setup.system.topology);
     }
     if (const Value* list = keys.find("per_atom")) {
-      if (!has_full_format()) list->fail("DCD and XTC hold only positions; add 'hdf5' or 'xyz'");
+      if (!has_format_beyond_positions())
+        list->fail("DCD and XTC hold only positions; add 'hdf5' or 'xyz'");
       for (const Value& name : list->children) add_column(name);
     }
     const Value* count = keys.find("centrosymmetry_neighbors");
-    neighbors = count ? static_cast<int>(count->integer) : usual_neighbors(setup.deck);
+    neighbors = count ? static_cast<int>(count->integer) : nearest_neighbor_count(setup.deck);
     if (neighbors % 2 != 0) count->fail("must be even");
   }
 
@@ -63,12 +107,12 @@ struct Request {
     return format == Format::dcd || format == Format::xtc;
   }
 
-  bool has_full_format() const {
+  bool has_format_beyond_positions() const {
     return !std::all_of(formats.begin(), formats.end(), holds_positions_only);
   }
 
-  /// Whether readers will want a PDB file beside the frames.
-  bool needs_names() const {
+  /// Readers of DCD and XTC take the atoms' names from a PDB file, as do most viewers of proteins.
+  bool needs_pdb_file() const {
     return setup.system.has_force_field() || std::ranges::any_of(formats, holds_positions_only);
   }
 
@@ -88,7 +132,7 @@ struct Request {
       }
       formats.push_back(format);
     }
-    if (settings.velocities && !has_full_format()) {
+    if (settings.velocities && !has_format_beyond_positions()) {
       keys["velocities"].fail("DCD and XTC hold only positions; add 'hdf5' or 'xyz'");
     }
   }
@@ -112,24 +156,24 @@ struct Request {
       column.unit = h5md_unit(
           pascals / (units.scale(Quantity::pressure) * units.scale(Quantity::volume)), "Pa nm+3");
     }
-    needs_shares = needs_shares || name.text != "centrosymmetry";
+    needs_per_atom_values = needs_per_atom_values || name.text != "centrosymmetry";
     if (units.is_reduced()) column.unit.clear();
     settings.columns.push_back(column);
   }
 
   TrajectorySettings settings_for(Format format) const {
-    TrajectorySettings own = settings;
-    own.format = format;
+    TrajectorySettings adapted = settings;
+    adapted.format = format;
     if (holds_positions_only(format)) {
-      own.velocities = false;
-      own.columns.clear();
+      adapted.velocities = false;
+      adapted.columns.clear();
     }
-    for (AtomColumn& column : own.columns) {
+    for (AtomColumn& column : adapted.columns) {
       // ASE takes columns of these two names for the whole system's values.
       const bool is_reserved = column.name == "energy" || column.name == "stress";
       if (format == Format::xyz && is_reserved) column.name.insert(0, "atom_");
     }
-    return own;
+    return adapted;
   }
 
   const Setup& setup;
@@ -137,16 +181,16 @@ struct Request {
   Topology selected;
   std::vector<Format> formats;
   TrajectorySettings settings;
-  bool wraps, needs_shares = false;
+  bool wraps, needs_per_atom_values = false;
   int neighbors;
 };
 
-class Trajectory : public driver::Output {
+class TrajectoryOutput : public driver::Output {
  public:
-  Trajectory(const Request& request, md::Engine& engine)
+  TrajectoryOutput(const TrajectoryRequest& request, const Running& run)
       : request_(request),
         system_(request.setup.system),
-        engine_(engine),
+        run_(run),
         molecules_(system_.topology, system_.periodic) {}
 
   void open(const std::filesystem::path& folder, std::int64_t kept) override {
@@ -159,10 +203,11 @@ class Trajectory : public driver::Output {
 
   std::function<void()> capture(std::int64_t step, double time) override {
     const auto shares = std::make_shared<md::AtomShares>();
-    if (request_.needs_shares) *shares = engine_.atom_shares();
-    return [this, step, time, shares, snapshot = engine_.capture(request_.settings.velocities)] {
-      write(step, time, snapshot(), *shares);
-    };
+    if (request_.needs_per_atom_values) *shares = run_.engine->atom_shares();
+    return
+        [this, step, time, shares, snapshot = run_.engine->capture(request_.settings.velocities)] {
+          write(step, time, snapshot(), *shares);
+        };
   }
 
   void sync() override {
@@ -179,19 +224,19 @@ class Trajectory : public driver::Output {
     for (const AtomColumn& column : request_.settings.columns) {
       values.push_back(values_of(column.name, frame, shares));
     }
-    if (!system_.has_own_box) frame.box.reset();
+    if (!system_.has_physical_box) frame.box.reset();
     if (!request_.centered.empty()) {
       molecules_.centre_on(request_.centered, frame);
     } else if (request_.wraps) {
       molecules_.wrap(frame);
     }
     if (request_.atoms.size() < frame.positions.size()) frame = subset(frame, request_.atoms);
-    if (writers_[0]->frames() == 0 && request_.needs_names()) {
-      write_coordinates(folder_ / written_atoms_stem, FileFormat::pdb, request_.selected, frame,
-                        system_.options);
+    if (writers_[0]->frames() == 0 && request_.needs_pdb_file()) {
+      write_coordinates(folder_ / atom_names_stem, FileFormat::pdb, request_.selected, frame,
+                        request_.setup.files.options);
     }
     for (std::size_t i = 0; i < writers_.size(); ++i) {
-      if (Request::holds_positions_only(request_.formats[i])) {
+      if (TrajectoryRequest::holds_positions_only(request_.formats[i])) {
         writers_[i]->append(step, time, frame);
       } else {
         writers_[i]->append(step, time, frame, values);
@@ -211,6 +256,7 @@ class Trajectory : public driver::Output {
     } else if (name == "energy") {
       for (const int atom : request_.atoms) values.push_back(shares.energy[atom]);
     } else {
+      // A stress is the negative of a pressure, and ParaView orders it xx, yy, zz, xy, yz, xz.
       scale = -units.scale(Quantity::pressure) * units.scale(Quantity::volume);
       for (const int atom : request_.atoms) {
         const auto [xx, yy, zz, xy, xz, yz] = shares.pressure_volume[atom];
@@ -221,34 +267,39 @@ class Trajectory : public driver::Output {
     return values;
   }
 
-  const Request& request_;
-  const System& system_;
-  md::Engine& engine_;
+  const TrajectoryRequest& request_;
+  const PreparedSystem& system_;
+  const Running& run_;
   Molecules molecules_;
   std::filesystem::path folder_;
   std::vector<std::unique_ptr<TrajectoryWriter>> writers_;
 };
 
-}  // namespace
-
-OutputRequest request_trajectory(const Value& keys, const Setup& setup) {
-  const auto request = std::make_shared<const Request>(keys, setup);
+void add_trajectory(const Setup& setup, std::vector<OutputRequest>& outputs) {
+  if (!setup.deck["output"].find("trajectory")) return;
+  const Value& keys = setup.deck["output"]["trajectory"];
+  const auto request = std::make_shared<const TrajectoryRequest>(keys, setup);
   driver::OutputPlan plan{"trajectory", &keys["every"], 0};
   for (const Format format : request->formats) {
     plan.record_bytes += trajectory_frame_bytes(request->selected, request->settings_for(format));
     plan.needs_even_spacing = plan.needs_even_spacing || format == Format::dcd;
     for (std::string& file : trajectory_files(format)) plan.files.push_back(std::move(file));
   }
-  if (request->needs_names()) {
-    plan.files.push_back(
-        fmt::format("{}{}", written_atoms_stem, coordinate_ending(FileFormat::pdb)));
+  if (request->needs_pdb_file()) {
+    plan.files.push_back(fmt::format("{}{}", atom_names_stem, coordinate_ending(FileFormat::pdb)));
   }
   if (const Value* count = keys.find("per_decade")) {
     plan.per_decade = static_cast<int>(count->integer);
   }
-  return {plan, [request](const Running& run) {
-            return std::make_unique<Trajectory>(*request, *run.engine);
-          }};
+  outputs.push_back({plan, [request](const Running& run) {
+                       return std::make_unique<TrajectoryOutput>(*request, run);
+                     }});
+}
+
+}  // namespace
+
+Feature trajectory_feature() {
+  return {.keys = {.output = {trajectory_key().optional()}}, .add_outputs = add_trajectory};
 }
 
 }  // namespace roil::mdsim

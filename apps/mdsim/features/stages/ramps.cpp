@@ -1,23 +1,28 @@
-#include "roil/mdsim/features/stages/ramps.hpp"
+// A run may resume with longer stages. A ramp's slope follows from its stage's length, though, so a
+// new length for a stage that is under way would make the ramp jump, and is refused.
 
 #include <fmt/core.h>
 
 #include "roil/driver/folder/resuming.hpp"
 #include "roil/driver/time/clock.hpp"
+#include "roil/mdsim/features/features.hpp"
+#include "roil/mdsim/setup/setup.hpp"
 
 namespace roil::mdsim {
 namespace {
 
-/// The key that ramps a value over the stage, or null.
-const char* ramp_of(const md::Dynamics& dynamics) {
-  const auto& bath = dynamics.thermostat;
-  if (bath && bath->final_temperature.value_or(bath->temperature) != bath->temperature)
+/// The name of the key that ramps a value over the stage, or null.
+const char* find_ramp_key(const md::Dynamics& dynamics) {
+  const auto& thermostat = dynamics.thermostat;
+  if (thermostat &&
+      thermostat->final_temperature.value_or(thermostat->temperature) != thermostat->temperature) {
     return "final_temperature";
+  }
   return dynamics.pair_scale[0] != dynamics.pair_scale[1] ? "pair_scale" : nullptr;
 }
 
-/// The steps of a stage in the checkpoint's deck, of which only the length is read.
-std::int64_t saved_steps(const Archive& checkpoint, int stage, double timestep) {
+/// The length of a stage in the deck that the checkpoint was written with.
+std::int64_t saved_stage_steps(const Archive& checkpoint, int stage, double timestep) {
   const deck::Node saved = driver::saved_document(checkpoint);
   const deck::Node& keys = saved["stages"].children.at(stage);
   const deck::Key schema =
@@ -32,21 +37,24 @@ std::int64_t saved_steps(const Archive& checkpoint, int stage, double timestep) 
   return driver::nearest_steps(length["duration"].number, timestep);
 }
 
-}  // namespace
-
-void refuse_stretched_ramp(const Setup& setup, const Archive& checkpoint) {
-  const driver::Clock clock = driver::Clock::restore(checkpoint);
+void refuse_stretched_ramp(Setup& setup, const Archive* resumed) {
+  if (!resumed) return;
+  const driver::Clock clock = driver::Clock::restore(*resumed);
   if (clock.stage_steps == 0 || clock.stage >= std::ssize(setup.stages)) return;
   const auto* dynamics = std::get_if<md::Dynamics>(&setup.stages[clock.stage].method);
-  const char* ramp = dynamics ? ramp_of(*dynamics) : nullptr;
+  const char* ramp = dynamics ? find_ramp_key(*dynamics) : nullptr;
   if (!ramp) return;
-  const std::int64_t before = saved_steps(checkpoint, clock.stage, dynamics->timestep);
-  if (before == dynamics->steps) return;
-  const deck::Value& stage = setup.deck["stages"].children[clock.stage];
+  const std::int64_t saved_steps = saved_stage_steps(*resumed, clock.stage, dynamics->timestep);
+  if (saved_steps == dynamics->steps) return;
+  const deck::Value& stage = setup.stage_keys(clock.stage);
   stage[stage.find("steps") ? "steps" : "duration"].fail(fmt::format(
       "the stage began with {} steps, over which '{}' ramps, so another length would make the "
       "ramp jump. Keep that length and add a stage after it, or start again with --overwrite",
-      before, ramp));
+      saved_steps, ramp));
 }
+
+}  // namespace
+
+Feature ramps_feature() { return {.complete = refuse_stretched_ramp}; }
 
 }  // namespace roil::mdsim

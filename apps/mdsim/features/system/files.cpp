@@ -1,16 +1,52 @@
-#include <algorithm>
+// `system.topology` and the keys that go with it: a system from the files of another engine.
+
+#include <filesystem>
+#include <utility>
 
 #include <fmt/core.h>
 
+#include "roil/io/formats/openmm/state_parameters.hpp"
+#include "roil/mdsim/features/features.hpp"
+#include "roil/mdsim/features/forces/bonds.hpp"
+#include "roil/mdsim/features/forces/electrostatics.hpp"
+#include "roil/mdsim/features/system/atom_types.hpp"
+#include "roil/mdsim/features/system/box.hpp"
 #include "roil/mdsim/features/system/lammps_data.hpp"
-#include "roil/mdsim/system/sources.hpp"
+#include "roil/mdsim/setup/values.hpp"
 
 namespace roil::mdsim {
 namespace {
 
-using deck::Value;
+using namespace deck;
 
-void refuse_foreign_keys(const deck::Deck& deck, FileFormat format) {
+std::vector<Key> file_keys() {
+  const auto with_topology = [](const Key& key) { return key.optional().only_with("topology"); };
+  return {
+      file("topology", "a prmtop, .top, OpenMM System, LAMMPS data or XYZ file")
+          .about("The contents tell which.")
+          .or_else("lattice")
+          .or_else("chains"),
+      with_topology(file("coordinates", "positions, and the box")
+                        .about("An Amber restart, a `.gro`, an OpenMM State, or a PDB, mmCIF, data "
+                               "or XYZ file. A data or XYZ file as the topology needs none.")),
+      with_topology(file("index", "a GROMACS .ndx file")
+                        .about("A selection names its groups as `group NAME`.")),
+      with_topology(
+          list_of(folder("include_dirs", "where a .top's includes are")).or_single().or_empty()),
+      with_topology(
+          list_of(text("defines", "NAME or NAME=VALUE, for a .top")).or_single().or_empty()),
+      with_topology(lammps_key()),
+      with_topology(
+          choice("velocity_unit", {"A/fs", "A/ps"}, "that of an XYZ file's velocities")
+              .about("By default `velo` and `vel` are in Å/fs, and `velocities` in Å/ps. A file "
+                     "that Roil wrote states its own."))};
+}
+
+bool holds_force_field(FileFormat format) {
+  return format != FileFormat::lammps && format != FileFormat::xyz;
+}
+
+void refuse_keys_of_other_formats(const Deck& deck, FileFormat format) {
   const auto refuse_unless = [&](bool applies, const Value& record,
                                  std::initializer_list<const char*> names) {
     for (const char* name : names) {
@@ -19,20 +55,17 @@ void refuse_foreign_keys(const deck::Deck& deck, FileFormat format) {
       }
     }
   };
-  const bool is_lammps = format == FileFormat::lammps,
-             is_bare = is_lammps || format == FileFormat::xyz;
   refuse_unless(format == FileFormat::gromacs, deck["system"], {"include_dirs", "defines"});
-  refuse_unless(is_lammps, deck["system"], {"lammps"});
-  refuse_unless(is_lammps, deck["forces"], {"special_bonds"});
-  refuse_unless(is_bare, deck["system"], {"elements", "types"});
-  refuse_unless(is_bare, deck["forces"], {"pair", "mixing", "manybody"});
+  refuse_unless(format == FileFormat::lammps, deck["system"], {"lammps"});
+  refuse_unless(format == FileFormat::lammps, deck["forces"], {"special_bonds"});
+  refuse_unless(!holds_force_field(format), deck["system"], {"elements", "types"});
+  refuse_unless(!holds_force_field(format), deck["forces"], {"pair", "mixing", "manybody"});
 }
 
-ReadOptions read_options(const deck::Deck& deck) {
+void read_file_options(const Deck& deck, ReadOptions& options) {
   const Value& keys = deck["system"];
-  ReadOptions options{.units = deck.units,
-                      .defines = read_texts(keys.find("defines")),
-                      .elements = read_texts(keys.find("elements"))};
+  options.defines = read_texts(keys.find("defines"));
+  options.elements = read_texts(keys.find("elements"));
   if (const Value* folders = keys.find("include_dirs")) {
     for (const Value& folder : folders->children) {
       if (!std::filesystem::is_directory(folder.text)) folder.fail(folder.text + " is no folder");
@@ -45,40 +78,24 @@ ReadOptions read_options(const deck::Deck& deck) {
     }
   }
   if (const Value* unit = keys.find("velocity_unit")) options.velocity_unit = unit->text;
-  if (const Value* periodic = keys.find("periodic")) {
-    for (int axis = 0; axis < 3; ++axis) options.periodic[axis] = periodic->item(axis).flag;
-  }
-  return options;
+  if (const auto periodic = read_periodic(deck)) options.periodic = periodic->value;
 }
 
-/// A many-body potential has no Coulomb term in any engine, whatever charges an XYZ file holds.
-void drop_idle_charges(const deck::Deck& deck, System& system) {
-  if (!deck["forces"].find("manybody") || !system.has_charges() || asks_for_electrostatics(deck) ||
-      system.options.keeps_first_reading) {
-    return;
-  }
-  for (Atom& atom : system.topology.atoms) atom.charge = 0;
-  system.notes.emplace_back(
-      "the charges exert no force beside a many-body potential; 'forces.electrostatics: {method: "
-      "pme}' makes them act");
-}
-
-}  // namespace
-
-System read_files(const deck::Deck& deck, bool keeps_first_reading) {
+/// Reads the topology, the coordinates and the index.
+TopologyFile read_system_files(const Deck& deck, FileFormat format, ReadOptions& options) {
   const Value &keys = deck["system"], &path = keys["topology"];
-  System system{.format = path.blame([&] { return recognise_format(path.text); })};
-  refuse_foreign_keys(deck, *system.format);
-  require_few_types(deck);
-  system.options = read_options(deck);
-  system.options.keeps_first_reading = keeps_first_reading;
-  const bool is_data_file = system.format == FileFormat::lammps;
-  TopologyFile file = is_data_file
-                          ? read_data_file(deck, system.options)
-                          : path.blame([&] { return read_topology(path.text, system.options); });
-  if (const Value* given = keys.find("coordinates")) {
-    file.coordinates =
-        given->blame([&] { return read_coordinates(given->text, file.topology, system.options); });
+  TopologyFile file = format == FileFormat::lammps
+                          ? read_lammps_data(deck, options)
+                          : path.blame([&] { return read_topology(path.text, options); });
+  if (const Value* coordinates = keys.find("coordinates")) {
+    coordinates->blame([&] {
+      file.coordinates = read_coordinates(coordinates->text, file.topology, options);
+      if (format == FileFormat::openmm && file.coordinates->format == FileFormat::openmm &&
+          !options.keeps_first_reading) {
+        // The System was read with the default values of its global parameters.
+        openmm::require_default_parameters(path.text, coordinates->text);
+      }
+    });
   } else if (!file.coordinates) {
     keys.fail(fmt::format("needs 'coordinates', since {} topologies have none",
                           format_name(file.format)));
@@ -90,31 +107,76 @@ System read_files(const deck::Deck& deck, bool keeps_first_reading) {
   if (const Value* index = keys.find("index")) {
     index->blame([&] { read_index_groups(index->text, file.topology); });
   }
+  return file;
+}
+
+void take_system(TopologyFile file, const Deck& deck, Inputs& inputs) {
+  using Origin = MolecularSystem::Origin;
+  const Value& keys = deck["system"];
+  MolecularSystem& system = inputs.system;
+  system.origin =
+      holds_force_field(*inputs.files.format) ? Origin::force_field_file : Origin::structure_file;
+  system.topology_source = source_of(keys["topology"]);
+  system.positions_source = source_of(keys[keys.find("coordinates") ? "coordinates" : "topology"]);
   system.topology = std::move(file.topology);
   system.frame = std::move(file.coordinates->frame);
-  if (!system.frame.box && file.forces.box) {
-    system.frame.box = file.forces.box;
-    file.notes.emplace_back("the coordinates have no box, so it is that of the System");
-  }
-  if (!file.forces.is_periodic && !keys.find("periodic")) system.frame.box.reset();
   system.periodic = file.coordinates->periodic.value_or(all_periodic);
-  system.coordinate_format = file.coordinates->format;
   system.stated = std::move(file.forces);
   system.restraints = std::move(file.restraints);
-  system.included = std::move(file.included);
   system.notes = std::move(file.notes);
-  if (system.has_force_field()) return system;
-
-  if (const Value* types = keys.find("types")) {
-    for (const Value& type : types->children) {
-      read_types({.path = type.path, .place = type.place, .text = type.name}, system.topology);
-    }
+  if (!system.frame.box && system.stated.box) {
+    system.frame.box = system.stated.box;
+    system.notes.emplace_back("the coordinates have no box, so it is that of the System");
   }
-  if (!is_data_file) drop_idle_charges(deck, system);
-  add_potentials(deck, system);
-  if (is_data_file) complete_data_system(deck, system);
-  require_scalable_pairs(deck, system);
-  return system;
+  if (!system.stated.is_periodic && !read_periodic(deck)) system.frame.box.reset();
+  inputs.files.coordinate_format = file.coordinates->format;
+  inputs.files.included = std::move(file.included);
+}
+
+/// A many-body potential has no Coulomb term in any engine, whatever charges an XYZ file holds.
+void drop_unused_xyz_charges(const Deck& deck, Inputs& inputs) {
+  MolecularSystem& system = inputs.system;
+  if (!deck["forces"].find("manybody") || !system.has_charges() || asks_for_electrostatics(deck) ||
+      inputs.first_release_deck) {
+    return;
+  }
+  for (Atom& atom : system.topology.atoms) atom.charge = 0;
+  system.notes.emplace_back(
+      "the charges exert no force beside a many-body potential; 'forces.electrostatics: {method: "
+      "pme}' makes them act");
+}
+
+void read_files(const Deck& deck, Inputs& inputs) {
+  const Value* path = deck["system"].find("topology");
+  if (!path) return;
+  const FileFormat format = path->blame([&] { return recognise_format(path->text); });
+  refuse_keys_of_other_formats(deck, format);
+  inputs.files.format = format;
+  ReadOptions& options = inputs.files.options;
+  options.keeps_first_reading = inputs.first_release_deck.has_value();
+  read_file_options(deck, options);
+  take_system(read_system_files(deck, format, options), deck, inputs);
+  if (holds_force_field(format)) return;
+
+  if (format == FileFormat::xyz) drop_unused_xyz_charges(deck, inputs);
+  add_potentials(deck, inputs);
+  if (format == FileFormat::lammps) complete_lammps_system(deck, inputs);
+  check_special_bonds(deck, inputs.system);
+}
+
+void describe_files(const Node& deck, driver::Methods& methods) {
+  const Node& topology = deck["system.topology"];
+  if (!topology) return;
+  methods.say(fmt::format("The system was read from {}.",
+                          std::filesystem::path(topology.text).filename().string()));
+}
+
+}  // namespace
+
+Feature files_feature() {
+  return {.keys = {.system = file_keys()},
+          .read_inputs = read_files,
+          .describe_system = describe_files};
 }
 
 }  // namespace roil::mdsim

@@ -5,14 +5,15 @@
 #include <utility>
 
 #include "roil/io/deck/defaults.hpp"
+#include "roil/mdsim/features/features.hpp"
 
 namespace roil::mdsim {
 namespace {
 
-using deck::Node;
+using namespace deck;
 
-/// Sets the key at `path`, unless the deck has it or lacks the record that would hold it.
-void fill_in(Node& node, const std::string& path, const std::string& yaml) {
+/// Sets the key at `path`, unless the deck has that key or lacks the record that would hold it.
+void set_if_absent(Node& node, const std::string& path, const std::string& yaml) {
   const std::size_t dot = path.rfind('.');
   const Node& record = dot == std::string::npos ? node : node[path.substr(0, dot)];
   if (record.form == Node::Form::map && !node[path]) apply_override(node, path + "=" + yaml);
@@ -24,11 +25,33 @@ std::map<std::string, const Node*> stages_by_name(const Node& document) {
   return stages;
 }
 
+/// Release 0.1 did not read these from a file.
+void forget_later_readings(const Deck& /*deck*/, Inputs& inputs) {
+  if (!inputs.first_release_deck) return;
+  MolecularSystem& system = inputs.system;
+  system.topology.residue_numbers.clear();
+  system.topology.residue_insertions.clear();
+  system.stated.family = ForceFieldFamily::other;
+  system.stated.couplings.clear();
+  system.stated.direct_arms.clear();
+}
+
+/// In release 0.1, a topology's position restraints acted in every stage that didn't release them.
+void keep_first_restraints(Deck& deck, const Inputs& inputs) {
+  if (!inputs.first_release_deck || inputs.system.restraints.empty()) return;
+  const auto first_stages = stages_by_name(*inputs.first_release_deck);
+  for (Value& stage : child_to_edit(deck.root, "stages").children) {
+    if (first_stages.contains(stage["name"].text)) {
+      set_default(stage, "topology_restraints", "1", deck.units);
+    }
+  }
+}
+
 }  // namespace
 
 void keep_first_defaults(Node& document, const Node& first) {
   const bool is_reduced = first["units"].text == "lj";
-  if (!is_reduced) fill_in(document, "forces.manybody.units", "metal");
+  if (!is_reduced) set_if_absent(document, "forces.manybody.units", "metal");
   const auto stages = std::ranges::find(document.children, "stages", &Node::name);
   if (stages == document.children.end()) return;
   const auto first_stages = stages_by_name(first);
@@ -39,24 +62,18 @@ void keep_first_defaults(Node& document, const Node& first) {
     if (found == first_stages.end()) continue;
     for (const char* path : {"barostat.compressibility", "minimize.max_force", "minimize.max_steps",
                              "minimize.box.tolerance"}) {
-      if (const Node& value = (*found->second)[path]) fill_in(stage, path, value.text);
+      if (const Node& value = (*found->second)[path]) set_if_absent(stage, path, value.text);
     }
     // These two thermostats drew no velocities for atoms at rest.
-    const std::string& bath = stage["thermostat.type"].text;
-    if (starts_at_rest && (bath == "langevin" || bath == "dpd")) {
-      fill_in(stage, "velocities", is_reduced ? "{temperature: 0}" : "{temperature: 0 K}");
+    const std::string& thermostat = stage["thermostat.type"].text;
+    if (starts_at_rest && (thermostat == "langevin" || thermostat == "dpd")) {
+      set_if_absent(stage, "velocities", is_reduced ? "{temperature: 0}" : "{temperature: 0 K}");
     }
   }
 }
 
-void keep_first_restraints(deck::Deck& deck, const System& system, const Node& first) {
-  if (system.restraints.empty()) return;
-  const auto first_stages = stages_by_name(first);
-  for (deck::Value& stage : child_to_edit(deck.root, "stages").children) {
-    if (first_stages.contains(stage["name"].text)) {
-      set_default(stage, "topology_restraints", "1", deck.units);
-    }
-  }
+Feature first_release_feature() {
+  return {.read_inputs = forget_later_readings, .settle_defaults = keep_first_restraints};
 }
 
 }  // namespace roil::mdsim

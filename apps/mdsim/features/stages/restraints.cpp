@@ -1,0 +1,88 @@
+// `restraints` and `topology_restraints`: harmonic position restraints, from the deck and from a
+// GROMACS topology.
+
+#include <utility>
+
+#include "roil/mdsim/features/features.hpp"
+#include "roil/mdsim/setup/values.hpp"
+#include "roil/mdsim/setup/warnings.hpp"
+
+namespace roil::mdsim {
+namespace {
+
+using namespace deck;
+
+Key restraints_key() {
+  return list_of(record("restraints", "springs that hold atoms in place",
+                        {text("select", "the atoms to hold"),
+                         quantity("k", Quantity::stiffness, "k in k/2 r^2, for each atom")
+                             .about("Amber's `restraint_wt` is k/2.")
+                             .at_least(0),
+                         choice("reference", {"stage-start", "input"}, "the positions to hold")
+                             .about("They follow the box.")
+                             .by_default("stage-start"),
+                         axes_key("the directions in which they are held")}));
+}
+
+Key topology_restraints_key() {
+  return quantity("topology_restraints", Quantity::number,
+                  "a factor on the topology's position restraints")
+      .about(
+          "Those of a `.top` act only in the stages that have this key, about the input "
+          "coordinates. `1` gives the file's force constants.")
+      .at_least(0);
+}
+
+void read_restraints(const Value& stage, const Setup& setup, md::Stage& settings) {
+  using Reference = md::Restraint::Reference;
+  const PreparedSystem& system = setup.system;
+  if (const Value* factor = stage.find("topology_restraints"); factor && factor->number > 0) {
+    if (system.restraints.empty()) {
+      factor->fail("the topology has no position restraints; does system.defines lack POSRES?");
+    }
+    for (const PositionRestraint& stated : system.restraints) {
+      settings.restraints.push_back({stated.atoms, factor->number, Reference::input, stated.k});
+    }
+  }
+  const Value* list = stage.find("restraints");
+  if (!list) return;
+  for (const Value& keys : list->children) {
+    std::vector<int> atoms = read_selection(keys["select"], system.topology);
+    const auto reference = keys["reference"].pick<Reference>(
+        {{"stage-start", Reference::stage_start}, {"input", Reference::input}});
+    const auto [x, y, z] = read_axes(keys);
+    settings.restraints.push_back(
+        {std::move(atoms), keys["k"].number, reference, Vec3<bool>{x, y, z}.as<double>()});
+  }
+}
+
+void warn_of_unused_restraints(const Setup& setup, Warnings& warnings) {
+  if (setup.stages.empty() || setup.system.restraints.empty() ||
+      any_stage_has(setup.deck, "topology_restraints")) {
+    return;
+  }
+  warnings.add(
+      setup.system.topology_source,
+      "its position restraints act in no stage; 'topology_restraints: 1' turns them on in one");
+}
+
+/// One clause covers the collective restraints too.
+void describe_restraints(const Node& stage, driver::Methods& /*methods*/, std::string& sentence) {
+  if (stage["minimize"]) return;
+  const Node& factor = stage["topology_restraints"];
+  if (stage["restraints"] || stage["collective_restraints"] || (factor && factor.text != "0")) {
+    sentence += ", with harmonic restraints";
+  }
+}
+
+}  // namespace
+
+Feature restraints_feature() {
+  return {.keys = {.stage = {restraints_key().or_empty().optional(),
+                             topology_restraints_key().optional()}},
+          .read_stage = read_restraints,
+          .warn = warn_of_unused_restraints,
+          .describe_stage = describe_restraints};
+}
+
+}  // namespace roil::mdsim
