@@ -1,8 +1,8 @@
 #pragma once
 
 #include "roil/device/buffer.hpp"
+#include "roil/flow/cell_types.hpp"
 #include "roil/flow/description.hpp"
-#include "roil/flow/kinds.hpp"
 #include "roil/flow/readout.hpp"
 #include "roil/model/archive.hpp"
 #include "roil/model/geometry/slab.hpp"

@@ -1,7 +1,7 @@
 #include "roil/device/loops/atomics.hpp"
 #include "roil/device/parallel_for.hpp"
 #include "roil/device/ranks/communicator.hpp"
-#include "roil/flow/packing.hpp"
+#include "roil/flow/archive_arrays.hpp"
 #include "roil/flow/tracer_set.hpp"
 
 namespace roil::flow {

@@ -4,13 +4,13 @@
 #include <deque>
 
 #include "roil/device/rounding.hpp"
-#include "roil/flow/lbm/hydrostatic.hpp"
-#include "roil/flow/lbm/initial_state.hpp"
-#include "roil/flow/lbm/rows.hpp"
+#include "roil/flow/archive_arrays.hpp"
+#include "roil/flow/gather.hpp"
+#include "roil/flow/lbm/diagnostics.hpp"
+#include "roil/flow/lbm/fields/tiled_rows.hpp"
+#include "roil/flow/lbm/loads.hpp"
 #include "roil/flow/lbm/scalar_field.hpp"
-#include "roil/flow/lbm/survey.hpp"
-#include "roil/flow/packing.hpp"
-#include "roil/flow/read_across.hpp"
+#include "roil/flow/lbm/setup/initial_state.hpp"
 #include "roil/flow/tracer_set.hpp"
 
 namespace roil::lbm {

@@ -1,6 +1,5 @@
-#include "roil/flow/lbm/flow.hpp"
-
-#include "roil/flow/lbm/stored.hpp"
+#include "roil/flow/lbm/fields/storage.hpp"
+#include "roil/flow/lbm/flow_field.hpp"
 
 namespace roil::lbm {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "roil/flow/lbm/flow.hpp"
+#include "roil/flow/lbm/flow_field.hpp"
 
 namespace roil::lbm {
 

@@ -8,7 +8,7 @@
 
 #include "roil/device/device.hpp"
 #include "roil/flow/description.hpp"
-#include "roil/flow/spectral/first_modes.hpp"
+#include "roil/flow/spectral/initial_modes.hpp"
 #include "roil/flow/spectral/readout.hpp"
 
 namespace roil::spectral {

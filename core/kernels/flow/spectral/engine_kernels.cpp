@@ -1,9 +1,9 @@
 #include <deque>
 
 #include "roil/flow/halo.hpp"
-#include "roil/flow/spectral/equations.hpp"
 #include "roil/flow/spectral/mode_array.hpp"
-#include "roil/flow/spectral/products.hpp"
+#include "roil/flow/spectral/physical_space.hpp"
+#include "roil/flow/spectral/runge_kutta.hpp"
 #include "roil/flow/tracer_set.hpp"
 
 namespace roil::spectral {

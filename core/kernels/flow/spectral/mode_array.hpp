@@ -3,8 +3,8 @@
 #include "roil/device/buffer.hpp"
 #include "roil/device/parallel_for.hpp"
 #include "roil/device/ranks/communicator.hpp"
-#include "roil/flow/spectral/first_modes.hpp"
-#include "roil/flow/spectral/held_modes.hpp"
+#include "roil/flow/spectral/initial_modes.hpp"
+#include "roil/flow/spectral/local_modes.hpp"
 
 namespace roil::spectral {
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "roil/flow/spectral/terms.hpp"
+#include "roil/flow/spectral/operands.hpp"
 
 namespace roil::spectral {
 

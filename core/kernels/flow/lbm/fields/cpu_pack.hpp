@@ -1,0 +1,68 @@
+#pragma once
+
+#include "roil/flow/lbm/fields/storage.hpp"
+
+namespace roil::lbm {
+
+template <class Element, int Count>
+struct VectorOf {
+  // GCC drops the attribute from an alias of a dependent type.
+  // NOLINTNEXTLINE(modernize-use-using)
+  typedef Element Type __attribute__((vector_size(Count * sizeof(Element))));
+};
+
+template <class T>
+concept CpuVector = !std::is_class_v<T> && !std::is_floating_point_v<T>;
+
+/// A pack in a vector register. As a struct, it would be copied in halves and read whole, which
+/// stalls a CPU.
+template <CpuVector T, class Stored, int Count>
+struct Pack<T, Stored, Count> {
+  static constexpr bool is_half = std::is_same_v<Stored, Half>;
+  using Element = std::conditional_t<is_half, std::uint16_t, Stored>;
+  using Values = typename VectorOf<Element, Count>::Type;
+  using Words = typename VectorOf<std::uint32_t, Count>::Type;
+
+  Values values;
+
+  ROIL_INLINE static Pack load(const Stored* first) {
+    Values loaded;
+    __builtin_memcpy(&loaded, first, sizeof loaded);
+    return {loaded};
+  }
+  ROIL_INLINE void store(Stored* first) const {
+    const Values kept = values;
+    __builtin_memcpy(static_cast<void*>(first), &kept, sizeof kept);
+  }
+
+  ROIL_INLINE T widened(int /*first*/ = 0) const {
+    if constexpr (is_half) {
+      return Half::to_float<T>(__builtin_convertvector(values, Words));
+    } else {
+      return values;
+    }
+  }
+
+  struct Dithers : Dither<Words> {
+    ROIL_INLINE Dithers(std::uint32_t cell, int spacing, std::uint32_t step)
+        : Dither<Words>(Dither<Words>::of(
+              cell + static_cast<std::uint32_t>(spacing) * by_lane<Words>([](int k) { return k; }),
+              step)) {}
+  };
+
+  ROIL_INLINE void set(T wide, const Dithers& dithers, int which, int /*first*/ = 0) {
+    if constexpr (is_half) {
+      values = __builtin_convertvector(Half::from_float(with_noise(wide, dithers.of_value(which))),
+                                       Values);
+    } else {
+      values = wide;
+    }
+  }
+
+  template <int By>
+  ROIL_INLINE void turn_if(bool wanted) {
+    if (wanted) values = turned<By>(values, std::make_integer_sequence<int, Count>{});
+  }
+};
+
+}  // namespace roil::lbm

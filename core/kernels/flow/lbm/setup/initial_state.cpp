@@ -1,0 +1,93 @@
+#include "roil/flow/lbm/setup/initial_state.hpp"
+
+#include <cmath>
+
+#include "roil/flow/lbm/setup/poisson.hpp"
+
+namespace roil::lbm {
+
+InitialState::InitialState(const Settings& settings, const flow::Halo& halo)
+    : settings_(settings), slab_(halo.slab()) {
+  if (!settings.initial_velocity) return;
+  const Grid& grid = slab_.grid;
+  velocity_.resize(grid.size());
+#pragma omp parallel for
+  for (std::int64_t index = 0; index < grid.size(); ++index) {
+    velocity_[index] =
+        settings.initial_velocity(Grid::centre(slab_.to_global(grid.cell(index))), 0).as<float>();
+  }
+  if (!settings.initial_pressure) solve_pressure(halo);
+}
+
+Vec3<float> InitialState::derivative(Vec3<int> cell, int axis) const {
+  const Grid& grid = slab_.grid;
+  float span = 0;
+  const auto towards = [&](int direction) {
+    Vec3<int> other = cell;
+    other[axis] += direction;
+    other = grid.wrap(other);
+    span += grid.contains(other);
+    return velocity_[grid.index(grid.contains(other) ? other : cell)];
+  };
+  const Vec3<float> gain = towards(1) - towards(-1);
+  return span > 0 ? gain / span : gain;
+}
+
+/// The Laplacian of the pressure is minus the trace of the squared velocity gradient.
+void InitialState::solve_pressure(const flow::Halo& halo) {
+  pressure_.resize(slab_.owned_cells());
+#pragma omp parallel for
+  for (std::int64_t index = 0; index < slab_.owned_cells(); ++index) {
+    const Vec3<int> cell = slab_.grid.cell(slab_.first_cell() + index);
+    const Vec3<float> x = derivative(cell, 0), y = derivative(cell, 1), z = derivative(cell, 2);
+    pressure_[index] = x.x * x.x + y.y * y.y + z.z * z.z + 2 * (x.y * y.x + x.z * z.x + y.z * z.y);
+  }
+  solve_poisson(halo, pressure_);
+}
+
+double InitialState::resting_pressure(Vec3<int> cell) const {
+  const Grid& grid = settings_.grid;
+  double sum = 0, outlets = 0, weight = 0;
+  for (const Face& face : settings_.faces) {
+    if (face.type == Face::Type::outlet) sum += face.pressure, ++outlets;
+  }
+  // Two opposite outlets have their gradient from the start, which sound would be slow to bring.
+  for (int axis = 0; axis < grid.dimensions() && outlets == 2; ++axis) {
+    const Face &low = settings_.faces[2 * axis], &high = settings_.faces[2 * axis + 1];
+    if (low.type != Face::Type::outlet || high.type != Face::Type::outlet) continue;
+    return std::lerp(low.pressure, high.pressure, Grid::centre(cell)[axis] / grid.cells[axis]);
+  }
+  if (outlets > 0) return sum / outlets;
+  for (int axis = 0; axis < grid.dimensions(); ++axis) {
+    if (grid.periodic[axis]) continue;
+    weight += settings_.acceleration[axis] * (Grid::centre(cell)[axis] - grid.cells[axis] / 2.0);
+  }
+  return weight;
+}
+
+std::vector<Moments<float>> InitialState::moments(std::int64_t first, std::int64_t count) const {
+  // The stress before a collision is a third of the relaxation time times twice the strain rate.
+  const auto kept = static_cast<float>(settings_.viscosity - 1.0 / 6);
+  std::vector<Moments<float>> all(count);
+#pragma omp parallel for
+  for (std::int64_t k = 0; k < count; ++k) {
+    const Vec3<int> cell = slab_.grid.cell(first + k), place = slab_.to_global(cell);
+    Moments<float>& m = all[k];
+    m[moment::density] =
+        3 * (settings_.initial_pressure
+                 ? settings_.initial_pressure(Grid::centre(place), 0)
+                 : resting_pressure(place) +
+                       (pressure_.empty() ? 0 : pressure_[first + k - slab_.first_cell()]));
+    if (velocity_.empty()) continue;
+    const Vec3<float> u = velocity_[first + k];
+    const Vec3<float> gradient[3] = {derivative(cell, 0), derivative(cell, 1), derivative(cell, 2)};
+    for (int axis = 0; axis < 3; ++axis) m[moment::x + axis] = u[axis];
+    for (int which = moment::xx; which < moment::count; ++which) {
+      const int a = moment::first_axis(which), b = moment::second_axis(which);
+      m[which] = u[a] * u[b] - kept * (gradient[a][b] + gradient[b][a]);
+    }
+  }
+  return all;
+}
+
+}  // namespace roil::lbm
