@@ -65,7 +65,7 @@ class FlowSimulation : public driver::Simulation {
   void require_decomposable(int ranks) const override {
     const fluid::Slab all(setup.domain.grid);
     int most = all.end / fluid::Slab::ghost_layers;
-    if (setup.spectral) most = std::min(most, spectral::HeldModes(modes_of(setup)).most_ranks());
+    if (setup.spectral) most = std::min(most, spectral::LocalModes(modes_of(setup)).max_ranks());
     if (ranks <= most) return;
     setup.deck["domain"]["cells"].fail(
         fmt::format("make at most {} slabs across {}, too few for {} ranks", std::max(most, 1),

@@ -11,10 +11,10 @@ ROIL_TEST_ON_EACH_BACKEND(Spectral);
 
 /// Eddies down to the smallest waves, with a buoyant scalar in large units, tracers and a forced
 /// band, in a frame that turns unless the flow is flat.
-struct Eddies {
-  explicit Eddies(Vec3<int> cells) {
+struct TurbulentCase {
+  explicit TurbulentCase(Vec3<int> cells) {
     const bool flat = cells.z == 1;
-    const Vec3d size = cells.as<double>(), wave{turn / size.x, turn / size.y, turn / size.z};
+    const Vec3d size = cells.as<double>(), wave{two_pi / size.x, two_pi / size.y, two_pi / size.z};
     flow.grid = {cells, {true, true, true}, flat};
     flow.viscosity = 0.01;
     flow.scalars.push_back({.diffusivity = 0.02, .initial = [=](Vec3d p, double) {
@@ -51,12 +51,12 @@ struct Eddies {
     return found;
   }
 
-  static constexpr double turn = 2 * std::numbers::pi;
+  static constexpr double two_pi = 2 * std::numbers::pi;
   flow::Description flow;
   spectral::Settings settings;
 };
 
-void expect_alike(const std::vector<std::vector<double>>& found,
+void expect_close(const std::vector<std::vector<double>>& found,
                   const std::vector<std::vector<double>>& expected, double tolerance) {
   for (std::size_t kind = 0; kind < found.size(); ++kind) {
     double errors = 0, squares = 0;
@@ -71,24 +71,24 @@ void expect_alike(const std::vector<std::vector<double>>& found,
 TEST_P(Spectral, FollowsTheCpuInDouble) {
   for (const Vec3<int> cells : {Vec3<int>{15, 22, 17}, {64, 21, 1}, {20, 18, 64}}) {
     SCOPED_TRACE(::testing::Message() << cells.x << " x " << cells.y << " x " << cells.z);
-    Eddies eddies(cells);
-    const auto single = eddies.after_steps(device());
-    eddies.settings.is_double = true;
+    TurbulentCase turbulence(cells);
+    const auto single = turbulence.after_steps(device());
+    turbulence.settings.is_double = true;
     Device cpu = Device::cpu();
-    const auto exact = eddies.after_steps(cpu);
-    expect_alike(single, exact, 2e-6);
-    auto twice = eddies.after_steps(device());
+    const auto exact = turbulence.after_steps(cpu);
+    expect_close(single, exact, 2e-6);
+    auto twice = turbulence.after_steps(device());
     // The rate, the tracers' velocity and the highest speed pass through floats.
     for (const int kind : {0, 4, 5}) twice[kind] = exact[kind];
-    expect_alike(twice, exact, 1e-13);
+    expect_close(twice, exact, 1e-13);
   }
 }
 
 TEST_P(Spectral, ShellsHoldAllEnergyAndTheFluxEndsAtZero) {
   for (const Vec3<int> cells : {Vec3<int>{15, 40, 17}, {50, 21, 1}}) {
-    Eddies eddies(cells);
-    eddies.settings.is_double = true;
-    const auto engine = spectral::Engine::create(device(), eddies.flow, eddies.settings);
+    TurbulentCase turbulence(cells);
+    turbulence.settings.is_double = true;
+    const auto engine = spectral::Engine::create(device(), turbulence.flow, turbulence.settings);
     engine->start();
     const std::vector<spectral::Shells::Row> rows = engine->spectrum();
     double energy = 0;
@@ -112,12 +112,12 @@ TEST_P(FusedKernels, AgreeWithTheLibraryAlongEachAxis) {
                                         {n, 64, 9},  {n, 33, 1},  {64, n, 1}};
   for (const Vec3<int> cells : grids) {
     SCOPED_TRACE(::testing::Message() << cells.x << " x " << cells.y << " x " << cells.z);
-    Eddies eddies(cells);
-    const auto fused = eddies.after_steps(device);
-    eddies.settings.fuses = false;
-    const auto plain = eddies.after_steps(device);
+    TurbulentCase turbulence(cells);
+    const auto fused = turbulence.after_steps(device);
+    turbulence.settings.use_fused_ffts = false;
+    const auto plain = turbulence.after_steps(device);
     EXPECT_NE(fused[1], plain[1]);
-    expect_alike(fused, plain, 2e-6);
+    expect_close(fused, plain, 2e-6);
   }
 }
 
@@ -128,14 +128,14 @@ TEST_P(FusedKernels, ThoseForLessSharedMemoryAgreeToo) {
   const int n = GetParam();
   for (const Vec3<int> cells : {Vec3<int>{n, 33, 1}, {64, n, 1}, {64, n, 64}, {64, 64, n}}) {
     Device whole = Device::gpu(0);
-    const Eddies eddies(cells);
-    const auto expected = eddies.after_steps(whole);
+    const TurbulentCase turbulence(cells);
+    const auto expected = turbulence.after_steps(whole);
     for (const int kibibytes : {64, 48}) {
       SCOPED_TRACE(::testing::Message() << cells.x << " x " << cells.y << " x " << cells.z << " in "
                                         << kibibytes << " KiB");
       Device smaller = Device::gpu(0);
       smaller.backend().limits.shared_bytes_per_block = kibibytes << 10;
-      expect_alike(eddies.after_steps(smaller), expected, 2e-6);
+      expect_close(turbulence.after_steps(smaller), expected, 2e-6);
     }
   }
 }

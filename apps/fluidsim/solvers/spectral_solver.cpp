@@ -17,9 +17,9 @@ constexpr double endless = std::numeric_limits<double>::infinity();
 /// It watches the velocity, and then each scalar.
 Steadiness::Settings spectral_steadiness(const Setup& setup, const deck::Value& keys) {
   const spectral::Modes modes = modes_of(setup);
-  double lowest = modes.unit.x;
+  double lowest = modes.fundamental.x;
   for (int axis = 1; axis < setup.domain.dimensions(); ++axis)
-    lowest = std::min(lowest, modes.unit[axis]);
+    lowest = std::min(lowest, modes.fundamental[axis]);
   const auto decay_time = [&](double diffusivity) { return 1 / (diffusivity * lowest * lowest); };
   const deck::Value *reference = setup.deck.root.find("reference"), *over = keys.find("over");
   const double speed = reference ? (*reference)["velocity"].number / setup.velocity_unit() : 0;

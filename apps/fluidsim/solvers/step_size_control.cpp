@@ -40,8 +40,8 @@ double StepControl::step(spectral::Engine& engine, double left, double longest) 
   // The estimate costs a few percent, and a fixed step needs it only once it may be unstable.
   const bool is_judged =
       keys().find("timestep") ? stage_steps_ == 0 || unstable_rate_ > 0 : controls_error_;
-  std::function<bool(const spectral::Trial&)> judge;
-  if (is_judged) judge = [this](const spectral::Trial& trial) { return accepts(trial); };
+  std::function<bool(const spectral::TrialStep&)> judge;
+  if (is_judged) judge = [this](const spectral::TrialStep& trial) { return accepts(trial); };
   shortest_ = 0;
   do {
     last_step_ = engine.step([&](double rate) { return choose(rate, left, longest); }, judge);
@@ -82,7 +82,7 @@ double StepControl::choose(double rate, double left, double longest) {
   return step;
 }
 
-bool StepControl::accepts(const spectral::Trial& trial) {
+bool StepControl::accepts(const spectral::TrialStep& trial) {
   const bool is_finite = std::isfinite(trial.error + trial.crossing_rate);
   if (keys().find("timestep")) {
     if (!is_finite || (unstable_rate_ > 0 && trial.error > most_fixed_error)) blow_up();

@@ -40,7 +40,7 @@ class StepControl {
   const deck::Value& keys() const { return setup_.deck["stages"].children[stage_]; }
   double cfl() const;
   double choose(double rate, double left, double longest);
-  bool accepts(const spectral::Trial& trial);
+  bool accepts(const spectral::TrialStep& trial);
 
   const Setup& setup_;
   int stage_ = 0;

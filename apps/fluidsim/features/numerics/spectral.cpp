@@ -21,7 +21,7 @@ bool is_fast_size(int size) {
 
 void check_cells(Setup& setup) {
   const deck::Value& cells = setup.deck["domain"]["cells"];
-  if (setup.domain.grid.size() > spectral::most_cells * setup.ranks)
+  if (setup.domain.grid.size() > spectral::max_cells * setup.ranks)
     cells.fail("the spectral solver takes at most two billion on each rank");
   for (const deck::Value& count : cells.children) {
     const auto size = static_cast<int>(count.integer);
@@ -54,7 +54,7 @@ void read_forcing(Setup& setup, const deck::Value& keys, const spectral::Modes& 
     // With the deck's unit of time, an acceleration scales as a velocity does.
     const lbm::Motion motion = read_motion(setup, *acceleration, setup.domain.spread());
     settings.forcing = motion.velocity;
-    settings.forcing_changes = motion.changes;
+    settings.forcing_is_time_dependent = motion.changes;
     return;
   }
   const double length = setup.domain.spacing;

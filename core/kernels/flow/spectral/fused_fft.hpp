@@ -1,15 +1,16 @@
 #pragma once
 
-// A GPU's own transforms in single precision. They never move the modes that dealiasing drops, and
-// values at the cells never leave the registers.
+// Roil's own transforms for a GPU, in single precision. They never load or store the modes that
+// dealiasing drops, and the values at the cells never leave the registers.
 
 #include "roil/device/buffer.hpp"
 #include "roil/flow/spectral/fused_shapes.hpp"
+#include "roil/flow/spectral/nonlinear_product.hpp"
 #include "roil/flow/spectral/operands.hpp"
 
 namespace roil::spectral {
 
-class Fused {
+class FusedFft {
  public:
   using Mode = Complex<float>;
 
@@ -18,23 +19,25 @@ class Fused {
     return has_fused_kernels(limits_of(stream.device()), length);
   }
 
-  explicit Fused(Stream& stream);
+  explicit FusedFft(Stream& stream);
 
-  /// Along the columns, into a bundle. The way back is in place, and leaves only the kept modes.
-  void to_layers(const HeldModes& held, const Terms<float>& terms, Mode* bundle);
-  void to_modes(const HeldModes& held, int components, Mode* bundle);
+  /// The inverse transform along the columns, into a pencil array.
+  void to_layers(const LocalModes& local, const VectorOperand<float>& operand, Mode* pencils);
+  /// The forward transform, in place. It writes only the modes that dealiasing keeps.
+  void to_modes(const LocalModes& local, int components, Mode* pencils);
 
-  /// Some layers of a bundle with all columns. Transformed along y, they are [layer][3][y][pitch].
+  /// A chunk of a pencil array, and its transform along y, as [layer][component][y][pitch].
   struct Layers {
     Mode *columns, *rows;
     int count;
   };
-  void to_rows(const HeldModes& held, int components, Layers layers);
-  void to_columns(const HeldModes& held, int components, Layers layers);
+  void to_rows(const LocalModes& local, int components, Layers layers);
+  void to_columns(const LocalModes& local, int components, Layers layers);
 
-  /// Replaces the factor's rows with the product's. A flat flow's layers are such rows already.
-  void multiply(const HeldModes& held, const Product<float>& product, const Mode* velocity,
-                Mode* factor, int layers);
+  /// Transforms along x, multiplies, and transforms back, replacing the factor's rows with the
+  /// product's. A flat flow's layers are such rows already.
+  void multiply(const LocalModes& local, const NonlinearProduct<float>& product,
+                const Mode* velocity, Mode* factor, int layers);
 
  private:
   Stream& stream_;

@@ -7,7 +7,7 @@
 namespace roil::spectral {
 namespace {
 
-/// The phase of a mode at the first cell's centre, if it has none at the box's corner.
+/// The phase of a mode at the first cell's centre, if its phase is zero at the box's corner.
 double phase_at_first_cell(const Modes& modes, Vec3<int> n) {
   double turns = 0;
   for (int axis = 0; axis < 3; ++axis) turns += 0.5 * n[axis] / modes.cells[axis];
@@ -19,7 +19,7 @@ int layer_size(const Modes& modes) {
   return modes.cells.z == 1 ? modes.width() : modes.plane_size();
 }
 
-/// Of a mode by its place among those with one number along the last axis.
+/// A mode's numbers, from its index among the modes that have `number` along the last axis.
 Vec3<int> numbers_in_layer(const Modes& modes, int place, int number) {
   Vec3<int> n = modes.in_plane(place);
   n[last_axis(modes)] = number;
@@ -27,21 +27,23 @@ Vec3<int> numbers_in_layer(const Modes& modes, int place, int number) {
 }
 
 struct RandomVelocity {
-  /// Beyond so many times the peak, a mode's energy is lost in the rounding of the sum.
-  static constexpr double reach = 6;
+  /// Beyond this multiple of the peak's wavenumber, a mode's energy is lost in the rounding of the
+  /// sum.
+  static constexpr double max_over_peak = 6;
 
   Modes modes;
   double peak;
   std::uint64_t seed;
 
   bool is_beyond(int number) const {
-    return std::abs(number) * modes.unit[last_axis(modes)] > reach * peak;
+    return std::abs(number) * modes.fundamental[last_axis(modes)] > max_over_peak * peak;
   }
 
-  /// A shell has more modes the wider it is.
+  /// |u|² of one mode: the spectrum k⁴ exp(-2 k²), over a shell's number of modes, which goes as k²
+  /// or in a flat flow as k.
   double wanted_square(Vec3<int> n) const {
-    const double k = norm(modes.wave(n)) / peak;
-    if (k > reach || modes.weight(n) == 0) return 0;
+    const double k = norm(modes.wavevector(n)) / peak;
+    if (k > max_over_peak || modes.multiplicity(n) == 0) return 0;
     return std::pow(k, modes.cells.z == 1 ? 3 : 2) * std::exp(-2 * k * k);
   }
 
@@ -54,21 +56,22 @@ struct RandomVelocity {
     for (int axis = 0; axis <= last_axis(modes); ++axis) {
       const double size = std::sqrt(-std::log(1 - random.uniform()));
       mode[axis] =
-          turn(2 * std::numbers::pi * random.uniform() + phase_at_first_cell(modes, n)) * size;
+          unit_phasor(2 * std::numbers::pi * random.uniform() + phase_at_first_cell(modes, n)) *
+          size;
     }
-    project(modes.wave(n), mode);
-    const double squared =
-        overlap(mode[0], mode[0]) + overlap(mode[1], mode[1]) + overlap(mode[2], mode[2]);
+    project(modes.wavevector(n), mode);
+    const double squared = inner_product(mode[0], mode[0]) + inner_product(mode[1], mode[1]) +
+                           inner_product(mode[2], mode[2]);
     return mode[wanted_axis] * std::sqrt(wanted / squared);
   }
 
   double energy() const {
     double sum = 0;
-    const int last = modes.reach[last_axis(modes)];
+    const int last = modes.cutoff[last_axis(modes)];
     for (int number = -last; number <= last; ++number) {
       for (int place = 0; place < layer_size(modes) && !is_beyond(number); ++place) {
         const Vec3<int> n = numbers_in_layer(modes, place, number);
-        sum += modes.weight(n) * wanted_square(n) / 2;
+        sum += modes.multiplicity(n) * wanted_square(n) / 2;
       }
     }
     return sum;
@@ -80,17 +83,18 @@ struct RandomVelocity {
 ModeSource regridded(std::shared_ptr<const Archive> checkpoint, int field, const Modes& from,
                      const Modes& to, double scale, double shift) {
   return [=, checkpoint = std::move(checkpoint)](int number) {
-    const int reach = from.reach[last_axis(from)];
-    if (std::abs(number) > reach) return Series();
+    const int cutoff = from.cutoff[last_axis(from)];
+    if (std::abs(number) > cutoff) return Series();
     Series saved(layer_size(from)), layer(layer_size(to));
     const std::size_t bytes = saved.size() * sizeof(saved[0]);
     checkpoint->get_share(field_name(field),
-                          {bytes * (2 * reach + 1), bytes * (number + reach), bytes}, saved.data());
+                          {bytes * (2 * cutoff + 1), bytes * (number + cutoff), bytes},
+                          saved.data());
     for (int place = 0; place < layer_size(to); ++place) {
       const Vec3<int> n = numbers_in_layer(to, place, number);
       if (!from.has(n)) continue;
-      layer[place] = saved[from.cells.z == 1 ? n.x : from.place_in_plane(n)] *
-                     turn(phase_at_first_cell(to, n) - phase_at_first_cell(from, n)) * scale;
+      layer[place] = saved[from.cells.z == 1 ? n.x : from.index_in_plane(n)] *
+                     unit_phasor(phase_at_first_cell(to, n) - phase_at_first_cell(from, n)) * scale;
       if (n == Vec3<int>{}) layer[place].real += shift;
     }
     return layer;

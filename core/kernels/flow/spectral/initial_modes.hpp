@@ -1,6 +1,6 @@
 #pragma once
 
-// Fields that are given by their modes.
+// Initial fields that are given by their modes.
 
 #include <cstdint>
 #include <functional>
@@ -13,14 +13,15 @@
 
 namespace roil::spectral {
 
-/// Gives the modes with one number along the last axis, as [y][x], or none where all are zero.
+/// Gives the modes that have this number along the last axis, as [y][x]. The result may be empty if
+/// all are zero.
 using ModeSource = std::function<Series(int number)>;
 
-/// Where a checkpoint has a field: one of the velocity's components, or from 3 on a scalar.
+/// A field's entry in a checkpoint. Fields 0 to 2 are the velocity, and the rest are scalars.
 inline std::string field_name(int field) { return "spectral/fields/" + std::to_string(field); }
 
-/// A saved field in another grid of the same box, with the modes that both have. It is multiplied
-/// by `scale`, and then `shift` is added.
+/// A saved field, moved to another grid of the same box by keeping the modes that both have. It is
+/// multiplied by `scale`, and then `shift` is added.
 ModeSource regridded(std::shared_ptr<const Archive> checkpoint, int field, const Modes& from,
                      const Modes& to, double scale, double shift);
 

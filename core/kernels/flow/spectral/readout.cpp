@@ -1,40 +1,42 @@
-// Values from modes. A field is summed along z for one layer at a time, so that reading takes
-// little memory on any grid, and a slice little time.
+// A field is summed along z for one layer at a time, so that reading takes little memory on any
+// grid, and a slice takes little time.
+
+#include "roil/flow/spectral/readout.hpp"
 
 #include <algorithm>
 #include <functional>
 
 #include "roil/device/buffer.hpp"
-#include "roil/flow/spectral/readout.hpp"
 
 namespace roil::spectral {
 namespace {
 
 constexpr int no_axis = -1;
 
-/// By the modes' numbers along an axis, from the lowest on, at a place in cells.
+/// exp(i k x) for each mode number along an axis, from the lowest on. `place` is in cells.
 Series phases(const Modes& modes, int axis, double place) {
   Series all;
-  for (int n = axis == 0 ? 0 : -modes.reach[axis]; n <= modes.reach[axis]; ++n) {
-    all.push_back(turn(2 * std::numbers::pi * n * (place - 0.5) / modes.cells[axis]));
+  for (int n = axis == 0 ? 0 : -modes.cutoff[axis]; n <= modes.cutoff[axis]; ++n) {
+    all.push_back(unit_phasor(2 * std::numbers::pi * n * (place - 0.5) / modes.cells[axis]));
   }
   return all;
 }
 
-/// The same for a derivative along z.
-Series slopes(const Modes& modes, double z) {
+/// The same along z, times i k.
+Series z_derivative_phases(const Modes& modes, double z) {
   Series all = phases(modes, 2, z);
   for (int k = 0; k < std::ssize(all); ++k)
-    all[k] = derivative(all[k], modes.unit.z * (k - modes.reach.z));
+    all[k] = derivative(all[k], modes.fundamental.z * (k - modes.cutoff.z));
   return all;
 }
 
+/// One mode of a plane, or of its derivative along `axis`.
 Complex<double> mode_of(const Modes& modes, const Series& plane, int index, int axis) {
   return axis == no_axis ? plane[index]
-                         : derivative(plane[index], modes.wave(modes.in_plane(index))[axis]);
+                         : derivative(plane[index], modes.wavevector(modes.in_plane(index))[axis]);
 }
 
-/// A region, whose layers come from transforms.
+/// The layers of a region, each of which is summed by an FFT on the host.
 class RegionLayers {
  public:
   RegionLayers(const Modes& modes, const fluid::Region& region)
@@ -59,7 +61,7 @@ class RegionLayers {
       const Vec3<int> n = modes_.in_plane(index);
       Complex<double> mode = mode_of(modes_, plane, index, axis);
       if (n.x == 0)
-        mode = mode + conjugate(mode_of(modes_, plane, modes_.place_in_plane(-n), axis));
+        mode = mode + conjugate(mode_of(modes_, plane, modes_.index_in_plane(-n), axis));
       spectrum_.data()[(n.y < 0 ? n.y + modes_.cells.y : n.y) * modes_.full_width() + n.x] =
           mode * 0.5;
     }
@@ -84,7 +86,8 @@ class RegionLayers {
   Buffer<double> layer_;
 };
 
-/// Points, of which those that follow each other at one height make a layer.
+/// A list of points, at each of which the series is summed directly. Consecutive points at the same
+/// z form a layer.
 class PointLayers {
  public:
   PointLayers(const Modes& modes, const std::vector<Vec3d>& points)
@@ -143,18 +146,19 @@ std::vector<flow::CellValues> sum_flow(Readout& flow, const Places& places) {
     };
     using Cell = flow::CellValues;
     for (int part = 0; part < 3; ++part) {
-      const Series plane = flow.collapse(Group::state, part, level);
-      const Series slope = flow.collapse(Group::state, part, slopes(modes, layers.z_of(first)));
+      const Series plane = flow.sum_along_z(Group::state, part, level);
+      const Series slope =
+          flow.sum_along_z(Group::state, part, z_derivative_phases(modes, layers.z_of(first)));
       fill(plane, no_axis, [=](Cell& cell) -> double& { return cell.velocity[part]; });
       for (int axis = 0; axis < 3; ++axis) {
         fill(axis < 2 ? plane : slope, axis < 2 ? axis : no_axis,
              [=](Cell& cell) -> double& { return cell.gradient[axis][part]; });
       }
-      fill(flow.collapse(Group::means, part, level), no_axis,
+      fill(flow.sum_along_z(Group::means, part, level), no_axis,
            [=](Cell& cell) -> double& { return cell.mean_velocity[part]; });
     }
-    fill(flow.collapse(Group::pressure, 0, level), no_axis, std::mem_fn(&Cell::pressure));
-    fill(flow.collapse(Group::means, 3, level), no_axis, std::mem_fn(&Cell::mean_pressure));
+    fill(flow.sum_along_z(Group::pressure, 0, level), no_axis, std::mem_fn(&Cell::pressure));
+    fill(flow.sum_along_z(Group::means, 3, level), no_axis, std::mem_fn(&Cell::mean_pressure));
   }
   return values;
 }
@@ -165,7 +169,7 @@ std::vector<double> sum_scalar(Readout& flow, int scalar, const Places& places) 
   std::vector<double> values(layers.size());
   for (std::int64_t first = 0; first < layers.size(); first = layers.end_of(first)) {
     const Series plane =
-        flow.collapse(Group::state, 3 + scalar, phases(flow.modes(), 2, layers.z_of(first)));
+        flow.sum_along_z(Group::state, 3 + scalar, phases(flow.modes(), 2, layers.z_of(first)));
     if (plane.empty()) continue;
     layers.sum(plane, no_axis, first,
                [&](std::int64_t place, double value) { values[place] = value; });

@@ -5,7 +5,8 @@
 
 namespace roil::spectral {
 
-/// Reads a flow from its modes, a plane at a time. At points, the series are summed exactly.
+/// Reads a flow from its modes, one plane at a time. At arbitrary points, the Fourier series are
+/// summed exactly.
 class Readout : public flow::Readout {
  public:
   std::vector<flow::CellValues> read(const fluid::Region& region) override;
@@ -20,13 +21,13 @@ class Readout : public flow::Readout {
 
   virtual const Modes& modes() const = 0;
 
-  /// The state has the velocity's components and then the scalars. The means have the velocity's
-  /// components and then the pressure.
+  /// The fields of the state are the velocity's components and then the scalars. Those of the means
+  /// are the velocity's components and then the pressure.
   enum class Group { state, pressure, means };
 
-  /// A field's modes times their weights, summed along z with these factors from the lowest number
-  /// on. It is empty where the field isn't kept, and on all ranks but the first.
-  virtual Series collapse(Group group, int field, const Series& factors) = 0;
+  /// Σ multiplicity × mode × factor over n.z, for each (n.x, n.y). `factors` start at the lowest
+  /// n.z. The result is empty if the field isn't kept, and on all ranks but the first.
+  virtual Series sum_along_z(Group group, int field, const Series& factors) = 0;
 };
 
 }  // namespace roil::spectral

@@ -1,243 +1,127 @@
 #pragma once
 
-// What is done to each mode by itself: forces, decay, and the updates of a Runge-Kutta stage.
+// Explicit Runge-Kutta steps, in which diffusion is integrated exactly by an integrating factor
+// (Rogallo, NASA TM 81315).
 
+#include "roil/flow/spectral/linear_terms.hpp"
 #include "roil/flow/spectral/operands.hpp"
 #include "roil/flow/spectral/step_error.hpp"
 
 namespace roil::spectral {
 
+/// exp(-rate time), kept as its difference from 1 so that a slow decay keeps its digits.
 template <class Real>
-struct Diffusion {
-  Real plain, hyper;
-  int order;
-
-  ROIL_INLINE Real rate(Vec3<Real> wave) const {
-    Real power = hyper;
-    for (int k = 0; k < order; ++k) power *= norm_squared(wave);
-    return plain * norm_squared(wave) + power;
-  }
-};
-
-/// A factor of decay, kept as its distance from one so that a slow decay keeps its digits.
-template <class Real>
-struct Decay {
+struct IntegratingFactor {
   Real change;
 
-  ROIL_INLINE Decay(Real rate, Real time) : change(time == 0 ? 0 : std::expm1(-rate * time)) {}
+  ROIL_INLINE IntegratingFactor(Real rate, Real time)
+      : change(time == 0 ? 0 : std::expm1(-rate * time)) {}
   ROIL_INLINE Complex<Real> operator()(Complex<Real> mode) const { return mode + mode * change; }
 };
 
-/// All that drives the fields, but for their products and the pressure.
-template <class Real>
-struct Forces {
-  HeldModes held;
-  /// What the deck prescribes for each field. Null where it prescribes nothing.
-  Fields<Real> given;
-  Vec3<Real> acceleration, buoyancy;
-  bool is_buoyant;
-  Real power, lowest_squared, highest_squared;
-  /// Twice the energy in the band.
-  const double* band_squares;
-
-  ROIL_INLINE bool is_in_band(Vec3<int> n) const {
-    const Real squared = norm_squared(held.modes.wave<Real>(n));
-    return squared > 0 && squared >= lowest_squared && squared <= highest_squared;
-  }
-
-  ROIL_INLINE Complex<Real> on(int field, int index, Vec3<int> n, Fields<Real> state) const {
-    Complex<Real> sum = given.data ? given(field, index) : Complex<Real>{};
-    if (field >= 3) return sum;
-    if (n.x == 0 && n.y == 0 && n.z == 0) sum.real += acceleration[field];
-    if (is_buoyant) sum = sum + state(3, index) * buoyancy[field];
-    if (power > 0 && is_in_band(n)) sum = sum + state(field, index) * Real(power / *band_squares);
-    return sum;
-  }
-};
-
-template <class Real>
-struct SumBand {
-  Forces<Real> forces;
-  Fields<Real> state;
-  int first;
-
-  ROIL_HD void operator()(int index, double& sum) const {
-    index += first;
-    const Vec3<int> n = forces.held.numbers(index);
-    if (!forces.is_in_band(n)) return;
-    for (int axis = 0; axis < 3; ++axis)
-      sum += forces.held.modes.weight(n) * overlap(state(axis, index), state(axis, index));
-  }
-};
-
-/// A stage of a scheme in which each takes only the one before it. Times are from the step's start.
+/// One stage of a scheme in which each stage depends only on the one before it. Times count from
+/// the step's start, and the weight includes the step's length.
 struct Stage {
   double time, weight, next_time;
   bool is_first, is_last;
-  /// Of the scheme's stages.
+  /// The number of stages in the scheme.
   int count;
 };
 
-/// Ends a stage for the velocity, if `Count` is 3, or for one scalar. Diffusion is integrated
-/// exactly, by its factor of decay (Rogallo, NASA TM 81315).
+/// Heun's scheme of third order, or the classical one of fourth order. In both, no stage goes back
+/// in time, which would turn the integrating factor's decay into growth.
+inline Stage stage_of(int stages, int index, double step) {
+  constexpr double times[2][5] = {{0, 1.0 / 3, 2.0 / 3, 1}, {0, 0.5, 0.5, 1, 1}};
+  constexpr double weights[2][4] = {{0.25, 0, 0.75}, {1.0 / 6, 1.0 / 3, 1.0 / 3, 1.0 / 6}};
+  return {times[stages - 3][index] * step,
+          weights[stages - 3][index] * step,
+          times[stages - 3][index + 1] * step,
+          index == 0,
+          index + 1 == stages,
+          stages};
+}
+
+/// Adds a stage's right-hand side to `sum`, and prepares the next stage's input. `Count` is 3 for
+/// the velocity, and 1 for a scalar.
 template <class Real, int Count>
-struct Update {
-  Forces<Real> forces;
+struct UpdateStage {
+  Forcing<Real> forcing;
   Diffusion<Real> diffusion;
   int first_field;
   Real step;
   Stage stage;
   /// `input` is `state` in the first stage, and `next` in the others. The last stage leaves its
   /// result in `sum`, so that the step can still be refused.
-  Fields<Real> input, state, sum, next;
-  Transformed<Real> products;
+  ModeFields<Real> input, state, sum, next;
+  TransformedModes<Real> products;
 
   ROIL_HD void operator()(int index) const { update(index, nullptr); }
-  /// For the last stage.
+  /// For the last stage, if its error is wanted.
   ROIL_HD void operator()(int index, StepError& error) const { update(index, &error); }
 
   ROIL_INLINE void update(int index, StepError* error) const {
-    const Vec3<int> n = forces.held.numbers(index);
-    const Vec3<Real> wave = forces.held.modes.template wave<Real>(n);
-    // All is read before anything is written, so that the reads wait together.
-    Complex<Real> gain[Count]{}, before[Count]{}, start[Count]{}, given[Count]{}, total[Count];
+    const Vec3<int> n = forcing.local.numbers(index);
+    const Vec3<Real> wave = forcing.local.modes.template wavevector<Real>(n);
+    // All loads come before the first store, so that they are in flight together.
+    Complex<Real> rhs[Count]{}, partial[Count]{}, start[Count]{}, last_input[Count]{}, total[Count];
     for (int k = 0; k < Count; ++k) {
-      if (k <= forces.held.axis()) gain[k] = products(k, n);
+      if (k <= forcing.local.axis()) rhs[k] = products(k, n);
       if (!stage.is_last || error) start[k] = state(first_field + k, index);
-      if (!stage.is_first) before[k] = sum(first_field + k, index);
-      if (error) given[k] = input(first_field + k, index);
+      if (!stage.is_first) partial[k] = sum(first_field + k, index);
+      if (error) last_input[k] = input(first_field + k, index);
     }
-    double gain_squared = 0;
+    double rhs_squared = 0;
     for (int k = 0; k < Count; ++k) {
-      const Complex<Real> force = forces.on(first_field + k, index, n, input);
-      if (error) gain_squared += overlap(gain[k], gain[k]) + overlap(force, force);
-      gain[k] = gain[k] + force;
+      const Complex<Real> force = forcing.on(first_field + k, index, n, input);
+      if (error) rhs_squared += inner_product(rhs[k], rhs[k]) + inner_product(force, force);
+      rhs[k] = rhs[k] + force;
     }
-    if constexpr (Count == 3) project(wave, gain);
+    if constexpr (Count == 3) project(wave, rhs);
 
-    const Real rate = diffusion.rate(wave), now = stage.time, then = stage.next_time;
-    const Decay<Real> to_end(rate, step - now);
+    const Real rate = diffusion.rate(wave), now = stage.time, later = stage.next_time;
+    const IntegratingFactor<Real> to_end(rate, step - now);
     for (int k = 0; k < Count; ++k)
       total[k] =
-          (stage.is_first ? to_end(start[k]) : before[k]) + to_end(gain[k]) * Real(stage.weight);
+          (stage.is_first ? to_end(start[k]) : partial[k]) + to_end(rhs[k]) * Real(stage.weight);
     if (stage.is_last) {
-      // The band's force would amplify the divergence that rounding leaves.
+      // The forced band would amplify the divergence that rounding leaves.
       if constexpr (Count == 3) project(wave, total);
       for (int k = 0; k < Count; ++k) sum(first_field + k, index) = total[k];
       if (!error) return;
-      const Decay<Real> whole(rate, step);
-      double result = 0, moved = 0, gap = 0;
+      const IntegratingFactor<Real> over_step(rate, step);
+      double result = 0, changed = 0, difference = 0;
       for (int k = 0; k < Count; ++k) {
-        // The result of second order is RK4's last input, or RK3's with the weights -1/2 and 3/2.
-        const Complex<Real> idle = whole(start[k]), own = total[k] - idle;
-        Complex<Real> rough = to_end(given[k]) - idle;
-        if (stage.count == 3) rough = rough * Real(2.25) - (before[k] - idle) * Real(2);
-        result += overlap(total[k], total[k]);
-        moved += overlap(own, own);
-        gap += overlap(own - rough, own - rough);
+        // The embedded result is RK4's last input, or for RK3 its first two stages with the weights
+        // -1/2 and 3/2.
+        const Complex<Real> decayed = over_step(start[k]), change = total[k] - decayed;
+        Complex<Real> embedded_change = to_end(last_input[k]) - decayed;
+        if (stage.count == 3)
+          embedded_change = embedded_change * Real(2.25) - (partial[k] - decayed) * Real(2);
+        result += inner_product(total[k], total[k]);
+        changed += inner_product(change, change);
+        difference += inner_product(change - embedded_change, change - embedded_change);
       }
-      error->add<Real>(stage.count, forces.held.modes.weight(n), result, gain_squared, moved, gap);
+      error->add<Real>(stage.count, forcing.local.modes.multiplicity(n), result, rhs_squared,
+                       changed, difference);
       return;
     }
-    const Decay<Real> from_start(rate, then), from_now(rate, then - now);
+    const IntegratingFactor<Real> from_start(rate, later), from_now(rate, later - now);
     for (int k = 0; k < Count; ++k) {
       sum(first_field + k, index) = total[k];
-      next(first_field + k, index) = from_start(start[k]) + from_now(gain[k]) * then;
+      next(first_field + k, index) = from_start(start[k]) + from_now(rhs[k]) * later;
     }
   }
 };
 
 template <class Real>
-struct Project {
-  HeldModes held;
-  Fields<Real> state;
+struct ProjectModes {
+  LocalModes local;
+  ModeFields<Real> state;
 
   ROIL_HD void operator()(int index) const {
     Complex<Real> u[3] = {state(0, index), state(1, index), state(2, index)};
-    project(held.modes.wave<Real>(held.numbers(index)), u);
+    project(local.modes.wavevector<Real>(local.numbers(index)), u);
     for (int axis = 0; axis < 3; ++axis) state(axis, index) = u[axis];
-  }
-};
-
-/// The gradient of its sum with the kinetic energy is what projection removes.
-template <class Real>
-struct FindPressure {
-  Forces<Real> forces;
-  Fields<Real> state;
-  Transformed<Real> products, energy;
-  Complex<Real>* pressure;
-
-  ROIL_HD void operator()(int index) const {
-    const Vec3<int> n = forces.held.numbers(index);
-    const Vec3<Real> wave = forces.held.modes.template wave<Real>(n);
-    Complex<Real> gain[3]{};
-    for (int axis = 0; axis <= forces.held.axis(); ++axis)
-      gain[axis] = products(axis, n) + forces.on(axis, index, n, state);
-    const Real squared = norm_squared(wave);
-    pressure[index] =
-        squared == 0 ? Complex<Real>{} : derivative(along(wave, gain), -1 / squared) - energy(0, n);
-  }
-};
-
-template <class Real>
-struct AddToMeans {
-  Fields<Real> state, means;
-  const Complex<Real>* pressure;
-  Real share;
-
-  ROIL_HD void operator()(int index) const {
-    for (int k = 0; k < 4; ++k) {
-      const Complex<Real> now = k < 3 ? state(k, index) : pressure[index];
-      means(k, index) = means(k, index) + (now - means(k, index)) * share;
-    }
-  }
-};
-
-/// Takes a state from the earlier one, or else puts it in its place.
-template <class Real>
-struct CompareModes {
-  Fields<Real> state, earlier;
-  int fields;
-  bool subtracts;
-
-  ROIL_HD void operator()(int index) const {
-    for (int k = 0; k < fields; ++k)
-      earlier(k, index) = subtracts ? earlier(k, index) - state(k, index) : state(k, index);
-  }
-};
-
-/// Means over the box, for the sum over some fields of each one's square, of what diffusion and
-/// the forces do to half of that, and of the square of its gradient.
-struct Budget {
-  double squares, loss, gain, gradient_squares, divergence_squared;
-  /// Of the first field itself.
-  double mean;
-};
-
-template <class Real>
-struct SumBudget {
-  Forces<Real> forces;
-  Diffusion<Real> diffusion;
-  Fields<Real> state;
-  int first_field, count;
-
-  ROIL_HD void operator()(int index, Budget& sums) const {
-    const Vec3<int> n = forces.held.numbers(index);
-    const Vec3<Real> wave = forces.held.modes.template wave<Real>(n);
-    Complex<Real> own[3]{};
-    double squares = 0;
-    for (int k = 0; k < count; ++k) {
-      own[k] = state(first_field + k, index);
-      squares += forces.held.modes.weight(n) * overlap(own[k], own[k]);
-      sums.gain += forces.held.modes.weight(n) *
-                   overlap(own[k], forces.on(first_field + k, index, n, state));
-    }
-    if (n == Vec3<int>{}) sums.mean += own[0].real;
-    sums.squares += squares;
-    sums.loss += squares * diffusion.rate(wave);
-    sums.gradient_squares += squares * norm_squared(wave);
-    sums.divergence_squared +=
-        forces.held.modes.weight(n) * overlap(along(wave, own), along(wave, own));
   }
 };
 

@@ -1,5 +1,7 @@
 #pragma once
 
+// The transposition between columns and layers, which is all that ranks exchange in a transform.
+
 #include <vector>
 
 #include "roil/device/parallel_for.hpp"
@@ -9,81 +11,84 @@
 
 namespace roil::spectral {
 
-/// The first and the number of the columns that one rank holds.
-struct Holding {
+/// The columns that one rank holds.
+struct ColumnRange {
   int first, count;
 };
 
-/// Between some layers with all columns, and a parcel that has each rank's columns by themselves.
+/// Copies between a chunk of layers with all columns, and a message in which each rank's columns
+/// are contiguous.
 template <class Real>
-struct Repack {
-  const Holding* by_column;
-  int columns, room;
-  Complex<Real>*layers, *parcel;
+struct RepackColumns {
+  /// For each column, the range of the rank that holds it.
+  const ColumnRange* by_column;
+  int columns, max_layers;
+  Complex<Real>*layers, *message;
   bool unpacks;
 
   ROIL_HD void operator()(int place) const {
     const int line = place / columns, column = place - line * columns;
     const auto [first, count] = by_column[column];
-    Complex<Real>& packed = parcel[3 * room * first + line * count + column - first];
+    Complex<Real>& packed = message[3 * max_layers * first + line * count + column - first];
     (unpacks ? layers[place] : packed) = unpacks ? packed : layers[place];
   }
 };
 
-/// Bundles hold a rank's columns in all layers. They lend out its layers with all columns, a few at
-/// a time. While those are worked on, the next are on their way from the other ranks, and the last
-/// on their way back.
+/// Owns pencil arrays, which hold this rank's columns in all layers, and presents them as this
+/// rank's layers with all columns, a chunk at a time. While one chunk is worked on, the next is on
+/// its way from the other ranks, and the last on its way back.
 template <class Real>
-class Bundles {
+class Transposer {
   using Mode = Complex<Real>;
 
  public:
-  /// Bundles, by their numbers.
+  /// Pencil arrays, by their indices.
   struct Range {
     int first, end;
   };
 
   struct Chunk {
-    /// Among this rank's layers.
+    /// `first` counts among this rank's layers.
     int first, layers;
     Mode* data;
-    std::int64_t bundle_size;
+    std::int64_t array_size;
 
-    Mode* of(int bundle) const { return data + bundle * bundle_size; }
+    Mode* of(int array) const { return data + array * array_size; }
   };
 
-  /// `room` is the most layers in a chunk, and is the same on all ranks.
-  Bundles(Stream& stream, const HeldModes& held, int count, int room)
+  /// `max_layers` is the most in a chunk, and must be the same on all ranks.
+  Transposer(Stream& stream, const LocalModes& local, int count, int max_layers)
       : stream_(stream),
         ranks_(stream.device().ranks()),
-        held_(held),
-        room_(room),
-        bundle_size_(std::int64_t{3} * held.layers() * held.columns),
-        chunk_size_(3 * room * held.all_columns()),
-        memory_(stream, count * bundle_size_),
+        local_(local),
+        max_layers_(max_layers),
+        array_size_(std::int64_t{3} * local.layers() * local.columns),
+        chunk_size_(3 * max_layers * local.all_columns()),
+        memory_(stream, count * array_size_),
         exchange_(stream) {
     if (ranks_.size() == 1) return;
-    std::vector<Holding> by_column;
+    std::vector<ColumnRange> by_column;
     for (int rank = 0; rank < ranks_.size(); ++rank) {
-      const HeldModes other(held.modes, rank, ranks_.size());
-      holdings_.push_back({other.first_column, other.columns});
-      by_column.insert(by_column.end(), other.columns, holdings_.back());
+      const LocalModes other(local.modes, rank, ranks_.size());
+      rank_columns_.push_back({other.first_column, other.columns});
+      by_column.insert(by_column.end(), other.columns, rank_columns_.back());
     }
     by_column_ = Buffer(stream, by_column);
-    for (Buffer<Mode>* buffer : {&layers_, &parcels_[0], &parcels_[1]})
+    for (Buffer<Mode>* buffer : {&layers_, &messages_[0], &messages_[1]})
       *buffer = Buffer<Mode>(stream, count * chunk_size_);
   }
 
-  Mode* operator[](int bundle) const { return memory_.data() + bundle * bundle_size_; }
+  Mode* operator[](int array) const { return memory_.data() + array * array_size_; }
 
-  /// Calls `work(chunk)` for all of this rank's layers.
+  /// Calls `work(chunk)` for all of this rank's layers. Only the arrays in `read` are fetched, and
+  /// only those in `written` are sent back.
   template <class Work>
   void each_chunk(Range read, Range written, Work work) {
-    const int rounds = ceil_div(ceil_div(held_.layers(), ranks_.size()), room_);
+    const int rounds = ceil_div(ceil_div(local_.layers(), ranks_.size()), max_layers_);
     if (ranks_.size() == 1) {
       for (int round = 0; round < rounds; ++round) {
-        work(Chunk{round * room_, layers_in(0, round), memory_.data() + round * chunk_size_,
-                   bundle_size_});
+        work(Chunk{round * max_layers_, layers_in(0, round), memory_.data() + round * chunk_size_,
+                   array_size_});
       }
       return;
     }
@@ -93,7 +98,7 @@ class Bundles {
       exchange_.mark();
       if (const int layers = layers_in(ranks_.rank(), round); layers > 0) {
         repack(round, read, true);
-        work(Chunk{round * room_, layers, layers_.data(), chunk_size_});
+        work(Chunk{round * max_layers_, layers, layers_.data(), chunk_size_});
         repack(round, written, false);
       }
       if (round > 0) exchange(round - 1, written, false);
@@ -103,39 +108,40 @@ class Bundles {
 
  private:
   int first_layer(int rank, int round = 0) const {
-    return fluid::start_of_part(held_.layers(), rank, ranks_.size()) + round * room_;
+    return fluid::start_of_part(local_.layers(), rank, ranks_.size()) + round * max_layers_;
   }
   int layers_in(int rank, int round) const {
-    return std::clamp(first_layer(rank + 1) - first_layer(rank, round), 0, room_);
+    return std::clamp(first_layer(rank + 1) - first_layer(rank, round), 0, max_layers_);
   }
-  Mode* parcel(int round, int bundle) const {
-    return parcels_[round % 2].data() + bundle * chunk_size_;
+  Mode* message(int round, int array) const {
+    return messages_[round % 2].data() + array * chunk_size_;
   }
 
   void repack(int round, Range range, bool unpacks) {
-    for (int bundle = range.first; bundle < range.end; ++bundle) {
-      parallel_for(
-          stream_, "repack", 3 * layers_in(ranks_.rank(), round) * held_.all_columns(),
-          Repack<Real>{by_column_.data(), held_.all_columns(), room_,
-                       layers_.data() + bundle * chunk_size_, parcel(round, bundle), unpacks});
+    for (int array = range.first; array < range.end; ++array) {
+      parallel_for(stream_, "repack", 3 * layers_in(ranks_.rank(), round) * local_.all_columns(),
+                   RepackColumns<Real>{by_column_.data(), local_.all_columns(), max_layers_,
+                                       layers_.data() + array * chunk_size_, message(round, array),
+                                       unpacks});
     }
   }
 
   void exchange(int round, Range range, bool fetches) {
     BufferExchange::Messages sent, received;
-    for (int bundle = range.first; bundle < range.end; ++bundle) {
+    for (int array = range.first; array < range.end; ++array) {
       for (int rank = 0; rank < ranks_.size(); ++rank) {
-        const auto [first, count] = holdings_[rank];
+        const auto [first, count] = rank_columns_[rank];
         Communicator::Message from{
-            rank, (*this)[bundle] + std::int64_t{3} * first_layer(rank, round) * held_.columns,
-            3 * sizeof(Mode) * layers_in(rank, round) * held_.columns};
-        Communicator::Message to{rank, parcel(round, bundle) + 3 * room_ * first,
+            rank, (*this)[array] + std::int64_t{3} * first_layer(rank, round) * local_.columns,
+            3 * sizeof(Mode) * layers_in(rank, round) * local_.columns};
+        Communicator::Message to{rank, message(round, array) + 3 * max_layers_ * first,
                                  3 * sizeof(Mode) * layers_in(ranks_.rank(), round) * count};
         if (!fetches) std::swap(from, to);
         if (rank == ranks_.rank()) {
           stream_.copy(to.data, from.data, to.bytes);
         } else {
-          sent.push_back(from), received.push_back(to);
+          sent.push_back(from);
+          received.push_back(to);
         }
       }
     }
@@ -144,12 +150,12 @@ class Bundles {
 
   Stream& stream_;
   const Communicator& ranks_;
-  HeldModes held_;
-  int room_;
-  std::int64_t bundle_size_, chunk_size_;
-  Buffer<Mode> memory_, layers_, parcels_[2];
-  std::vector<Holding> holdings_;
-  Buffer<Holding> by_column_;
+  LocalModes local_;
+  int max_layers_;
+  std::int64_t array_size_, chunk_size_;
+  Buffer<Mode> memory_, layers_, messages_[2];
+  std::vector<ColumnRange> rank_columns_;
+  Buffer<ColumnRange> by_column_;
   BufferExchange exchange_;
 };
 
