@@ -14,7 +14,7 @@ using namespace deck;
 
 Key solver_key() {
   const std::vector<Key> lattice = {
-      choice("collision", {"bgk", "trt", "cumulant", "regularized"}, "the collision operator")
+      choice("collision", lbm::collision_names(), "the collision operator")
           .about("Use `trt` for laminar flow, `cumulant` for high Reynolds numbers, and "
                  "`regularized` for speed and memory.")
           .by_default("trt"),
@@ -131,7 +131,7 @@ Key domain_key() {
                   .about("Two numbers make a flat flow, in which every point and vector has two "
                          "values too. The lattice's cells must come out as cubes.")
                   .positive()
-                  .at_most(lbm::most_cells_along_axis)));
+                  .at_most(lbm::max_cells_per_axis)));
   return key;
 }
 

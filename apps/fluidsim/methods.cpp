@@ -1,8 +1,10 @@
 #include "roil/fluidsim/methods.hpp"
 
-#include <map>
+#include <algorithm>
 
 #include <fmt/core.h>
+
+#include "roil/flow/lbm/collisions/collision.hpp"
 
 namespace roil::fluidsim {
 namespace {
@@ -11,27 +13,16 @@ using deck::Node;
 using driver::Methods;
 
 void describe_lattice(const Node& deck, Methods& methods) {
-  static const std::map<std::string, std::pair<const char*, const char*>> collisions = {
-      {"bgk",
-       {"the BGK collision",
-        "Y. H. Qian, D. d'Humières and P. Lallemand, Europhys. Lett. 17, 479 (1992)"}},
-      {"trt",
-       {"two relaxation times",
-        "I. Ginzburg, F. Verhaeghe and D. d'Humières, Commun. Comput. Phys. 3, 427 (2008)"}},
-      {"cumulant",
-       {"the cumulant collision", "M. Geier et al., Comput. Math. Appl. 70, 507 (2015)"}},
-      {"regularized",
-       {"the regularised collision",
-        "J. Latt and B. Chopard, Math. Comput. Simul. 72, 165 (2006)"}}};
   const Node& solver = deck["solver"];
-  const auto found = collisions.find(solver["collision"].text);
+  const std::span<const lbm::Collision> collisions = lbm::collisions();
+  const auto found = std::ranges::find(collisions, solver["collision"].text, &lbm::Collision::name);
   if (found == collisions.end()) return;
   const std::string equilibrium =
       methods.cite("X. He and L.-S. Luo, J. Stat. Phys. 88, 927 (1997)");
   methods.say(
       fmt::format("The solver was the lattice Boltzmann method, with an incompressible equilibrium "
                   "{} and {} {}{}.",
-                  equilibrium, found->second.first, methods.cite(found->second.second),
+                  equilibrium, found->description, methods.cite(std::string(found->citation)),
                   solver["mach"] ? ", at a Mach number of " + solver["mach"].text : ""));
   if (const Node& constant = solver["subgrid.constant"]) {
     methods.say(fmt::format("Smagorinsky's model {} had a constant of {}.",

@@ -138,7 +138,7 @@ class SpectralSimulation : public FlowSimulation {
   std::vector<std::string> warnings() const override { return setup.warnings; }
 
   std::int64_t state_bytes() const override {
-    const std::int64_t fields = (3 + std::ssize(setup.scalars)) * (1 + setup.flow.watches_change);
+    const std::int64_t fields = (3 + std::ssize(setup.scalars)) * (1 + setup.flow.tracks_change);
     std::int64_t bytes = (fields + 4 * setup.flow.keeps_means) * 16 * modes_of(setup).size();
     for (const flow::Tracers& set : setup.flow.tracers)
       bytes += std::ssize(set.positions) * std::int64_t{sizeof(flow::Readout::Tracer)};

@@ -4,7 +4,7 @@
 
 namespace roil::testing {
 
-lbm::Settings periodic_flow(Vec3<int> cells, lbm::Collision collision, double viscosity) {
+lbm::Settings periodic_flow(Vec3<int> cells, const lbm::Collision& collision, double viscosity) {
   return {{.grid = {cells, {true, true, true}, cells.z == 1}, .viscosity = viscosity}, collision};
 }
 
@@ -18,7 +18,7 @@ lbm::Motion steady(Vec3d velocity) {
   return {[=](Vec3d /*point*/, double /*step*/) { return velocity; }};
 }
 
-lbm::Settings tunnel(Vec3<int> cells, lbm::Collision collision) {
+lbm::Settings tunnel(Vec3<int> cells, const lbm::Collision& collision) {
   using Type = lbm::Face::Type;
   lbm::Settings settings = periodic_flow(cells, collision, 0.03);
   const lbm::Motion gusts{[](Vec3d /*point*/, double step) {
@@ -33,7 +33,7 @@ lbm::Settings tunnel(Vec3<int> cells, lbm::Collision collision) {
                         return cross(Vec3d{0, 0, 0.005}, point - centre);
                       }},
                       centre}};
-  settings.subgrid = 0.15;
+  settings.smagorinsky_constant = 0.15;
   settings.ramp_steps = 40;
   settings.scalars = {{.diffusivity = 0.02,
                        .initial = [](Vec3d /*point*/, double /*step*/) { return 0.0; },
@@ -44,12 +44,12 @@ lbm::Settings tunnel(Vec3<int> cells, lbm::Collision collision) {
                        .on_faces = {2.0}}};
   settings.buoyancy = {{0, 1e-4, 0}, 0};
   settings.tracers = {{{{2, 3, 0.5}, {cells.x - 1.5, 9, 0.5}}, 5, {0, -1e-4, 0}}};
-  settings.keeps_means = settings.watches_change = true;
+  settings.keeps_means = settings.tracks_change = true;
   return settings;
 }
 
-std::unique_ptr<lbm::Engine> after(std::int64_t steps, Device& device,
-                                   const lbm::Settings& settings, lbm::Storage storage) {
+std::unique_ptr<lbm::Engine> engine_after(std::int64_t steps, Device& device,
+                                          const lbm::Settings& settings, lbm::Storage storage) {
   auto engine = lbm::Engine::create(device, settings, storage);
   engine->start();
   engine->advance(steps);

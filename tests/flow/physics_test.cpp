@@ -1,3 +1,6 @@
+// Flows with known solutions. Most run with every registered collision, so a new one is tested by
+// its registration.
+
 #include <numbers>
 
 #include "flow/flows.hpp"
@@ -26,7 +29,7 @@ double viscosity_ratio(Device& device, lbm::Settings settings, Vec3d waves, int 
   settings.initial_velocity = [=](Vec3d point, double /*step*/) {
     return amplitude * std::sin(dot(k, point));
   };
-  const auto engine = after(0, device, settings, storage);
+  const auto engine = engine_after(0, device, settings, storage);
   const double before = engine->totals().kinetic_energy;
   engine->advance(steps);
   return std::log(before / engine->totals().kinetic_energy) /
@@ -34,7 +37,7 @@ double viscosity_ratio(Device& device, lbm::Settings settings, Vec3d waves, int 
 }
 
 TEST_P(Flows, AnObliqueShearWaveDecaysAtItsRate) {
-  for_each_lattice(36, [&](Collision collision, int layers) {
+  for_each_scheme(36, [&](const Collision& collision, int layers) {
     const auto settings = periodic_flow({37, 34, layers}, collision, 0.05);
     EXPECT_NEAR(viscosity_ratio(device(), settings, {1, 1, layers > 1 ? 1.0 : 0}, 101,
                                 lbm::Storage::single),
@@ -44,14 +47,14 @@ TEST_P(Flows, AnObliqueShearWaveDecaysAtItsRate) {
 
 /// Random rounding scatters the result by about 0.25% on a grid as small as this.
 TEST_P(Flows, HalfPrecisionKeepsASmallViscosity) {
-  for_each_lattice(16, [&](Collision collision, int layers) {
+  for_each_scheme(16, [&](const Collision& collision, int layers) {
     const auto settings = periodic_flow({32, 128 / layers, layers}, collision, 0.001);
     EXPECT_NEAR(viscosity_ratio(device(), settings, {1, 0, 0}, 2500, lbm::Storage::half), 1, 0.01);
   });
 }
 
 TEST_P(Flows, TaylorGreenVorticesStartWithTheirPressureAndMakeNoSound) {
-  for_each_lattice(2, [&](Collision collision, int layers) {
+  for_each_scheme(2, [&](const Collision& collision, int layers) {
     constexpr double speed = 0.03, k = 2 * std::numbers::pi / 48, viscosity = 0.01;
     auto settings = periodic_flow({48, 48, layers}, collision, viscosity);
     settings.initial_velocity = [=](Vec3d p, double /*step*/) {
@@ -59,7 +62,7 @@ TEST_P(Flows, TaylorGreenVorticesStartWithTheirPressureAndMakeNoSound) {
                    0} *
              speed;
     };
-    const auto engine = after(0, device(), settings);
+    const auto engine = engine_after(0, device(), settings);
     for (int step = 0; step < 60; step += 7, engine->advance(7)) {
       const double expected =
           speed * speed / 2 * std::cos(k) * std::exp(-4 * viscosity * k * k * step);
@@ -72,7 +75,7 @@ TEST_P(Flows, TaylorGreenVorticesStartWithTheirPressureAndMakeNoSound) {
 }
 
 TEST_P(Flows, AForceAndAMovingWallDriveAParabolaAcrossEachAxis) {
-  for_each_lattice(3, [&](Collision collision, int layers) {
+  for_each_scheme(3, [&](const Collision& collision, int layers) {
     for (int axis = 0; axis < (layers > 1 ? 3 : 2); ++axis) {
       constexpr double width = 16, viscosity = 0.1, force = 3e-5, speed = 0.01;
       Vec3<int> cells{3, 3, layers};
@@ -82,12 +85,12 @@ TEST_P(Flows, AForceAndAMovingWallDriveAParabolaAcrossEachAxis) {
       auto settings = periodic_flow(cells, collision, viscosity);
       settings.acceleration = along * force;
       set_faces(settings, axis, {FaceType::wall}, {FaceType::wall, steady(along * speed)});
-      const auto values = all_cells(*after(4001, device(), settings), settings);
+      const auto values = all_cells(*engine_after(4001, device(), settings), settings);
       for (int index = 0; index < settings.grid.size(); ++index) {
         const double y = settings.grid.cell(index)[axis] + 0.5;
         const double exact = force / (2 * viscosity) * y * (width - y) + speed * y / width;
         ASSERT_LT(norm(values[index].velocity - along * exact),
-                  collision == Collision::trt ? 1e-8 : 3e-5)
+                  collision.name == "trt" ? 1e-8 : 3e-5)
             << axis;
       }
     }
@@ -95,7 +98,7 @@ TEST_P(Flows, AForceAndAMovingWallDriveAParabolaAcrossEachAxis) {
 }
 
 TEST_P(Flows, ASlipFaceIsAPlaneOfSymmetry) {
-  for_each_lattice(3, [&](Collision collision, int layers) {
+  for_each_scheme(3, [&](const Collision& collision, int layers) {
     const auto channel = [&](int width, FaceType top) {
       auto settings = periodic_flow({13, width, layers}, collision, 0.03);
       const lbm::Motion jet{[](Vec3d p, double /*step*/) {
@@ -103,7 +106,7 @@ TEST_P(Flows, ASlipFaceIsAPlaneOfSymmetry) {
       }};
       set_faces(settings, 0, {FaceType::inlet, jet}, {FaceType::outlet});
       set_faces(settings, 1, {FaceType::wall}, {top});
-      return after(151, device(), settings)->read(fluid::Region{{}, {13, 8, layers}});
+      return engine_after(151, device(), settings)->read(fluid::Region{{}, {13, 8, layers}});
     };
     const auto whole = channel(16, FaceType::wall), half = channel(8, FaceType::slip);
     for (std::size_t k = 0; k < half.size(); ++k)
@@ -112,7 +115,7 @@ TEST_P(Flows, ASlipFaceIsAPlaneOfSymmetry) {
 }
 
 TEST_P(Flows, AChannelCarriesItsInflowToTheOutletsPressure) {
-  for_each_lattice(2, [&](Collision collision, int layers) {
+  for_each_scheme(2, [&](const Collision& collision, int layers) {
     constexpr double viscosity = 0.05, curvature = 2e-4, pressure = 2e-3;
     auto settings = periodic_flow({41, 16, layers}, collision, viscosity);
     const auto profile = [](Vec3d p, double /*step*/) {
@@ -121,7 +124,7 @@ TEST_P(Flows, AChannelCarriesItsInflowToTheOutletsPressure) {
     set_faces(settings, 0, {FaceType::inlet, {profile}}, {FaceType::outlet, {}, pressure});
     set_faces(settings, 1, {FaceType::wall}, {FaceType::wall});
     settings.ramp_steps = 500;
-    const auto engine = after(4000, device(), settings);
+    const auto engine = engine_after(4000, device(), settings);
     const double drop = 2 * curvature * viscosity;
     for (const Vec3<int> cell : {Vec3<int>{10, 8, 0}, {30, 3, 0}, {40, 8, 0}, {40, 1, 0}}) {
       const lbm::CellValues found = at(*engine, cell);
@@ -133,13 +136,13 @@ TEST_P(Flows, AChannelCarriesItsInflowToTheOutletsPressure) {
 }
 
 TEST_P(Flows, AnAbsorbingOutletLetsSoundOut) {
-  for_each_lattice(2, [&](Collision collision, int layers) {
+  for_each_scheme(2, [&](const Collision& collision, int layers) {
     constexpr double speed = 0.02;
     auto settings = periodic_flow({100, 2, layers}, collision, 0.002);
     set_faces(settings, 0, {FaceType::inlet, steady({speed, 0, 0})}, {FaceType::outlet, {}, 0, 10});
     // The start sends a long wave as strong as the flow. Sound crosses eight times in 1,400 steps.
     settings.ramp_steps = 150;
-    for (const auto& cell : all_cells(*after(1400, device(), settings), settings)) {
+    for (const auto& cell : all_cells(*engine_after(1400, device(), settings), settings)) {
       ASSERT_NEAR(cell.velocity.x, speed, 0.02 * speed);
     }
   });
@@ -148,14 +151,14 @@ TEST_P(Flows, AnAbsorbingOutletLetsSoundOut) {
 TEST_P(Flows, ABodyFadesIntoTheInitialFlowAndItsForceDoesNotFlicker) {
   for (const double ramp : {0, 500}) {
     const Vec3d stream{0.05, 0, 0};
-    auto settings = periodic_flow({64, 24, 1}, Collision::cumulant, 0.03);
+    auto settings = periodic_flow({64, 24, 1}, lbm::find_collision("cumulant"), 0.03);
     set_faces(settings, 0, {FaceType::inlet, steady(stream)}, {FaceType::outlet, {}, 0, 6});
     settings.initial_velocity = steady(stream).velocity;
     settings.placement =
         fluid::voxelize(settings.grid, {{fluid::Box::between({20, 9, -1}, {25, 15, 2})}});
     settings.bodies.resize(1);
     settings.ramp_steps = ramp;
-    const auto engine = after(5, device(), settings);
+    const auto engine = engine_after(5, device(), settings);
     const auto drag_after = [&](int steps) {
       engine->advance(steps);
       return engine->totals().loads[0].force.x;
@@ -169,51 +172,51 @@ TEST_P(Flows, ABodyFadesIntoTheInitialFlowAndItsForceDoesNotFlicker) {
 TEST_P(Flows, ABodyFadesInStablyWhereverItsWallsLie) {
   for (const double rear : {25.125, 25.375, 25.625, 25.875}) {
     const Vec3d stream{0.085, 0, 0};
-    auto settings = periodic_flow({48, 32, 1}, Collision::regularized, 1e-5);
+    auto settings = periodic_flow({48, 32, 1}, lbm::find_collision("regularized"), 1e-5);
     set_faces(settings, 0, {FaceType::inlet, steady(stream)}, {FaceType::outlet, {}, 0, 6});
-    settings.subgrid = 0.1;
+    settings.smagorinsky_constant = 0.1;
     settings.initial_velocity = steady(stream).velocity;
     settings.placement =
         fluid::voxelize(settings.grid, {{fluid::Box::between({12, 9, -1}, {rear, 23, 2})}});
     settings.bodies.resize(1);
     settings.ramp_steps = 30000;
-    EXPECT_LT(after(3000, device(), settings)->totals().max_speed, 0.1) << rear;
+    EXPECT_LT(engine_after(3000, device(), settings)->totals().max_speed, 0.1) << rear;
   }
 }
 
 TEST_P(Flows, AClosedBoxKeepsItsMass) {
-  for_each_lattice(7, [&](Collision collision, int layers) {
+  for_each_scheme(7, [&](const Collision& collision, int layers) {
     auto settings = periodic_flow({11, 10, layers}, collision, 0.02);
     set_faces(settings, 0, {FaceType::wall, steady({0, 0.03, 0})}, {FaceType::slip});
     set_faces(settings, 1, {FaceType::wall}, {FaceType::wall, steady({0.05, 0, 0})});
     if (layers > 1) set_faces(settings, 2, {FaceType::slip}, {FaceType::wall});
-    const lbm::Totals totals = after(501, device(), settings)->totals();
+    const lbm::Totals totals = engine_after(501, device(), settings)->totals();
     EXPECT_GT(totals.max_speed, 0.02);
     EXPECT_NEAR(totals.mass / settings.grid.size(), 1, 1e-14);
   });
 }
 
 TEST_P(Flows, NothingRattlesInAGapOfOneCell) {
-  for_each_lattice(2, [&](Collision collision, int layers) {
+  for_each_scheme(2, [&](const Collision& collision, int layers) {
     auto settings = periodic_flow({4, 5, layers}, collision, 0.001);
     set_faces(settings, 1, {FaceType::wall}, {FaceType::wall});
     settings.initial_velocity = steady({0, 0.01, 0}).velocity;
     settings.placement =
         fluid::voxelize(settings.grid, {{fluid::Box::between({-1, 0.7, -1}, {5, 6, 3})}});
     settings.bodies.resize(1);
-    EXPECT_LT(after(100, device(), settings)->totals().max_speed, 1e-6);
+    EXPECT_LT(engine_after(100, device(), settings)->totals().max_speed, 1e-6);
   });
 }
 
 TEST_P(Flows, ABodysWallsLieBetweenTheCellsAndBearTheForceOnTheFluid) {
-  for_each_lattice(2, [&](Collision collision, int layers) {
+  for_each_scheme(2, [&](const Collision& collision, int layers) {
     constexpr double low = 1.2, high = 17.7, viscosity = 0.1, force = 3e-5;
     auto settings = periodic_flow({3, 20, layers}, collision, viscosity);
     settings.acceleration = {force, 0, 0};
     settings.placement =
         fluid::voxelize(settings.grid, {{fluid::Box::between({-1, high, -1}, {4, low + 20, 3})}});
     settings.bodies.resize(1);
-    const auto engine = after(4000, device(), settings);
+    const auto engine = engine_after(4000, device(), settings);
     for (const int y : {1, 9, 17}) {
       const double exact = force / (2 * viscosity) * (y + 0.5 - low) * (high - y - 0.5);
       EXPECT_NEAR(at(*engine, {0, y, 0}).velocity.x, exact, 1e-4) << y;
@@ -223,7 +226,7 @@ TEST_P(Flows, ABodysWallsLieBetweenTheCellsAndBearTheForceOnTheFluid) {
 }
 
 TEST_P(Flows, ASpinningDiscInARingFeelsCouettesTorque) {
-  for (const Collision collision : {Collision::trt, Collision::cumulant, Collision::regularized}) {
+  for (const Collision& collision : lbm::collisions()) {
     constexpr double inner = 8.3, outer = 18.6, rate = 1e-3, viscosity = 0.1;
     const Vec3d centre{20.2, 19.9, 0.5};
     auto settings = periodic_flow({40, 40, 1}, collision, viscosity);
@@ -234,7 +237,7 @@ TEST_P(Flows, ASpinningDiscInARingFeelsCouettesTorque) {
                         }},
                         centre},
                        {{}, centre}};
-    const auto loads = after(2000, device(), settings)->totals().loads;
+    const auto loads = engine_after(2000, device(), settings)->totals().loads;
     const double exact =
         4 * std::numbers::pi * viscosity * rate / (1 / (inner * inner) - 1 / (outer * outer));
     EXPECT_NEAR(loads[0].torque.z / exact, -1, 0.015);
@@ -243,28 +246,29 @@ TEST_P(Flows, ASpinningDiscInARingFeelsCouettesTorque) {
 }
 
 TEST_P(Flows, TheSubgridModelAddsSmagorinskysViscosity) {
-  for_each_lattice(2, [&](Collision collision, int layers) {
+  for_each_scheme(2, [&](const Collision& collision, int layers) {
     constexpr double viscosity = 0.01, constant = 0.8, shear = 0.01;
     auto settings = periodic_flow({4, 10, layers}, collision, viscosity);
-    settings.subgrid = constant;
+    settings.smagorinsky_constant = constant;
     set_faces(settings, 1, {FaceType::wall}, {FaceType::wall, steady({8 * shear, 0, 0})});
     settings.placement =
         fluid::voxelize(settings.grid, {{fluid::Box::between({-1, -1, -1}, {5, 2, 3})}});
     settings.bodies.resize(1);
-    const double stress = after(6000, device(), settings)->totals().loads[0].force.x / (4 * layers);
+    const double stress =
+        engine_after(6000, device(), settings)->totals().loads[0].force.x / (4 * layers);
     EXPECT_NEAR(stress / shear / (viscosity + constant * constant * shear), 1, 0.005);
   });
 }
 
 TEST_P(Flows, HeatDiffusesBetweenHeldWalls) {
   for (const double diffusivity : {0.05, 0.7}) {
-    auto settings = periodic_flow({3, 10, 2}, Collision::trt, 0.1);
+    auto settings = periodic_flow({3, 10, 2}, lbm::find_collision("trt"), 0.1);
     set_faces(settings, 1, {FaceType::wall}, {FaceType::wall});
     settings.scalars = {{diffusivity,
                          [](Vec3d /*point*/, double /*step*/) { return 300.0; },
                          {},
                          {{{}, {}, 310.0, 300.0}}}};
-    const auto engine = after(4001, device(), settings);
+    const auto engine = engine_after(4001, device(), settings);
     EXPECT_NEAR(engine->read_scalar(0, fluid::Region{{1, 2, 1}, {1, 1, 1}}).front(), 307.5, 1e-6);
     const lbm::Totals::Budget budget = engine->totals().budgets[0];
     EXPECT_NEAR(budget.mean, 305, 1e-6);
@@ -275,12 +279,12 @@ TEST_P(Flows, HeatDiffusesBetweenHeldWalls) {
 
 TEST_P(Flows, AStreamCarriesSmokeAndTracers) {
   const Vec3d stream{0.08, -0.04, 0}, start{10, 20, 0.5}, gravity{0, -1e-3, 0};
-  auto settings = periodic_flow({40, 40, 1}, Collision::regularized, 0.05);
+  auto settings = periodic_flow({40, 40, 1}, lbm::find_collision("regularized"), 0.05);
   settings.initial_velocity = [=](Vec3d /*point*/, double /*step*/) { return stream; };
   settings.scalars = {
       {0, [=](Vec3d point, double /*step*/) { return norm(point - start) < 5 ? 1.0 : 0.0; }}};
   settings.tracers = {{{start}}, {{start}, 20, gravity}};
-  const auto engine = after(200, device(), settings);
+  const auto engine = engine_after(200, device(), settings);
 
   const std::vector<double> smoke = engine->read_scalar(0, fluid::Region{{}, settings.grid.cells});
   Vec3d moment{};

@@ -1,3 +1,6 @@
+// A lattice flow gives the same result on each device and storage, however it is split, resumed or
+// read.
+
 #include "flow/flows.hpp"
 #include "support/backends.hpp"
 
@@ -10,7 +13,7 @@ ROIL_TEST_ON_EACH_BACKEND(FlowStepping);
 
 /// The largest difference in any cell, tracer or load. Scalars count as much as velocities a
 /// hundred times smaller.
-double distance(lbm::Engine& a, lbm::Engine& b, const lbm::Settings& settings) {
+double max_difference(lbm::Engine& a, lbm::Engine& b, const lbm::Settings& settings) {
   double largest = 0;
   const auto note = [&](double difference) {
     largest = std::abs(difference) <= largest ? largest : std::abs(difference);
@@ -33,23 +36,24 @@ double distance(lbm::Engine& a, lbm::Engine& b, const lbm::Settings& settings) {
 
 TEST_P(FlowStepping, FollowsTheCpuInDoubleWithEachStorage) {
   Device cpu = Device::cpu();
-  for_each_lattice(19, [&](lbm::Collision collision, int layers) {
+  for_each_scheme(19, [&](const lbm::Collision& collision, int layers) {
     const lbm::Settings settings = tunnel({layers > 1 ? 51 : 135, 14, layers}, collision);
-    const auto exact = after(71, cpu, settings);
+    const auto exact = engine_after(71, cpu, settings);
     EXPECT_GT(exact->totals().max_speed, 0.04);
     for (const auto& [storage, limit] :
          {std::pair{Storage::double_, 1e-9}, {Storage::single, 1e-6}, {Storage::half, 1e-3}}) {
-      EXPECT_LT(distance(*after(71, device(), settings, storage), *exact, settings), limit);
+      EXPECT_LT(max_difference(*engine_after(71, device(), settings, storage), *exact, settings),
+                limit);
     }
   });
 }
 
 TEST_P(FlowStepping, IsTheSameHoweverItIsSplitOrResumed) {
-  for_each_lattice(9, [&](lbm::Collision collision, int layers) {
+  for_each_scheme(9, [&](const lbm::Collision& collision, int layers) {
     const lbm::Settings settings = tunnel({22, 12, layers}, collision);
     for (const Storage storage : {Storage::single, Storage::half}) {
-      const auto whole = after(21, device(), settings, storage),
-                 first = after(2, device(), settings, storage);
+      const auto whole = engine_after(21, device(), settings, storage),
+                 first = engine_after(2, device(), settings, storage);
       first->totals();
       first->advance(19);
       whole->add_to_means(), first->add_to_means();
@@ -60,7 +64,7 @@ TEST_P(FlowStepping, IsTheSameHoweverItIsSplitOrResumed) {
       second->restore(archive);
       second->advance(70 - second->step());
       whole->advance(49);
-      EXPECT_EQ(distance(*whole, *second, settings), 0);
+      EXPECT_EQ(max_difference(*whole, *second, settings), 0);
       EXPECT_EQ(whole->change(), second->change());
     }
   });
@@ -68,21 +72,21 @@ TEST_P(FlowStepping, IsTheSameHoweverItIsSplitOrResumed) {
 
 TEST_P(FlowStepping, ResumesOnAnotherDeviceAndWithAnotherStorage) {
   Device cpu = Device::cpu();
-  for_each_lattice(9, [&](lbm::Collision collision, int layers) {
+  for_each_scheme(9, [&](const lbm::Collision& collision, int layers) {
     const lbm::Settings settings = tunnel({22, 12, layers}, collision);
-    const auto first = after(33, device(), settings, Storage::single);
+    const auto first = engine_after(33, device(), settings, Storage::single);
     Archive archive;
     first->save(archive);
     const auto second = lbm::Engine::create(cpu, settings, Storage::double_);
     second->restore(archive);
     first->advance(20), second->advance(20);
-    EXPECT_LT(distance(*first, *second, settings), 1e-6);
+    EXPECT_LT(max_difference(*first, *second, settings), 1e-6);
   });
 }
 
 TEST_P(FlowStepping, ReadsTheSameByRegionAndByList) {
-  const lbm::Settings settings = tunnel({22, 12, 9}, lbm::Collision::trt);
-  const auto engine = after(50, device(), settings);
+  const lbm::Settings settings = tunnel({22, 12, 9}, lbm::find_collision("trt"));
+  const auto engine = engine_after(50, device(), settings);
   const fluid::Region region{{1, 0, 0}, {7, 12, 3}, {3, 1, 4}};
   std::vector<Vec3<int>> cells(region.size());
   for (int k = 0; k < region.size(); ++k) cells[k] = region.cell(k);
@@ -94,11 +98,11 @@ TEST_P(FlowStepping, ReadsTheSameByRegionAndByList) {
 }
 
 TEST_P(FlowStepping, NamesTheStepAndTheCellOfABlowUp) {
-  for_each_lattice(3, [&](lbm::Collision collision, int layers) {
+  for_each_scheme(3, [&](const lbm::Collision& collision, int layers) {
     auto settings = periodic_flow({21, 12, layers}, collision, 0.1);
     settings.acceleration = {0.01, 0, 0};
     try {
-      after(200, device(), settings, Storage::single);
+      engine_after(200, device(), settings, Storage::single);
       ADD_FAILURE() << "it ran on";
     } catch (const lbm::BlowUp& failure) {
       // The speed of sound is 0.577.
@@ -110,13 +114,14 @@ TEST_P(FlowStepping, NamesTheStepAndTheCellOfABlowUp) {
 
 TEST_P(FlowStepping, IsRightBeyondTwoBillionValues) {
   if (GetParam() == "cpu") GTEST_SKIP() << "too slow";
-  for (const auto collision : {lbm::Collision::trt, lbm::Collision::regularized}) {
+  for (const char* name : {"trt", "regularized"}) {
+    const lbm::Collision& collision = lbm::find_collision(name);
     const auto column = [&](int width) {
       auto settings = periodic_flow({width, width, 512}, collision, 0.1);
       settings.acceleration = {1e-4, 0, 0};
       set_faces(settings, 2, {lbm::Face::Type::wall},
                 {lbm::Face::Type::wall, steady({0, 0.05, 0})});
-      return after(41, device(), settings, Storage::single)
+      return engine_after(41, device(), settings, Storage::single)
           ->read(fluid::Region{{width - 1, width - 1, 0}, {1, 1, 512}});
     };
     const auto narrow = column(8), wide = column(704);

@@ -213,8 +213,8 @@ void measure_areas(const Setup& setup, const fluid::Shape& shape, Setup::Body& b
 void read_bodies(Setup& setup) {
   const deck::Value* list = setup.deck.root.find("bodies");
   if (!list) return;
-  if (list->children.size() > lbm::most_bodies) {
-    list->fail(fmt::format("there may be {} at most; join them in one mesh", lbm::most_bodies));
+  if (list->children.size() > lbm::max_bodies) {
+    list->fail(fmt::format("there may be {} at most; join them in one mesh", lbm::max_bodies));
   }
   for (const deck::Value& keys : list->children) {
     setup.bodies.push_back({.keys = &keys, .name = read_name(setup, keys["name"])});

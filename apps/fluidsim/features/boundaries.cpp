@@ -55,7 +55,7 @@ double read_layer(const Setup& setup, const deck::Value& keys, int axis) {
 /// the outlet.
 bool raises_viscosity(const Setup& setup, int outlet) {
   const int axis = outlet / 2;
-  bool has_wall = false, has_eddies = setup.flow.subgrid > 0;
+  bool has_wall = false, has_eddies = setup.flow.smagorinsky_constant > 0;
   for (int face = 0; face < 6; ++face) {
     has_wall |=
         face / 2 != axis && setup.deck["boundaries"][face_names[face]]["type"].text == "wall";
@@ -63,7 +63,7 @@ bool raises_viscosity(const Setup& setup, int outlet) {
   for (const fluid::Solid& solid : setup.solids) {
     const bool is_in_layer = solid.inverted || reaches_layer(setup, solid, outlet);
     has_wall |= is_in_layer;
-    has_eddies |= !is_in_layer && setup.cell_reynolds() > resolved_cell_reynolds;
+    has_eddies |= !is_in_layer && setup.cell_reynolds() > lbm::resolved_cell_reynolds;
   }
   return !has_wall || has_eddies;
 }
@@ -74,7 +74,7 @@ bool reaches_layer(const Setup& setup, const fluid::Solid& solid, int face) {
   const fluid::Bounds extent = bounds(solid.shape);
   const int axis = face / 2;
   const double gap = face % 2 ? setup.domain.grid.cells[axis] - extent.max[axis] : extent.min[axis];
-  return setup.flow.faces[face].layer > 0 && gap < setup.flow.faces[face].layer;
+  return setup.flow.faces[face].absorbing_layer > 0 && gap < setup.flow.faces[face].absorbing_layer;
 }
 
 void read_faces(Setup& setup) {
@@ -90,12 +90,12 @@ void read_faces(Setup& setup) {
     if (const deck::Value* velocity = keys.find("velocity")) {
       face.motion = read_face_motion(setup, *velocity, index);
     }
-    if (face.type == FaceType::inlet && face.motion.changes && !setup.is_legacy)
-      setup.flow.resists_slow_changes = true;
+    if (face.type == FaceType::inlet && face.motion.time_dependent && !setup.is_legacy)
+      setup.flow.holds_mean_pressure = true;
     if (face.type != FaceType::outlet) continue;
     if (!std::exchange(has_outlet, true)) setup.base_pressure = keys["pressure"].number;
     face.pressure = (keys["pressure"].number - setup.base_pressure) / setup.pressure_unit();
-    face.layer = read_layer(setup, keys, index / 2);
+    face.absorbing_layer = read_layer(setup, keys, index / 2);
     face.raises_viscosity =
         setup.is_legacy || keys.find("absorbing_layer") || raises_viscosity(setup, index);
   }

@@ -64,14 +64,15 @@ lbm::Motion read_motion(Setup& setup, const deck::Value& list, const std::vector
   };
   lbm::Motion motion{velocity, std::any_of(parts.begin(), parts.end(), depends_on_time)};
   note_speed(setup, list, motion, places);
-  if (motion.changes) setup.drives.emplace_back(list, motion.velocity, places, setup.run_length());
+  if (motion.time_dependent)
+    setup.drives.emplace_back(list, motion.velocity, places, setup.run_length());
   return motion;
 }
 
 Vec3d note_speed(Setup& setup, const deck::Value& key, const lbm::Motion& motion,
                  const std::vector<Vec3d>& places) {
   Vec3d highest{};
-  for (const double step : trial_steps(setup, motion.changes)) {
+  for (const double step : trial_steps(setup, motion.time_dependent)) {
     for (const Vec3d place : places) {
       const Vec3d velocity = motion.velocity(place, step);
       for (int a = 0; a < 3; ++a) highest[a] = std::max(highest[a], std::abs(velocity[a]));

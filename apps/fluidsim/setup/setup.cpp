@@ -64,7 +64,6 @@ void read_lattice_stages(Setup& setup) {
 }
 
 void read_lattice(Setup& setup) {
-  using lbm::Collision;
   const deck::Deck& deck = setup.deck;
   refuse_spectral_keys(deck);
   const deck::Value &solver = deck["solver"], *reference = deck.root.find("reference");
@@ -75,13 +74,9 @@ void read_lattice(Setup& setup) {
     deck["fluid"]["viscosity"].fail("must be positive on a lattice");
   setup.reference = read_reference(*reference, setup.domain);
   setup.timestep = setup.nominal_timestep();
-  setup.flow.collision =
-      solver["collision"].pick<Collision>({{"bgk", Collision::bgk},
-                                           {"trt", Collision::trt},
-                                           {"cumulant", Collision::cumulant},
-                                           {"regularized", Collision::regularized}});
+  setup.flow.collision = lbm::find_collision(solver["collision"].text);
   if (const deck::Value* constant = solver["subgrid"].find("constant"))
-    setup.flow.subgrid = constant->number;
+    setup.flow.smagorinsky_constant = constant->number;
 }
 
 void read_fluid(Setup& setup) {
@@ -146,12 +141,12 @@ void set_up_lattice(Setup& setup, const driver::Options& options) {
     setup.is_legacy = !saved->contains(saved_timestep);
     if (!setup.is_legacy) setup.timestep = driver::read_real(*saved, saved_timestep);
   }
-  setup.flow.keeps_mass = !setup.is_legacy;
+  setup.flow.conserves_mass = !setup.is_legacy;
   read_bodies(setup);
   read_conditions(setup);
   if (!setup.is_resumed && setup.has_default_step() && shorten_timestep(setup))
     read_conditions(setup);
-  if (!setup.is_legacy) setup.flow.speed = setup.reference_speed();
+  if (!setup.is_legacy) setup.flow.reference_speed = setup.reference_speed();
   read_lattice_stages(setup);
 }
 
@@ -170,7 +165,7 @@ Setup::Setup(const deck::Deck& deck, const driver::Options& options)
   limit_tracers(deck);
   flow.grid = domain.grid;
   for (const deck::Value& stage : deck["stages"].children)
-    flow.watches_change |= stage.find("until_steady") != nullptr;
+    flow.tracks_change |= stage.find("until_steady") != nullptr;
   if (is_spectral(deck)) {
     read_spectral(*this, options);
     read_conditions(*this);

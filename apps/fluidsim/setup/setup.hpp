@@ -17,10 +17,6 @@ namespace roil::fluidsim {
 /// The lattice's speed of sound, in cells a step.
 inline constexpr double sound_speed = std::numbers::inv_sqrt3;
 
-/// Under BGK and TRT, a stirred cavity lasts at a cell's Reynolds number of 12.5, and blows up
-/// at 15.
-inline constexpr double resolved_cell_reynolds = 13;
-
 inline constexpr double default_mach = 0.1;
 
 /// Where a checkpoint has the lattice's time step.

@@ -36,7 +36,7 @@ void limit_pressure(StepLimits& limits, const deck::Value& key, double pressure,
 
 double highest_flux(const Setup& setup, int face) {
   double highest = 0;
-  for (const double step : flux_times(setup, setup.flow.faces[face].motion.changes))
+  for (const double step : flux_times(setup, setup.flow.faces[face].motion.time_dependent))
     highest = std::max(highest, std::abs(inlet_flux(setup, face, step).net));
   return highest;
 }

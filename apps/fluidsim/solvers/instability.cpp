@@ -27,7 +27,7 @@ constexpr double slowest_in_half = 1e-4;
 
 /// Whether something drains what the grid can't resolve.
 bool has_damping(const Setup& setup) {
-  return setup.flow.subgrid > 0 || setup.flow.collision == lbm::Collision::cumulant;
+  return setup.flow.smagorinsky_constant > 0 || setup.flow.collision.damps_unresolved;
 }
 
 int count_faces(const Setup& setup, lbm::Face::Type type) {
@@ -49,8 +49,8 @@ std::string fitting_step(const Setup& setup) {
 
 std::string more_damping(const Setup& setup) {
   std::vector<std::string> ways;
-  if (setup.flow.collision != lbm::Collision::cumulant) ways.emplace_back("collision: cumulant");
-  if (setup.flow.subgrid == 0) ways.emplace_back("subgrid: smagorinsky");
+  if (!setup.flow.collision.damps_unresolved) ways.emplace_back("collision: cumulant");
+  if (setup.flow.smagorinsky_constant == 0) ways.emplace_back("subgrid: smagorinsky");
   if (ways.empty()) return "raise 'domain.cells' or 'solver.subgrid.constant'";
   return fmt::format("raise 'domain.cells', or give the solver '{}'", fmt::join(ways, "' and '"));
 }
@@ -93,7 +93,7 @@ double blockage(const Setup& setup, const Setup::Body& body) {
 
 /// TRT keeps walls in place at any relaxation time, and only lags.
 double doubtful_relaxation_time(const Setup& setup) {
-  return setup.flow.collision == lbm::Collision::trt ? 3 : 1.5;
+  return setup.flow.collision.max_relaxation_time;
 }
 
 std::string long_relaxation(const Setup& setup) {
@@ -104,8 +104,7 @@ std::string long_relaxation(const Setup& setup) {
 
 void warn_of_viscosity(const Setup& setup, Warnings& warnings) {
   const deck::Value& viscosity = setup.deck["fluid"]["viscosity"];
-  const double doubtful =
-      setup.flow.collision == lbm::Collision::regularized ? 30 : resolved_cell_reynolds;
+  const double doubtful = setup.flow.collision.max_cell_reynolds;
   if (!has_damping(setup) && setup.cell_reynolds() > doubtful) {
     warnings.push_back(viscosity.located(
         fmt::format("the relaxation time is {:.6g} and the Reynolds number of a cell {:.3g}, so "
@@ -181,9 +180,7 @@ Report describe_lattice(const Setup& setup) {
   const UnitSystem& units = setup.deck.units;
   const lbm::Settings& flow = setup.flow;
   Report report;
-  report["stencil"] = flow.grid.flat                               ? "D2Q9"
-                      : flow.collision == lbm::Collision::cumulant ? "D3Q27"
-                                                                   : "D3Q19";
+  report["stencil"] = flow.collision.stencil_name(flow.grid.flat);
   report["collision"] = setup.deck["solver"]["collision"].text;
   report["cell_size"] = Report::measure(setup.domain.spacing, Quantity::length, units);
   report["timestep"] = Report::measure(setup.timestep, Quantity::time, units);

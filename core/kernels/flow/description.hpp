@@ -1,7 +1,8 @@
 #pragma once
 
-// What every solver is told of a flow. The unit of length is a cell's edge along x, and points
-// count cells along each axis. The unit of time is the solver's: on a lattice, a step.
+// What every solver is told of a flow. The unit of length is a cell's edge along x, and points are
+// given in cells along each axis. The unit of time is the solver's own, which on a lattice is one
+// step.
 
 #include <array>
 #include <functional>
@@ -12,8 +13,7 @@
 
 namespace roil::flow {
 
-/// A value at a point and a time. Many threads may call it at
-/// once.
+/// A function of position and time. Many threads may call it at once.
 template <class T>
 using Field = std::function<T(Vec3d point, double time)>;
 
@@ -21,27 +21,27 @@ using Field = std::function<T(Vec3d point, double time)>;
 struct Scalar {
   double diffusivity = 0;
   Field<double> initial;
-  /// Its gain per time, which is evaluated once. It may be empty.
+  /// The gain per unit time, which is evaluated once. May be empty.
   Field<double> source;
-  /// What it is held at on each face and on each body. Where none is given, a wall lets none
-  /// through.
+  /// The fixed value on each face and on each body. A wall without one is insulated.
   std::array<std::optional<double>, 6> on_faces;
   std::vector<std::optional<double>> on_bodies;
-  /// Its value in the fluid that enters through an inlet or an outlet that holds none. Where fluid
-  /// leaves, or if this is empty, such a face has no gradient.
+  /// The value in fluid that enters through an open face with no fixed value. Where fluid leaves,
+  /// or if this is empty, the gradient across such a face is zero.
   Field<double> ambient;
 };
 
-/// The first scalar, less `reference`, times `acceleration` drives the fluid.
+/// Boussinesq's force: the fluid is accelerated by (first scalar - `reference`) `acceleration`.
 struct Buoyancy {
   Vec3d acceleration;
   double reference;
 };
 
-/// Particles that follow the fluid, or else lag behind it by Stokes's drag and fall.
+/// Particles that follow the fluid. With a response time, they lag behind it by Stokes drag, and
+/// fall.
 struct Tracers {
   std::vector<Vec3d> positions;
-  /// Zero for massless ones.
+  /// Zero for massless particles.
   double response_time = 0;
   Vec3d gravity{};
 };
@@ -50,19 +50,19 @@ struct Description {
   fluid::Grid grid;
   double viscosity = 0;
   Vec3d acceleration{};
-  /// Empty at rest. The pressure and the stress that belong to it are worked out.
+  /// Empty for a fluid at rest. The solver works out the pressure and the stress that belong to it.
   Field<Vec3d> initial_velocity;
   std::vector<Scalar> scalars;
   std::optional<Buoyancy> buoyancy;
   std::vector<Tracers> tracers;
-  /// Whether running means will be taken, which takes memory.
+  /// Whether time averages will be taken, which needs memory.
   bool keeps_means = false;
-  /// Whether the engine will be asked for changes, which takes memory.
-  bool watches_change = false;
+  /// Whether the engine will be asked for a `Change`, which needs memory.
+  bool tracks_change = false;
 };
 
-/// Of the velocity or of a scalar, over all cells: the largest change since the engine was last
-/// asked, and the largest magnitude.
+/// For the velocity or a scalar, over all cells: the largest change since the engine was last
+/// asked, and the largest magnitude. The test for a steady state compares the two.
 struct Change {
   double change, size;
 

@@ -7,7 +7,7 @@
 
 namespace roil::flow {
 
-/// This rank's slab of a grid, and the trade that keeps its ghosts up to date.
+/// This rank's slab of a grid, and the exchange that keeps its ghost layers up to date.
 class Halo {
  public:
   Halo(Stream& stream, const fluid::Grid& whole)
@@ -18,11 +18,13 @@ class Halo {
   const fluid::Slab& slab() const { return slab_; }
   const Communicator& ranks() const { return ranks_; }
 
-  /// As the BufferExchange's. Both are by side, the lower first.
+  /// As in `BufferExchange`: `exchange` waits only for the work that was enqueued before this.
   void mark() { exchange_.mark(); }
+  /// Trades one message with each neighbour. The arrays are by side, the lower first.
   void exchange(std::array<void*, 2> sent, std::array<void*, 2> received, std::size_t bytes) {
     BufferExchange::Messages out, in;
-    // In a ring of two, the other's first message is from its lower side.
+    // With two ranks in a ring, both messages come from the same rank, and the first is from its
+    // lower side.
     for (const int side : {0, 1}) {
       const int to = slab_.neighbours[side], from = slab_.neighbours[1 - side];
       if (to != fluid::Slab::no_rank) out.push_back({to, sent[side], bytes});
@@ -31,7 +33,7 @@ class Halo {
     exchange_.exchange(out, in);
   }
 
-  /// For an array by the cells of the slab's grid, or an empty one.
+  /// Renews the ghost cells of an array over the slab's grid. An empty array is left alone.
   template <class T>
   void refresh(const Buffer<T>& values) {
     if (slab_.is_global() || values.size() == 0) return;

@@ -1,12 +1,14 @@
 #pragma once
 
+// What outputs see of a flow, whichever solver computes it.
+
 #include <vector>
 
 #include "roil/model/geometry/grid.hpp"
 
 namespace roil::flow {
 
-/// All is zero in a solid cell.
+/// All values are zero in a solid cell.
 struct CellValues {
   Vec3d velocity;
   double pressure;
@@ -19,28 +21,30 @@ struct CellValues {
     return {gradient[1].z - gradient[2].y, gradient[2].x - gradient[0].z,
             gradient[0].y - gradient[1].x};
   }
-  /// Twice the square of the rate of strain.
+  /// 2 S:S, for the strain rate S.
   constexpr double strain_squared() const {
     return 2 * (norm_squared(gradient[0]) + norm_squared(gradient[1]) + norm_squared(gradient[2])) -
            norm_squared(vorticity());
   }
+  /// Q = (Ω:Ω - S:S) / 2, for the rotation rate Ω.
   constexpr double q_criterion() const {
     return (norm_squared(vorticity()) - strain_squared()) / 4;
   }
 };
 
-/// The present state of a flow, as outputs see that of any solver.
+/// Reads the present state of a flow.
 class Readout {
  public:
   virtual ~Readout() = default;
 
-  /// x varies fastest. Device memory stays bounded, so a caller only limits what the host holds.
+  /// x varies fastest in a region. The device's memory use is bounded, so a caller need only limit
+  /// the size of the result.
   virtual std::vector<CellValues> read(const fluid::Region& region) = 0;
   virtual std::vector<CellValues> read(const std::vector<Vec3<int>>& cells) = 0;
   virtual std::vector<double> read_scalar(int scalar, const fluid::Region& region) = 0;
   virtual std::vector<double> read_scalar(int scalar, const std::vector<Vec3<int>>& cells) = 0;
 
-  /// A solver that knows nothing between its cells gives the values of the one that holds a point.
+  /// By default, a point gets the values of the cell that contains it.
   virtual std::vector<CellValues> read(const std::vector<Vec3d>& points) {
     return read(cells_of(points));
   }
@@ -51,7 +55,7 @@ class Readout {
   struct Tracer {
     Vec3d position, velocity;
   };
-  /// One that leaves through an outlet or an inlet starts again where it began.
+  /// A tracer that leaves through an outlet or an inlet starts again where it was released.
   virtual std::vector<Tracer> read_tracers(int set) = 0;
 
  private:

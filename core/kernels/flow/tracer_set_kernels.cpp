@@ -9,42 +9,45 @@ namespace {
 
 using fluid::Grid;
 using Tracer = TracerSet::Tracer;
-using Leaver = TracerSet::Leaver;
+using Migrant = TracerSet::Migrant;
 
-std::vector<Tracer> released(const Description& settings, const Tracers& tracers) {
+std::vector<Tracer> released_tracers(const Description& description, const Tracers& tracers) {
   std::vector<Tracer> all;
   all.reserve(tracers.positions.size());
   for (const Vec3d point : tracers.positions) {
     all.push_back(
-        {point, settings.initial_velocity ? settings.initial_velocity(point, 0) : Vec3d{}});
+        {point, description.initial_velocity ? description.initial_velocity(point, 0) : Vec3d{}});
   }
   return all;
 }
 
-/// One on the grid's upper face, or at no finite place, belongs to the last slab.
-ROIL_INLINE bool is_in(const fluid::Slab& slab, const Tracer& tracer) {
+/// A tracer on the grid's upper face, or at no finite position, belongs to the last slab.
+ROIL_INLINE bool is_in_slab(const fluid::Slab& slab, const Tracer& tracer) {
   const int axis = slab.axis(), end = slab.end + slab.origin[axis];
-  const double place = tracer.position[axis];
-  const bool is_below = slab.first_global_cell() > 0 && place < slab.first + slab.origin[axis];
-  return !is_below && (place < end || end == slab.global.cells[axis]);
+  const double coordinate = tracer.position[axis];
+  const bool is_below = slab.first_global_cell() > 0 && coordinate < slab.first + slab.origin[axis];
+  return !is_below && (coordinate < end || end == slab.global.cells[axis]);
 }
 
+/// Integrates dv/dt = (u - v) / τ + g exactly over a step, with the fluid's velocity u taken at the
+/// midpoint.
 struct MoveTracer {
   fluid::Slab slab;
-  Kinds kinds;
+  CellTypes cell_types;
   const Vec3<float>* velocity;
   bool is_open[6];
-  /// The share of a tracer's lag that is left after a step, and its mean over the step.
-  double left, mean_left;
+  /// exp(-t / τ) at the step's end, and its mean over the step.
+  double decay, mean_decay;
+  /// τ g.
   Vec3d settling;
-  /// The cells that a unit of velocity covers in the step.
-  Vec3d reach;
+  /// The cells that a unit velocity covers in the step.
+  Vec3d cells_per_velocity;
   const Tracer* origins;
   Tracer* tracers;
-  Leaver* leavers;
-  int* leaver_count;
+  Migrant* migrants;
+  int* migrant_count;
 
-  /// The nearest cell to one that may lie just outside.
+  /// The index of the nearest cell to one that may lie just outside the grid.
   ROIL_INLINE std::int64_t index_near(Vec3<int> cell) const {
     const Grid& grid = slab.global;
     cell = grid.wrap(cell);
@@ -60,123 +63,127 @@ struct MoveTracer {
     return {std::floor(point.x), std::floor(point.y), std::floor(point.z)};
   }
 
-  ROIL_INLINE Vec3d flow_at(Vec3d point) const {
+  /// Trilinear interpolation, in which solid cells are at rest.
+  ROIL_INLINE Vec3d velocity_at(Vec3d point) const {
     point -= Grid::centre({});
-    const Vec3d corner = floor_of(point), beyond = point - corner;
+    const Vec3d corner = floor_of(point), fraction = point - corner;
     Vec3d sum{};
     for (int k = 0; k < 8; ++k) {
       const Vec3<int> step{k & 1, k >> 1 & 1, k >> 2};
       double weight = 1;
       for (int axis = 0; axis < 3; ++axis)
-        weight *= step[axis] == 1 ? beyond[axis] : 1 - beyond[axis];
+        weight *= step[axis] == 1 ? fraction[axis] : 1 - fraction[axis];
       const std::int64_t index = index_near(corner.as<int>() + step);
-      if (kinds(index) < Kinds::solid) sum += velocity[index].as<double>() * weight;
+      if (!cell_types.is_solid(index)) sum += velocity[index].as<double>() * weight;
     }
     return sum;
   }
 
-  ROIL_INLINE Vec3d covered(Vec3d speed) const {
-    return {speed.x * reach.x, speed.y * reach.y, speed.z * reach.z};
+  ROIL_INLINE Vec3d displacement(Vec3d speed) const {
+    return {speed.x * cells_per_velocity.x, speed.y * cells_per_velocity.y,
+            speed.z * cells_per_velocity.z};
   }
 
   ROIL_INLINE Tracer after_step(int index) const {
     const Grid& grid = slab.global;
     const Tracer old = tracers[index];
-    const Vec3d goal = flow_at(old.position + covered(old.velocity * 0.5)) + settling,
-                lag = old.velocity - goal;
-    Tracer moved{old.position + covered(goal + lag * mean_left), goal + lag * left};
+    const Vec3d terminal = velocity_at(old.position + displacement(old.velocity * 0.5)) + settling,
+                lag = old.velocity - terminal;
+    Tracer moved{old.position + displacement(terminal + lag * mean_decay), terminal + lag * decay};
     for (int axis = 0; axis < grid.dimensions(); ++axis) {
-      double& place = moved.position[axis];
+      double& coordinate = moved.position[axis];
       const double length = grid.cells[axis];
-      if (place >= 0 && place < length) continue;
+      if (coordinate >= 0 && coordinate < length) continue;
       if (grid.periodic[axis]) {
-        place -= length * std::floor(place / length);
-      } else if (is_open[2 * axis + (place > 0)]) {
+        coordinate -= length * std::floor(coordinate / length);
+      } else if (is_open[2 * axis + (coordinate > 0)]) {
         return origins[index];
       } else {
-        place = old.position[axis];
+        coordinate = old.position[axis];
         moved.velocity[axis] = 0;
       }
     }
-    const bool blocked = kinds(index_near(floor_of(moved.position).as<int>())) >= Kinds::solid;
+    const bool blocked = cell_types.is_solid(index_near(floor_of(moved.position).as<int>()));
     return blocked ? Tracer{old.position, {}} : moved;
   }
 
   ROIL_HD void operator()(int index) const {
-    if (!is_in(slab, tracers[index])) return;
+    if (!is_in_slab(slab, tracers[index])) return;
     const Tracer moved = tracers[index] = after_step(index);
-    if (!is_in(slab, moved)) leavers[atomic_add(leaver_count, 1)] = {index, moved};
+    if (!is_in_slab(slab, moved)) migrants[atomic_add(migrant_count, 1)] = {index, moved};
   }
 };
 
-struct Arrive {
-  const Leaver* leavers;
+struct ReceiveMigrant {
+  const Migrant* migrants;
   Tracer* tracers;
 
-  ROIL_HD void operator()(int k) const { tracers[leavers[k].index] = leavers[k].tracer; }
+  ROIL_HD void operator()(int k) const { tracers[migrants[k].index] = migrants[k].tracer; }
 };
 
 }  // namespace
 
 TracerSet::TracerSet(Stream& stream, const Description& description, const fluid::Slab& slab,
-                     const Tracers& tracers, Kinds kinds, std::array<bool, 6> is_open)
+                     const Tracers& tracers, CellTypes cell_types, std::array<bool, 6> is_open)
     : stream_(stream),
       slab_(slab),
       tracers_(tracers),
-      kinds_(kinds),
+      cell_types_(cell_types),
       is_open_(is_open),
-      origins_(stream, released(description, tracers)),
-      state_(stream, released(description, tracers)),
-      leavers_(stream, slab.is_global() ? 0 : state_.size()),
-      leaver_count_(stream, 1) {}
+      origins_(stream, released_tracers(description, tracers)),
+      state_(stream, released_tracers(description, tracers)),
+      migrants_(stream, slab.is_global() ? 0 : state_.size()),
+      migrant_count_(stream, 1) {}
 
 std::size_t TracerSet::device_bytes(const Description& description, int ranks) {
   std::size_t count = 0;
   for (const Tracers& set : description.tracers) count += set.positions.size();
-  return count * (2 * sizeof(Tracer) + (ranks > 1) * sizeof(Leaver));
+  return count * (2 * sizeof(Tracer) + (ranks > 1) * sizeof(Migrant));
 }
 
 void TracerSet::step(const Vec3<float>* velocity, double time, Vec3d edges) {
-  const double steps = tracers_.response_time / time, left = steps > 0 ? std::exp(-1 / steps) : 0;
+  const double steps = tracers_.response_time / time, decay = steps > 0 ? std::exp(-1 / steps) : 0;
   MoveTracer move{.slab = slab_,
-                  .kinds = kinds_,
+                  .cell_types = cell_types_,
                   .velocity = velocity,
-                  .left = left,
-                  .mean_left = steps * (1 - left),
+                  .decay = decay,
+                  .mean_decay = steps * (1 - decay),
                   .settling = tracers_.gravity * tracers_.response_time,
-                  .reach = {time / edges.x, time / edges.y, time / edges.z},
+                  .cells_per_velocity = {time / edges.x, time / edges.y, time / edges.z},
                   .origins = origins_.data(),
                   .tracers = state_.data(),
-                  .leavers = leavers_.data(),
-                  .leaver_count = leaver_count_.data()};
+                  .migrants = migrants_.data(),
+                  .migrant_count = migrant_count_.data()};
   for (int face = 0; face < 6; ++face) move.is_open[face] = is_open_[face];
   parallel_for(stream_, "move tracers", static_cast<int>(state_.size()), move);
-  if (!slab_.is_global()) hand_over();
+  if (!slab_.is_global()) migrate();
 }
 
-void TracerSet::hand_over() {
-  std::vector<Leaver> all(leaver_count_.download(stream_).front());
-  leaver_count_.clear(stream_);
-  stream_.copy(all.data(), leavers_.data(), all.size() * sizeof(Leaver));
+void TracerSet::migrate() {
+  std::vector<Migrant> all(migrant_count_.download(stream_).front());
+  migrant_count_.clear(stream_);
+  stream_.copy(all.data(), migrants_.data(), all.size() * sizeof(Migrant));
   stream_.synchronize();
   all = stream_.device().ranks().all_gather_uneven(std::move(all));
-  leavers_.upload(stream_, all);
-  parallel_for(stream_, "take tracers", static_cast<int>(all.size()),
-               Arrive{leavers_.data(), state_.data()});
+  migrants_.upload(stream_, all);
+  parallel_for(stream_, "receive tracers", static_cast<int>(all.size()),
+               ReceiveMigrant{migrants_.data(), state_.data()});
 }
 
 std::vector<Tracer> TracerSet::read() {
   std::vector<Tracer> all = state_.download(stream_);
   for (Tracer& tracer : all) {
-    if (!is_in(slab_, tracer)) tracer = {};
+    if (!is_in_slab(slab_, tracer)) tracer = {};
   }
   return stream_.device().ranks().merged(std::move(all));
 }
 
-void TracerSet::save(Archive& archive, const std::string& name) { pack(read(), archive, name); }
+void TracerSet::save(Archive& archive, const std::string& name) {
+  save_array(read(), archive, name);
+}
 
 void TracerSet::restore(const Archive& archive, const std::string& name) {
-  state_.upload(stream_, unpack<Tracer>(archive, name, state_.size()));
+  state_.upload(stream_, restore_array<Tracer>(archive, name, state_.size()));
 }
 
 }  // namespace roil::flow

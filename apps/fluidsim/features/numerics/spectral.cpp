@@ -54,7 +54,7 @@ void read_forcing(Setup& setup, const deck::Value& keys, const spectral::Modes& 
     // With the deck's unit of time, an acceleration scales as a velocity does.
     const lbm::Motion motion = read_motion(setup, *acceleration, setup.domain.spread());
     settings.forcing = motion.velocity;
-    settings.forcing_is_time_dependent = motion.changes;
+    settings.forcing_is_time_dependent = motion.time_dependent;
     return;
   }
   const double length = setup.domain.spacing;

@@ -1,55 +1,52 @@
 #pragma once
 
-#include "roil/flow/lbm/flow_field.hpp"
+#include <array>
+#include <vector>
+
+#include "roil/flow/halo.hpp"
+#include "roil/flow/lbm/links/boundary.hpp"
+#include "roil/flow/lbm/scalar_transport.hpp"
+#include "roil/flow/lbm/totals.hpp"
 
 namespace roil::lbm {
 
-/// A scalar that the flow carries, in explicit finite volumes with van Leer's limiter. It makes no
-/// new extremes, however little it diffuses. It sees a body as the cells that the body fills.
+/// A temperature or a concentration in one block. scalar_transport.hpp has the scheme.
 class ScalarField {
  public:
   ScalarField(Stream& stream, flow::Halo& halo, const Settings& settings, const Scalar& scalar,
-              const Flow& flow);
+              const Boundary& boundary);
   static std::size_t bytes_per_cell(const Settings& settings, const Scalar& scalar) {
-    return ((scalar.source ? 3 : 2) + settings.watches_change) * sizeof(double);
+    return ((scalar.source ? 3 : 2) + settings.tracks_change) * sizeof(double);
   }
 
   void start();
-  /// Follows the flow's step at that place in the round.
-  void step(int offset, const Vec3<float>* velocity);
-  Buffer<double>& before(int offset) { return values_[offset * parts_ % 2]; }
-  /// As of the last call of `change`.
+  /// Follows the flow's step, with the velocity that this has left.
+  void step(int step_in_batch, const Vec3<float>* velocity);
+  Buffer<double>& before_step(int step_in_batch) { return values_[step_in_batch * substeps_ % 2]; }
+  /// The values at the last call of `change`.
   Buffer<double>& earlier() { return earlier_; }
 
-  Change change(int offset);
-  Totals::Budget budget(int offset);
-  std::vector<double> read(int offset, const std::vector<Vec3<int>>& cells);
-
-  /// What a face or a body does to the scalar.
-  struct Side {
-    bool is_held, is_open;
-    double value;
-    /// By `index_on_face`: the values that fluid brings in through an open face that holds none.
-    /// Null on any other side.
-    const double* ambient;
-    /// An inlet holds those values where fluid enters. Through an outlet nothing diffuses.
-    bool is_inlet;
-  };
+  flow::Change change(int step_in_batch);
+  Totals::Budget budget(int step_in_batch);
+  std::vector<double> read(int step_in_batch, const std::vector<Vec3<int>>& cells);
 
  private:
+  ScalarView view(const Buffer<double>& values, const Vec3<float>* velocity = nullptr) const {
+    return {slab_.grid, boundary_.cell_types(), values.data(), conditions_.data(), velocity};
+  }
+
   Stream& stream_;
   flow::Halo& halo_;
   const fluid::Slab& slab_;
-  const Settings& settings_;
   const Scalar& scalar_;
-  const Flow& flow_;
-  /// Of a step, so that diffusion stays stable.
-  int parts_;
+  const Boundary& boundary_;
+  /// In each step of the flow: as many as keep explicit diffusion stable.
+  int substeps_;
   Buffer<double> values_[2], sources_, earlier_;
   /// By face.
   std::array<Buffer<double>, 6> ambient_;
-  /// By the owners of links.
-  Buffer<Side> sides_;
+  /// By patch.
+  Buffer<ScalarCondition> conditions_;
 };
 
 }  // namespace roil::lbm

@@ -38,7 +38,7 @@ class SpectralEngine final : public Engine {
         next_(stream_, local_, fields()),
         prescribed_(stream_, local_, has_prescribed_forcing(flow, settings) ? fields() : 0),
         means_(stream_, local_, flow.keeps_means ? 4 : 0),
-        earlier_(stream_, local_, flow.watches_change ? fields() : 0),
+        earlier_(stream_, local_, flow.tracks_change ? fields() : 0),
         errors_(stream_, 1 + flow.scalars.size()),
         band_squares_(stream_, 1),
         crossing_rate_(stream_, 1),
@@ -176,7 +176,7 @@ class SpectralEngine final : public Engine {
     for (int field = 0; field < 4 && flow_.keeps_means; ++field)
       means_.save(field, mean_name(field), archive);
     archive.put("spectral/time", Archive::Reals{time_});
-    for (int field = 0; field < fields() && flow_.watches_change; ++field)
+    for (int field = 0; field < fields() && flow_.tracks_change; ++field)
       earlier_.save(field, earlier_name(field), archive);
     for (std::size_t k = 0; k < tracers_.size(); ++k) tracers_[k].save(archive, tracer_name(k));
   }
@@ -188,7 +188,7 @@ class SpectralEngine final : public Engine {
     for (int field = 0; field < 4 && flow_.keeps_means; ++field)
       means_.restore(field, mean_name(field), archive);
     time_ = archive.get<Archive::Reals>("spectral/time", 1).front();
-    for (int field = 0; field < fields() && flow_.watches_change; ++field) {
+    for (int field = 0; field < fields() && flow_.tracks_change; ++field) {
       if (archive.contains(earlier_name(field)))
         earlier_.restore(field, earlier_name(field), archive);
     }
@@ -329,10 +329,9 @@ std::size_t Engine::device_bytes(const flow::Description& flow, const Settings& 
   const fluid::Slab slab(flow.grid, ranks - 1, ranks);
   const std::size_t pencil_arrays = 2 + flow.scalars.size(),
                     max_layers = layers_at_once(flow.grid, on_gpu, ranks);
-  const std::size_t arrays =
-      (3 + flow.scalars.size()) *
-          (3 + has_prescribed_forcing(flow, settings) + flow.watches_change) +
-      4 * flow.keeps_means;
+  const std::size_t arrays = (3 + flow.scalars.size()) *
+                                 (3 + has_prescribed_forcing(flow, settings) + flow.tracks_change) +
+                             4 * flow.keeps_means;
   const std::size_t modes =
       (arrays * local.height() + 3 * pencil_arrays * local.layers()) * local.columns +
       (ranks > 1) * 9 * pencil_arrays * max_layers * local.all_columns();

@@ -1,6 +1,8 @@
 #pragma once
 
-#include "roil/flow/lbm/fields/storage.hpp"
+// `Pack` for the vector types of GCC and Clang.
+
+#include "roil/flow/lbm/fields/pack.hpp"
 
 namespace roil::lbm {
 
@@ -14,8 +16,8 @@ struct VectorOf {
 template <class T>
 concept CpuVector = !std::is_class_v<T> && !std::is_floating_point_v<T>;
 
-/// A pack in a vector register. As a struct, it would be copied in halves and read whole, which
-/// stalls a CPU.
+/// A pack that stays in a vector register. The general `Pack` would be copied in halves and then
+/// read whole, which defeats a CPU's store forwarding.
 template <CpuVector T, class Stored, int Count>
 struct Pack<T, Stored, Count> {
   static constexpr bool is_half = std::is_same_v<Stored, Half>;
@@ -45,23 +47,23 @@ struct Pack<T, Stored, Count> {
 
   struct Dithers : Dither<Words> {
     ROIL_INLINE Dithers(std::uint32_t cell, int spacing, std::uint32_t step)
-        : Dither<Words>(Dither<Words>::of(
-              cell + static_cast<std::uint32_t>(spacing) * by_lane<Words>([](int k) { return k; }),
-              step)) {}
+        : Dither<Words>(Dither<Words>::of(cell + static_cast<std::uint32_t>(spacing) *
+                                                     from_lanes<Words>([](int k) { return k; }),
+                                          step)) {}
   };
 
-  ROIL_INLINE void set(T wide, const Dithers& dithers, int which, int /*first*/ = 0) {
+  ROIL_INLINE void set(T wide, const Dithers& dithers, int value_index, int /*first*/ = 0) {
     if constexpr (is_half) {
-      values = __builtin_convertvector(Half::from_float(with_noise(wide, dithers.of_value(which))),
-                                       Values);
+      values = __builtin_convertvector(
+          Half::from_float(add_dither(wide, dithers.of_value(value_index))), Values);
     } else {
       values = wide;
     }
   }
 
   template <int By>
-  ROIL_INLINE void turn_if(bool wanted) {
-    if (wanted) values = turned<By>(values, std::make_integer_sequence<int, Count>{});
+  ROIL_INLINE void rotate_if(bool wanted) {
+    if (wanted) values = rotate_lanes<By>(values, std::make_integer_sequence<int, Count>{});
   }
 };
 

@@ -1,7 +1,7 @@
 #pragma once
 
-// Fields hold values in a type of their own, which may be narrower than that of the arithmetic.
-// A Word is 32 bits, or a CPU's vector of such.
+// The number formats in which a field is stored: half, single or double precision. Arithmetic on
+// halves is in single precision. A `Word` is 32 bits, or a CPU's vector of such words.
 
 #include <cstdint>
 
@@ -13,18 +13,18 @@
 
 namespace roil::lbm {
 
-/// An IEEE 16-bit number that is `scale` times the value, so that small ones keep their digits.
+/// An IEEE binary16 number that holds `scale` times the value, so that small values stay normal.
 struct Half {
   static constexpr float scale = 4096;
   std::uint16_t bits;
 
-  /// These two serve a CPU, which may have no instructions for it.
+  /// The conversions in software, for CPUs, which may have no instructions for them.
   template <class Float, class Word>
   ROIL_INLINE static Float to_float(Word half) {
     return bits_as<Float>((half & 0x8000) << 16 | (half & 0x7fff) << 13) * 0x1p112F;
   }
 
-  /// Rounds towards zero.
+  /// Rounds towards zero, flushes subnormal numbers and saturates.
   template <class Word>
   ROIL_INLINE static Word from_float(Word full) {
     constexpr std::uint32_t bias = 112 << 10;
@@ -35,14 +35,15 @@ struct Half {
   }
 };
 
+/// The type in which stored values are computed with.
 template <class Stored>
 using Arithmetic = std::conditional_t<std::is_same_v<Stored, double>, double, float>;
 
-/// What a stored one stands for.
+/// The value that a stored 1 stands for.
 template <class Stored>
-constexpr Arithmetic<Stored> unit_of = std::is_same_v<Stored, Half> ? 1 / Half::scale : 1;
+constexpr Arithmetic<Stored> storage_unit = std::is_same_v<Stored, Half> ? 1 / Half::scale : 1;
 
-/// In units of `unit_of`.
+/// Converts without scaling: the result is in units of `storage_unit`.
 template <class Stored>
 ROIL_INLINE Arithmetic<Stored> widen(Stored stored) {
   if constexpr (std::is_same_v<Stored, Half>) {
@@ -58,10 +59,11 @@ ROIL_INLINE Arithmetic<Stored> widen(Stored stored) {
 
 template <class Stored>
 ROIL_INLINE Arithmetic<Stored> decode(Stored stored) {
-  return widen(stored) * unit_of<Stored>;
+  return widen(stored) * storage_unit<Stored>;
 }
 
-/// Random bits for rounding one cell's values in one step.
+/// Random bits for rounding one cell's values in one step. They are a hash of the cell and the
+/// step, so they need no state.
 template <class Word = std::uint32_t>
 struct Dither {
   Word bits;
@@ -73,87 +75,32 @@ struct Dither {
     return {mixed ^ mixed >> 16};
   }
 
-  /// As many as a float has beyond a Half.
+  /// The bits for one of the cell's values: 13 of them, which is as many as a float's mantissa has
+  /// beyond a half's.
   ROIL_INLINE Word of_value(int value) const {
     return bits * (0x2c1b3c6dU * (2 * value + 1)) >> 19;
   }
 };
 
-/// A Half is rounded up or down at random, with the right mean. Rounding to nearest would swallow
-/// the small changes of a step, and with them the viscosity.
+/// Stochastic rounding: adding random low bits and then truncating rounds up or down with the right
+/// mean. Rounding to nearest would swallow the small changes of a step, and with them the
+/// viscosity.
 template <class Float, class Word>
-ROIL_INLINE Word with_noise(Float value, Word noise) {
-  return bits_as<Word>(value * Half::scale) + noise;
+ROIL_INLINE Word add_dither(Float value, Word dither) {
+  return bits_as<Word>(value * Half::scale) + dither;
 }
 
 template <class Stored>
-ROIL_INLINE Stored encode(Arithmetic<Stored> value, [[maybe_unused]] std::uint32_t noise) {
+ROIL_INLINE Stored encode(Arithmetic<Stored> value, [[maybe_unused]] std::uint32_t dither) {
   if constexpr (std::is_same_v<Stored, Half>) {
 #ifdef __CUDA_ARCH__
-    return {__half_as_ushort(__float2half_rz(__uint_as_float(with_noise(value, noise))))};
+    return {__half_as_ushort(__float2half_rz(__uint_as_float(add_dither(value, dither))))};
 #else
-    return {static_cast<std::uint16_t>(Half::from_float(with_noise(value, noise)))};
+    return {static_cast<std::uint16_t>(Half::from_float(add_dither(value, dither)))};
 #endif
   } else {
     return value;
   }
-}
-
-/// What one load or store moves. Arithmetic takes its cells a T at a time, from `first` on.
-template <class T, class Stored, int Count = lanes_of<T>>
-struct alignas(Count * sizeof(Stored)) Pack {
-  Stored values[Count];
-
-  ROIL_INLINE static Pack load(const Stored* first) {
-    return *reinterpret_cast<const Pack*>(first);
-  }
-  ROIL_INLINE void store(Stored* first) const { *reinterpret_cast<Pack*>(first) = *this; }
-
-  ROIL_INLINE T widened(int first = 0) const {
-    return by_lane<T>([&](int k) { return widen(values[first + k]); });
-  }
-
-  struct Dithers {
-    Dither<> by_lane[lanes_of<T>];
-
-    /// The lanes' cells have numbers that lie `spacing` apart.
-    ROIL_INLINE Dithers(std::uint32_t cell, int spacing, std::uint32_t step) {
-      for (int k = 0; k < lanes_of<T>; ++k) by_lane[k] = Dither<>::of(cell + k * spacing, step);
-    }
-  };
-
-  /// `which` is the value's place among those of a cell.
-  ROIL_INLINE void set(T wide, const Dithers& dithers, int which, int first = 0) {
-    for (int k = 0; k < lanes_of<T>; ++k)
-      values[first + k] = encode<Stored>(lane(wide, k), dithers.by_lane[k].of_value(which));
-  }
-
-  /// If `wanted`, each value takes that of the one `By` places on, which is 1 or -1, in a ring.
-  template <int By>
-  ROIL_INLINE void turn_if(bool wanted) {
-#ifdef __CUDA_ARCH__
-    if constexpr (sizeof(Stored) == 2 && Count == 4) {
-      const auto [low, high] = bits_as<uint2>(*this);
-      const unsigned bytes = !wanted ? 0x3210 : By > 0 ? 0x5432 : 0x1076;
-      *this = bits_as<Pack>(uint2{__byte_perm(low, high, bytes), __byte_perm(high, low, bytes)});
-      return;
-    }
-#endif
-    if (!wanted) return;
-    const Pack from = *this;
-    for (int k = 0; k < Count; ++k) values[k] = from.values[(k + By + Count) % Count];
-  }
-};
-
-/// Stores what nothing reads before the next step, and a GPU's cache need not keep.
-template <class Values, class Stored>
-ROIL_INLINE void store_once(const Values& pack, Stored* first) {
-#ifdef __CUDA_ARCH__
-  if constexpr (sizeof(pack) == sizeof(uint2)) {
-    __stcs(reinterpret_cast<uint2*>(first), bits_as<uint2>(pack));
-  } else
-#endif
-    pack.store(first);
 }
 
 }  // namespace roil::lbm

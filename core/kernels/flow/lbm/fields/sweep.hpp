@@ -1,36 +1,47 @@
 #pragma once
 
-#include <variant>
+// The sweep streams and collides every cell in one pass. It treats the grid as periodic along all
+// axes and as free of bodies, so it reads no flags; the links put the boundary cells right.
 
 #include "roil/device/stream.hpp"
-#include "roil/flow/lbm/fields/moment_field.hpp"
-#include "roil/flow/lbm/fields/population_field.hpp"
+#include "roil/flow/lbm/fields/scheme.hpp"
 
 namespace roil::lbm {
 
-template <class Stored>
-using AnyField =
-    std::variant<PopulationField<TwoTimes, 9, Stored>, PopulationField<TwoTimes, 19, Stored>,
-                 PopulationField<Cumulant, 9, Stored>, PopulationField<Cumulant, 27, Stored>,
-                 MomentField<9, Stored>, MomentField<19, Stored>>;
-
-/// The cells that one thread takes at once. Tuned on an H100.
-template <class Field>
-constexpr int gpu_pack = sizeof(typename Field::Stored) * Field::buffers >= 8 ? 2 : 4;
-/// The same on this CPU, for rows of so many cells.
+/// The cells that a GPU thread takes at once, by the bytes of a value in all buffers. Tuned on an
+/// H100.
+constexpr int gpu_pack(std::size_t bytes) { return bytes >= 8 ? 2 : 4; }
+/// The same for this CPU, which also depends on the cells in a row.
 int cpu_pack(std::size_t real_bytes, int row_cells);
 
-/// The rows that a sweep takes.
-struct Window {
+/// The rows that a sweep updates.
+struct SweepRange {
   int first_y, end_y, first_z, end_z;
 };
 
-/// One step of their packs, as if there were no edges.
 template <class Stored>
-void sweep_on_cpu(const AnyField<Stored>& field, const Conditions<Arithmetic<Stored>>& given,
-                  Window window);
+struct Sweep {
+  Scheme scheme;
+  /// The field's memory, and the cells in one of its packs.
+  Stored* data;
+  int pack;
+  StepParameters<Arithmetic<Stored>> params;
+  SweepRange range;
+
+  /// Calls `launch(field, collision_operator, params, range)`.
+  template <class Launch>
+  void dispatch(Launch launch) const {
+    with_scheme<Stored>(scheme, [&](const auto& collision, auto type) {
+      using Field = typename decltype(type)::type;
+      launch(Field::before_step(params.step_in_batch, {data, params.grid.cells, pack}), collision,
+             params, range);
+    });
+  }
+};
+
 template <class Stored>
-void sweep_on_gpu(Stream& stream, const AnyField<Stored>& field,
-                  const Conditions<Arithmetic<Stored>>& given, Window window);
+void sweep_on_cpu(const Sweep<Stored>& sweep);
+template <class Stored>
+void sweep_on_gpu(Stream& stream, const Sweep<Stored>& sweep);
 
 }  // namespace roil::lbm

@@ -6,25 +6,32 @@
 namespace roil::lbm {
 namespace {
 
-// All tuned on an H100.
-constexpr int rows_that_march = 8;
+// All constants in this file were tuned on an H100.
+
+constexpr int marching_rows = 8;
 template <class Field>
 constexpr int threads = Field::marches ? 128 : 64;
 
-/// The threads that a multiprocessor must hold, which limits the registers.
 template <class Field>
-constexpr int resident_threads = sizeof(typename Field::Real) == sizeof(double)        ? 256
-                                 : gpu_pack<Field> == 2                                ? 512
-                                 : Field::count * sizeof(typename Field::Stored) > 100 ? 256
-                                                                                       : 384;
-template <class Field>
-constexpr int resident = resident_threads<Field> / threads<Field>;
+constexpr int pack_cells = gpu_pack(sizeof(typename Field::Stored) * Field::buffers);
 
-/// A thread takes one pack. A block that marches takes several rows, which then share a cache.
-template <class Field, class Real>
-__global__ void __launch_bounds__(threads<Field>, resident<Field>)
+/// The threads that a multiprocessor must be able to hold, which limits the registers of each.
+template <class Field>
+constexpr int resident_threads = sizeof(typename Field::Real) == sizeof(double) ? 256
+                                 : pack_cells<Field> == 2                       ? 512
+                                 : Field::values_per_cell * sizeof(typename Field::Stored) > 100
+                                     ? 256
+                                     : 384;
+template <class Field>
+constexpr int resident_blocks = resident_threads<Field> / threads<Field>;
+
+/// A thread takes one pack, in `depth` layers if the field marches along z. A marching block takes
+/// several rows, which then share their neighbours in the cache.
+template <class Field, class Operator, class Real>
+__global__ void __launch_bounds__(threads<Field>, resident_blocks<Field>)
     sweep_kernel(const __grid_constant__ Field field,
-                 const __grid_constant__ Conditions<Real> given, Window window, int depth) {
+                 const __grid_constant__ StepParameters<Real> params, SweepRange range, int depth,
+                 const __grid_constant__ Operator collision) {
   const int packs = field.rows.packs();
   int pack = blockIdx.x * blockDim.x + threadIdx.x, y = blockIdx.y * blockDim.y + threadIdx.y;
   if constexpr (!Field::marches) {
@@ -32,18 +39,20 @@ __global__ void __launch_bounds__(threads<Field>, resident<Field>)
     pack -= y * packs;
     depth = 1;
   }
-  y += window.first_y;
-  if (pack >= packs || y >= window.end_y) return;
-  const int z = window.first_z + blockIdx.z * depth, end = min(z + depth, window.end_z);
-  if constexpr (Field::buffers == 1) {
-    field.template advance<Real, gpu_pack<Field>>(given, pack, y, z, end);
+  y += range.first_y;
+  if (pack >= packs || y >= range.end_y) return;
+  const int z = range.first_z + blockIdx.z * depth, end_z = min(z + depth, range.end_z);
+  if constexpr (!Field::stores_moments) {
+    field.template stream_collide<Real, pack_cells<Field>>(collision, params, pack, y, z, end_z);
   } else {
-    field.template advance<Lanes<Real, gpu_pack<Field>>>(given, pack, y, z, end);
+    field.template stream_collide<Lanes<Real, pack_cells<Field>>>(collision, params, pack, y, z,
+                                                                  end_z);
   }
 }
 
-/// A short march spends more on the two layers at its ends, and a long one may leave the card half
-/// empty. Past `longest`, neighbouring blocks drift too far apart to share the cache.
+/// The number of layers for each block to march through. A short march wastes more on the two extra
+/// layers at its ends, and a long one may leave the card half empty. Beyond `longest`, neighbouring
+/// blocks drift too far apart to share the cache.
 int march_length(int columns, int layers, int blocks_at_once, int longest) {
   const auto cost = [&](int length) {
     return ceil_div(std::int64_t{columns} * ceil_div(layers, length), blocks_at_once) *
@@ -55,37 +64,34 @@ int march_length(int columns, int layers, int blocks_at_once, int longest) {
   return best;
 }
 
-template <class Field, class Real>
-void launch_sweep(Stream& stream, const Field& field, const Conditions<Real>& given,
-                  Window window) {
-  const Vec3<int> cells{0, window.end_y - window.first_y, window.end_z - window.first_z};
+template <class Field, class Operator, class Real>
+void launch_sweep(Stream& stream, const Field& field, const Operator& collision,
+                  const StepParameters<Real>& params, SweepRange range) {
+  const Vec3<int> cells{0, range.end_y - range.first_y, range.end_z - range.first_z};
   const int packs = field.rows.packs();
   dim3 block(threads<Field>), blocks(ceil_div(packs * cells.y, threads<Field>), 1, cells.z);
   int depth = 1;
   if (Field::marches) {
-    block = dim3(threads<Field> / rows_that_march, rows_that_march);
+    block = dim3(threads<Field> / marching_rows, marching_rows);
     blocks = dim3(ceil_div(packs, block.x), ceil_div(cells.y, block.y));
-    depth =
-        march_length(blocks.x * blocks.y, cells.z, resident<Field> * stream.device().processors(),
-                     sizeof(typename Field::Stored) == 2 ? 32 : 8);
+    depth = march_length(blocks.x * blocks.y, cells.z,
+                         resident_blocks<Field> * stream.device().processors(),
+                         sizeof(typename Field::Stored) == 2 ? 32 : 8);
     blocks.z = ceil_div(cells.z, depth);
   }
-  sweep_kernel<<<blocks, block, 0, static_cast<cudaStream_t>(stream.native())>>>(field, given,
-                                                                                 window, depth);
+  sweep_kernel<<<blocks, block, 0, static_cast<cudaStream_t>(stream.native())>>>(
+      field, params, range, depth, collision);
 }
 
 }  // namespace
 
 template <class Stored>
-void sweep_on_gpu(Stream& stream, const AnyField<Stored>& field,
-                  const Conditions<Arithmetic<Stored>>& given, Window window) {
-  std::visit([&](const auto& chosen) { launch_sweep(stream, chosen, given, window); }, field);
+void sweep_on_gpu(Stream& stream, const Sweep<Stored>& sweep) {
+  sweep.dispatch([&](const auto&... arguments) { launch_sweep(stream, arguments...); });
 }
 
-template void sweep_on_gpu<Half>(Stream&, const AnyField<Half>&, const Conditions<float>&, Window);
-template void sweep_on_gpu<float>(Stream&, const AnyField<float>&, const Conditions<float>&,
-                                  Window);
-template void sweep_on_gpu<double>(Stream&, const AnyField<double>&, const Conditions<double>&,
-                                   Window);
+template void sweep_on_gpu(Stream&, const Sweep<Half>&);
+template void sweep_on_gpu(Stream&, const Sweep<float>&);
+template void sweep_on_gpu(Stream&, const Sweep<double>&);
 
 }  // namespace roil::lbm

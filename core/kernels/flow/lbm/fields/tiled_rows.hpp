@@ -1,26 +1,29 @@
 #pragma once
 
-#include "roil/device/launch.hpp"
+// The memory layout of a field.
+
+#include <cstddef>
+#include <cstdint>
+
+#include "roil/device/portable.hpp"
 #include "roil/device/rounding.hpp"
-#include "roil/flow/lbm/fields/step_parameters.hpp"
-#include "roil/flow/lbm/fields/storage.hpp"
+#include "roil/model/vec3.hpp"
 
 namespace roil::lbm {
 
-/// The cells in a tile, which fill whole cache lines of a GPU.
-constexpr int row_tile(int value_bytes) { return value_bytes == 2 ? 64 : 32; }
+/// The cells in a tile. One value of each fills whole cache lines of a GPU.
+constexpr int tile_cells(int value_bytes) { return value_bytes == 2 ? 64 : 32; }
 
-/// Memory for `Count` values a cell, as [z][y][tile][value][place in the tile], so that a cell's
-/// values lie at constant distances.
-///
-/// A step treats the rows as periodic along all axes and as free of bodies; links then put the
-/// edges right. A row's `width` is the grid's, padded to whole packs.
+/// A view of `Count` values per cell, laid out as [z][y][tile][value][position in the tile], so
+/// that the distances between a cell's values are compile-time constants. Each row is padded to
+/// whole packs.
 template <class Stored, int Count>
-struct Rows {
-  static constexpr int tile = row_tile(sizeof(Stored));
+struct TiledRows {
+  static constexpr int tile = tile_cells(sizeof(Stored));
 
   Stored* data;
   Vec3<int> cells;
+  /// The cells that a sweep takes at once.
   int pack;
 
   ROIL_INLINE int packs() const { return ceil_div(cells.x, pack); }
@@ -30,34 +33,37 @@ struct Rows {
   ROIL_INLINE Stored* row(int y, int z) const {
     return data + (std::int64_t{z} * cells.y + y) * row_length();
   }
-  /// Where in a row the first value at a place lies.
-  ROIL_INLINE static unsigned start_of(unsigned place) {
-    return place / tile * (tile * Count) + place % tile;
+  /// The offset within a row of the first value at this position.
+  ROIL_INLINE static unsigned start_of(unsigned position) {
+    return position / tile * (tile * Count) + position % tile;
   }
 
-  /// Calls the value two tiles on into a CPU's second cache. It can't foresee such strides itself.
-  ROIL_INLINE static void prefetch_next([[maybe_unused]] const Stored* value) {
+  /// Prefetches the same value two tiles ahead into the L2 cache. The hardware prefetcher can't
+  /// follow so many strided streams.
+  ROIL_INLINE static void prefetch_on_cpu([[maybe_unused]] const Stored* value) {
 #ifndef __CUDA_ARCH__
     __builtin_prefetch(value + 2 * tile * Count, 0, 2);
 #endif
   }
 
-  /// The GPU threads whose packs make up a tile call its cache lines in, each its own share.
+  /// Prefetches the tile at `position` into the L2 cache. The threads whose packs of `Cells` make
+  /// up the tile each take a share of its lines.
   template <int Cells>
-  ROIL_INLINE static void prefetch([[maybe_unused]] const Stored* row,
-                                   [[maybe_unused]] unsigned place) {
+  ROIL_INLINE static void prefetch_on_gpu([[maybe_unused]] const Stored* row,
+                                          [[maybe_unused]] unsigned position) {
 #ifdef __CUDA_ARCH__
     constexpr int line = 128 / sizeof(Stored), threads = tile / Cells;
-    const unsigned own = place % tile / Cells * line;
-    row += start_of(place - place % tile) + own;
+    const unsigned share = position % tile / Cells * line;
+    row += start_of(position - position % tile) + share;
     ROIL_UNROLL
     for (int first = 0; first < tile * Count; first += threads * line) {
-      if (first + own < tile * Count) asm volatile("prefetch.global.L2 [%0];" ::"l"(row + first));
+      if (first + share < tile * Count) asm volatile("prefetch.global.L2 [%0];" ::"l"(row + first));
     }
 #endif
   }
 };
 
+/// Wraps an index that is at most one period out of range.
 ROIL_INLINE int wrapped(int index, int period) {
   return index < 0 ? index + period : index >= period ? index - period : index;
 }

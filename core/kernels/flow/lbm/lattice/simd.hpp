@@ -1,6 +1,7 @@
 #pragma once
 
-// Formulas take a type T that is either a real or a vector of reals, with a cell in each lane.
+// Formulas are templates over a type T, which is either a real or a vector of reals with a cell in
+// each lane. These helpers treat both alike.
 
 #include <cmath>
 #include <type_traits>
@@ -22,20 +23,22 @@ ROIL_INLINE auto lane(const T& value, [[maybe_unused]] int index) {
 template <class T>
 using RealOf = decltype(lane(T{}, 0));
 template <class T>
-constexpr int lanes_of = sizeof(T) / sizeof(RealOf<T>);
+constexpr int lane_count = sizeof(T) / sizeof(RealOf<T>);
 
+/// Builds a T whose lane k is `value(k)`.
 template <class T, class Value>
-ROIL_INLINE T by_lane(Value value) {
+ROIL_INLINE T from_lanes(Value value) {
   if constexpr (std::is_floating_point_v<T>) {
     return value(0);
   } else {
     T result{};
-    for (int index = 0; index < lanes_of<T>; ++index) result[index] = value(index);
+    for (int index = 0; index < lane_count<T>; ++index) result[index] = value(index);
     return result;
   }
 }
 
-/// A vector for a GPU's thread. Its cells share the branches that each would take alone.
+/// The vector of a GPU thread, whose cells then share the evaluation of branches. A CPU uses the
+/// compiler's vector types.
 template <class Real, int Count>
 struct Lanes {
   Real values[Count];
@@ -48,16 +51,16 @@ struct Lanes {
   ROIL_INLINE Real operator[](int index) const { return values[index]; }
 
   ROIL_INLINE Lanes operator-() const {
-    return by_lane<Lanes>([&](int k) { return -values[k]; });
+    return from_lanes<Lanes>([&](int k) { return -values[k]; });
   }
   ROIL_INLINE friend Lanes operator+(Lanes a, Lanes b) {
-    return by_lane<Lanes>([&](int k) { return a[k] + b[k]; });
+    return from_lanes<Lanes>([&](int k) { return a[k] + b[k]; });
   }
   ROIL_INLINE friend Lanes operator*(Lanes a, Lanes b) {
-    return by_lane<Lanes>([&](int k) { return a[k] * b[k]; });
+    return from_lanes<Lanes>([&](int k) { return a[k] * b[k]; });
   }
   ROIL_INLINE friend Lanes operator/(Lanes a, Lanes b) {
-    return by_lane<Lanes>([&](int k) { return a[k] / b[k]; });
+    return from_lanes<Lanes>([&](int k) { return a[k] / b[k]; });
   }
   ROIL_INLINE friend Lanes operator-(Lanes a, Lanes b) { return a + -b; }
   ROIL_INLINE Lanes& operator+=(Lanes b) { return *this = *this + b; }
@@ -65,42 +68,44 @@ struct Lanes {
   ROIL_INLINE Lanes& operator*=(Lanes b) { return *this = *this * b; }
 };
 
-/// Unlike a plain zero, adding to this one takes no instruction.
+/// The start of a sum. Under IEEE rules -0 + x is always x, so the compiler drops the addition,
+/// which it may not do for +0.
 template <class T>
-ROIL_INLINE T nothing() {
+ROIL_INLINE T negative_zero() {
   return -T{};
 }
 
 template <class T>
-ROIL_INLINE T root(T value) {
-  return by_lane<T>([&](int index) { return std::sqrt(lane(value, index)); });
+ROIL_INLINE T sqrt_lanes(T value) {
+  return from_lanes<T>([&](int index) { return std::sqrt(lane(value, index)); });
 }
 
-/// Each lane takes the value `By` lanes on, in a ring.
+/// Lane k takes the value of lane k + By, cyclically.
 template <int By, class T, int... Lane>
-ROIL_INLINE T turned(T values, std::integer_sequence<int, Lane...> /*lanes*/) {
+ROIL_INLINE T rotate_lanes(T values, std::integer_sequence<int, Lane...> /*lanes*/) {
   constexpr int count = sizeof...(Lane);
   if constexpr (std::is_class_v<T>) {
-    return by_lane<T>([&](int k) { return values[(k + By + count) % count]; });
+    return from_lanes<T>([&](int k) { return values[(k + By + count) % count]; });
   } else {
-    // Only in this form does GCC see one permutation.
+    // Only in this form does GCC emit a single permutation.
     return T{values[(Lane + By + count) % count]...};
   }
 }
 
-/// Moves each value `Step` lanes up, which is -1, 0 or 1. A lane that falls empty gets `entering`.
+/// Moves each value `Step` lanes up, where `Step` is -1, 0 or 1. The vacated lane gets `entering`.
 template <int Step, class T>
-ROIL_INLINE T shifted(T values, RealOf<T> entering) {
-  constexpr int count = lanes_of<T>, empty = Step > 0 ? 0 : count - 1;
+ROIL_INLINE T shift_lanes(T values, RealOf<T> entering) {
+  constexpr int count = lane_count<T>, empty = Step > 0 ? 0 : count - 1;
   if constexpr (Step == 0) {
     return values;
   } else {
-    T result = turned<-Step>(values, std::make_integer_sequence<int, count>{});
+    T result = rotate_lanes<-Step>(values, std::make_integer_sequence<int, count>{});
     result[empty] = entering;
     return result;
   }
 }
 
+/// Like `std::bit_cast`, but callable on a GPU too.
 template <class To, class From>
 ROIL_INLINE To bits_as(From from) {
   To to;

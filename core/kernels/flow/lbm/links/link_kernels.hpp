@@ -1,184 +1,116 @@
 #pragma once
 
-// What the links do in a step. First each finds its arriving population, from the field as the last
-// step left it. Then these are delivered, in the way that the field's form needs.
+// The kernels of a step that work on links. The first finds each link's incoming population, from
+// the field as the last step left it. The second delivers these, in the way that the field needs.
 
-#include "roil/flow/lbm/fields/sweep.hpp"
-#include "roil/flow/lbm/links/link_table.hpp"
+#include "roil/flow/lbm/fields/storage.hpp"
+#include "roil/flow/lbm/links/boundary.hpp"
 
 namespace roil::lbm {
 
-/// Lets long sound waves out. These would otherwise echo between an inlet and an outlet, and are
-/// too long for any layer to damp.
-///
-/// A plane wave leaves without an echo if the pressure is its velocity times the speed of sound.
-/// That velocity is the loss of mass over the outlets' area. An incompressible flow has no such
-/// loss.
-///
-/// In a domain with no outlet it keeps the mass instead, which interpolated walls lose at the order
-/// of their error. The links of all bodies and inlets add 6 w times the pressure, which is steered
-/// by the loss and by its sum until both are zero.
-struct Relief {
-  /// Null where something else calls `follow`.
-  Surge* surge;
-  /// Per mass lost in a step, and the share of the way there that a step goes.
-  double pressure_per_loss, rate;
-  bool is_closed;
-  /// Sound of a lower angular frequency is left out.
-  double slowest;
-
-  ROIL_INLINE void follow() const {
-    if (!surge) return;
-    const Surge now = *surge;
-    if (is_closed) {
-      // This weight of the sum damps the approach critically.
-      const double debt = now.memory + now.loss, urge = std::fma(rate / 4, debt, now.loss);
-      *surge = {.pressure = std::fma(rate * pressure_per_loss, urge, now.pressure), .memory = debt};
-      return;
-    }
-    const double fast = std::fma(pressure_per_loss, now.loss, -now.memory);
-    const double gap = std::fma(pressure_per_loss, now.loss, -now.memory - now.pressure);
-    *surge = {.pressure = std::fma(rate, gap, now.pressure),
-              .memory = std::fma(slowest, fast, now.memory)};
-  }
-};
-
-struct LinksView {
-  const Link* links;
-  /// At the start of the round and at its end.
-  const double* drives[2];
-  /// Before the smooth start.
-  const double* first_drives;
-  double ramp_steps;
-  double outlet_pressure[6];
-  /// Null for a face that doesn't absorb.
-  const Surge* surges[6];
-  /// Null unless lost mass is returned. Then bodies return it, and the faces with these bits.
-  const Surge* refund;
-  unsigned inlets;
-
-  ROIL_INLINE bool refunds(const Link& link) const {
-    return link.owner >= Link::first_body || (inlets >> link.owner & 1) != 0;
-  }
-};
-
-template <class Field, class Real>
-ROIL_INLINE Real arriving(const Field& field, const Conditions<Real>& given, const LinksView& view,
-                          const Link& link, Real leaving) {
-  const Vec3<int> cell = link.cell.as<int>(), step = step_of(link.step);
-  const Vec3<int> other = given.grid.wrap(cell + step_of(link.to_other));
-  const Real share = link.other_share;
-  Real value = (1 - share) * leaving;
-  if (share != 0) value += share * field.leaving(other, step_of(link.other_step));
-  if (link.is_outlet) {
-    const Surge* surge = view.surges[link.owner];
-    const double pressure = view.outlet_pressure[link.owner] + (surge ? surge->pressure : 0);
-    const Real lacking = Real(3 * pressure) - field.moments(other)[moment::density];
-    value += 2 * Lattice{Field::lattice.size}.weight<Real>(step) * lacking;
-  }
-  if (view.refund && view.refunds(link))
-    value += 6 * Lattice{Field::lattice.size}.weight<Real>(step) * Real(view.refund->pressure);
-  if (link.drive == Link::still) return value;
-
-  // A population meets the surface halfway through the step.
-  const double late = (given.offset + 0.5) / round_steps;
-  const double drive = (1 - late) * view.drives[0][link.drive] + late * view.drives[1][link.drive];
-  const double time = static_cast<double>(given.step()) + 0.5;
-  if (time >= view.ramp_steps) return value + Real(drive);
-  // The slope is a raised cosine, which sets off no sound whose period fits twice or more.
-  constexpr float turn = 6.2831853F;
-  const auto share_done = static_cast<float>(time / view.ramp_steps);
-  const double rise = share_done - std::sin(turn * share_done) / turn;
-  const double first_drive = view.first_drives[link.drive];
-  value += Real(rise * drive + (1 - rise) * first_drive);
-  if (link.owner < Link::first_body || first_drive == 0) return value;
-  // Fluid runs into a body that is fading in, which is unstable at low viscosity. A wall that lies
-  // at the link's far end damps that. One beyond it would be unstable again.
-  const Real held = norm_squared(step_of(link.to_other)) == 0 ? share : 0;
-  return value +
-         Real(1 - rise) * (Real(0.5) - held) / (1 - held) * (field.leaving(cell, -step) - value);
-}
-
-/// It sums the mass that the fluid loses, and fills `exchanges` if that isn't null.
-template <class Field, class Real>
-struct FindArriving {
+/// Applies each link's rule, and sums the mass that the fluid loses.
+template <class Field, class Real = typename Field::Real>
+struct FindIncoming {
   Field field;
-  Conditions<Real> given;
-  LinksView view;
-  Real* arrivals;
-  double* exchanges;
-  /// It exceeds any sum of losses. What is rounded to its last bit adds up exactly, in any order.
+  StepParameters<Real> params;
+  BoundaryView boundary;
+  Real* incoming;
+  /// Unless null, gets f_out + f_in for each link.
+  double* exchanged;
+  /// Larger than any sum of losses. Losses that are rounded to its last bit add up exactly, so
+  /// their sum is the same in any order and on any number of ranks.
   double ceiling;
 
-  ROIL_HD void operator()(int index, double& loss) const {
-    const Link link = view.links[index];
-    // Across a slip face or the seam, two links only trade their populations.
-    const bool trades = link.owner < Link::first_body && link.other_share == 1 && !link.is_outlet;
-    const Real leaving = trades ? 0 : field.leaving(link.cell.as<int>(), step_of(link.step));
-    const Real value = arrivals[index] = arriving(field, given, view, link, leaving);
-    if (!trades) loss += (double{leaving - value} + ceiling) - ceiling;
-    if (exchanges) exchanges[index] = leaving + value;
+  ROIL_HD void operator()(int index, double& mass_loss) const {
+    const Link link = boundary.links[index];
+    const Vec3<int> cell = link.cell.as<int>();
+    const bool only_redirects = BoundaryRules::only_redirects(link);
+    const Real outgoing = only_redirects ? 0 : field.outgoing(cell, link.c());
+
+    const Vec3<int> partner = params.grid.wrap(cell + neighbor_offset(link.to_partner));
+    const Real weight = link.partner_weight;
+    Real interpolated = (1 - weight) * outgoing;
+    if (weight != 0)
+      interpolated += weight * field.outgoing(partner, neighbor_offset(link.partner_direction));
+
+    const Real value = incoming[index] = boundary.rules.incoming(LinkState<Field>{
+        field, params, boundary.walls, boundary.mass_return, link, partner, interpolated});
+    if (!only_redirects) mass_loss += (double{outgoing - value} + ceiling) - ceiling;
+    if (exchanged) exchanged[index] = outgoing + value;
   }
 };
 
-/// Before the sweep, puts a population where the sweep will look for it.
-template <class Field, class Real>
-struct PlaceArriving {
+/// The controller's step, which one thread of the delivering kernel takes to save a launch.
+struct ControllerStep {
+  PressureController controller;
+  /// Null if the host takes the step.
+  PressureController::State* state;
+
+  ROIL_INLINE void operator()() const {
+    if (state) *state = controller.next(*state);
+  }
+};
+
+/// For a field of populations: before the sweep, puts each f_in where the sweep will look for it.
+template <class Field, class Real = typename Field::Real>
+struct StoreIncoming {
   Field field;
-  Conditions<Real> given;
+  StepParameters<Real> params;
   const Link* links;
-  const Real* arrivals;
-  Relief relief;
+  const Real* incoming;
+  ControllerStep step_controller;
 
   ROIL_HD void operator()(int index) const {
-    if (index == 0) relief.follow();
+    if (index == 0) step_controller();
     const Link link = links[index];
-    const Vec3<int> cell = link.cell.as<int>(), step = step_of(link.step);
+    const Vec3<int> cell = link.cell.as<int>(), c = link.c();
     const auto dither =
-        Dither<>::of(given.short_index(cell), static_cast<std::uint32_t>(~given.step()));
-    field.slot(cell + step, -step) =
-        encode<typename Field::Stored>(arrivals[index], dither.of_value(link.step));
+        Dither<>::of(params.global_index(cell), static_cast<std::uint32_t>(~params.step()));
+    field.slot(cell + c, -c) =
+        encode<typename Field::Stored>(incoming[index], dither.of_value(link.direction));
   }
 };
 
-/// After the sweep, does the cells with links again. The first few workers share the lone cells,
-/// and each of the others takes one cell.
-template <class Field, class Real>
-struct RedoEdge {
+/// For a field of moments: after the sweep, streams and collides the boundary cells again, now with
+/// their links' f_in. The first `isolated_workers` threads share the isolated cells, and each
+/// further thread takes one of the other cells.
+template <class Field, class Operator, class Real = typename Field::Real>
+struct UpdateBoundaryCells {
   Field field;
-  Conditions<Real> given;
-  const EdgeCell* edges;
-  const Real* arrivals;
-  Relief relief;
-  int lone, lone_workers;
+  StepParameters<Real> params;
+  const BoundaryCell* cells;
+  const Real* incoming;
+  ControllerStep step_controller;
+  int isolated_cells, isolated_workers;
+  Operator collision;
 
   ROIL_HD void operator()(int worker) const {
-    if (worker == 0) relief.follow();
-    int index = worker < lone_workers ? worker : worker - lone_workers + lone;
+    if (worker == 0) step_controller();
+    int index = worker < isolated_workers ? worker : worker - isolated_workers + isolated_cells;
     do {
-      redo(edges[index]);
-      index += lone_workers;
-    } while (index < lone);
+      update(cells[index]);
+      index += isolated_workers;
+    } while (index < isolated_cells);
   }
 
-  ROIL_INLINE void redo(const EdgeCell edge) const {
-    constexpr int size = Field::lattice.size;
-    const Vec3<int> cell = edge.cell.as<int>();
-    int next = edge.first;
+  ROIL_INLINE void update(const BoundaryCell boundary) const {
+    constexpr int size = Field::stencil.size;
+    const Vec3<int> cell = boundary.cell.as<int>();
+    int next_link = boundary.first_link;
     Real f[size];
-    // Both sides of the choice are loaded, as loads behind branches would wait for each other.
+    // Both sides of the choice are loaded, since loads behind branches would wait for each other.
     unrolled<size>([&](auto i) ROIL_INLINED {
-      constexpr Vec3<int> step = Lattice{size}.step(decltype(i)::value);
-      const bool linked = edge.steps >> number_of(step) & 1;
-      const Vec3<int> source = given.grid.wrap(cell + step * int{!linked});
-      const Real streamed = field.moments(source).template population<size>(-step);
-      const Real arrived = arrivals[linked ? next : edge.first];
-      f[size - 1 - i] = linked ? arrived : streamed;
-      next += linked;
+      constexpr Vec3<int> c = Stencil{size}.velocity(decltype(i)::value);
+      const bool linked = boundary.directions >> neighbor_index(c) & 1;
+      const Vec3<int> source = params.grid.wrap(cell + c * int{!linked});
+      const Real streamed = field.moments(source).template population<size>(-c);
+      const Real from_rule = incoming[linked ? next_link : boundary.first_link];
+      f[size - 1 - i] = linked ? from_rule : streamed;
+      next_link += linked;
     });
     auto* target = field.next.row(cell.y, cell.z) + Field::Memory::start_of(cell.x);
-    Field::collide(given, Moments<Real>::of(f), cell, Kinds::edge,
-                   static_cast<std::uint32_t>(given.step()), target);
+    Field::collide(collision, params, Moments<Real>::of(f), cell, CellTypes::boundary,
+                   static_cast<std::uint32_t>(params.step()), target);
   }
 };
 

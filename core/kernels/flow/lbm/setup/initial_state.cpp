@@ -29,11 +29,11 @@ Vec3<float> InitialState::derivative(Vec3<int> cell, int axis) const {
     span += grid.contains(other);
     return velocity_[grid.index(grid.contains(other) ? other : cell)];
   };
-  const Vec3<float> gain = towards(1) - towards(-1);
-  return span > 0 ? gain / span : gain;
+  const Vec3<float> difference = towards(1) - towards(-1);
+  return span > 0 ? difference / span : difference;
 }
 
-/// The Laplacian of the pressure is minus the trace of the squared velocity gradient.
+/// Solves ∇²p = -tr(∇u ∇u).
 void InitialState::solve_pressure(const flow::Halo& halo) {
   pressure_.resize(slab_.owned_cells());
 #pragma omp parallel for
@@ -51,7 +51,8 @@ double InitialState::resting_pressure(Vec3<int> cell) const {
   for (const Face& face : settings_.faces) {
     if (face.type == Face::Type::outlet) sum += face.pressure, ++outlets;
   }
-  // Two opposite outlets have their gradient from the start, which sound would be slow to bring.
+  // Between two opposite outlets the pressure starts with its gradient, which sound would be slow
+  // to set up.
   for (int axis = 0; axis < grid.dimensions() && outlets == 2; ++axis) {
     const Face &low = settings_.faces[2 * axis], &high = settings_.faces[2 * axis + 1];
     if (low.type != Face::Type::outlet || high.type != Face::Type::outlet) continue;
@@ -66,17 +67,18 @@ double InitialState::resting_pressure(Vec3<int> cell) const {
 }
 
 std::vector<Moments<float>> InitialState::moments(std::int64_t first, std::int64_t count) const {
-  // The stress before a collision is a third of the relaxation time times twice the strain rate.
-  const auto kept = static_cast<float>(settings_.viscosity - 1.0 / 6);
+  // The non-equilibrium stress is -(τ/3)(∇u + ∇uᵀ) before a collision, and (1 - 1/τ) times that
+  // after it.
+  const auto stress_factor = static_cast<float>(settings_.viscosity - 1.0 / 6);
   std::vector<Moments<float>> all(count);
 #pragma omp parallel for
   for (std::int64_t k = 0; k < count; ++k) {
-    const Vec3<int> cell = slab_.grid.cell(first + k), place = slab_.to_global(cell);
+    const Vec3<int> cell = slab_.grid.cell(first + k), in_whole = slab_.to_global(cell);
     Moments<float>& m = all[k];
     m[moment::density] =
         3 * (settings_.initial_pressure
-                 ? settings_.initial_pressure(Grid::centre(place), 0)
-                 : resting_pressure(place) +
+                 ? settings_.initial_pressure(Grid::centre(in_whole), 0)
+                 : resting_pressure(in_whole) +
                        (pressure_.empty() ? 0 : pressure_[first + k - slab_.first_cell()]));
     if (velocity_.empty()) continue;
     const Vec3<float> u = velocity_[first + k];
@@ -84,7 +86,7 @@ std::vector<Moments<float>> InitialState::moments(std::int64_t first, std::int64
     for (int axis = 0; axis < 3; ++axis) m[moment::x + axis] = u[axis];
     for (int which = moment::xx; which < moment::count; ++which) {
       const int a = moment::first_axis(which), b = moment::second_axis(which);
-      m[which] = u[a] * u[b] - kept * (gradient[a][b] + gradient[b][a]);
+      m[which] = u[a] * u[b] - stress_factor * (gradient[a][b] + gradient[b][a]);
     }
   }
   return all;

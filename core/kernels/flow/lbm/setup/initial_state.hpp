@@ -3,29 +3,31 @@
 #include <vector>
 
 #include "roil/flow/halo.hpp"
-#include "roil/flow/lbm/engine.hpp"
 #include "roil/flow/lbm/lattice/moments.hpp"
+#include "roil/flow/lbm/setup/settings.hpp"
 
 namespace roil::lbm {
 
-/// The initial velocity, with the pressure and the stress that belong to it. Without those, a flow
-/// would start with sound waves.
+/// The initial velocity on the host, with the pressure and the viscous stress that are consistent
+/// with it. Without them, a flow would start with sound waves.
 class InitialState {
  public:
   InitialState(const Settings& settings, const flow::Halo& halo);
 
-  /// As after a collision, for consecutive ones of the slab's own cells.
+  /// The moments, as after a collision, of `count` of the slab's own cells from `first` on.
   std::vector<Moments<float>> moments(std::int64_t first, std::int64_t count) const;
 
  private:
+  /// The velocity's derivative by central differences, or one-sided ones at a face.
   Vec3<float> derivative(Vec3<int> cell, int axis) const;
   void solve_pressure(const flow::Halo& halo);
-  /// That of the outlets, and the weight of the fluid between walls.
+  /// The pressure of the fluid at rest: that of the outlets, or else the weight of the fluid
+  /// between walls.
   double resting_pressure(Vec3<int> cell) const;
 
   const Settings& settings_;
   const fluid::Slab& slab_;
-  /// Each is empty where it is not needed. The pressure has no ghosts.
+  /// By cell, or empty if not needed. Only the velocity has ghost cells.
   std::vector<Vec3<float>> velocity_;
   std::vector<float> pressure_;
 };

@@ -10,24 +10,25 @@
 namespace roil::lbm {
 namespace {
 
-/// In place and on one thread: into waves along periodic axes, and along the others into cosines.
+/// A transform in place and on one thread: a Fourier transform along periodic axes, and a cosine
+/// transform along the others.
 class RealTransform {
  public:
   /// The axes go from the slowest to the fastest.
   RealTransform(const fluid::Grid& grid, const std::vector<int>& axes, bool forward) {
     std::vector<int> sizes;
-    std::vector<fftwf_r2r_kind> kinds;
+    std::vector<fftwf_r2r_kind> cell_types;
     for (const int axis : axes) {
       sizes.push_back(grid.cells[axis]);
-      kinds.push_back(grid.periodic[axis] ? (forward ? FFTW_R2HC : FFTW_HC2R)
-                                          : (forward ? FFTW_REDFT10 : FFTW_REDFT01));
+      cell_types.push_back(grid.periodic[axis] ? (forward ? FFTW_R2HC : FFTW_HC2R)
+                                               : (forward ? FFTW_REDFT10 : FFTW_REDFT01));
     }
     float sample = 0;
     const std::scoped_lock lock(fftw_planner);
     fftwf_init_threads();
     fftwf_plan_with_nthreads(1);
     plan_ = fftwf_plan_r2r(static_cast<int>(axes.size()), sizes.data(), &sample, &sample,
-                           kinds.data(), FFTW_ESTIMATE | FFTW_UNALIGNED);
+                           cell_types.data(), FFTW_ESTIMATE | FFTW_UNALIGNED);
   }
   RealTransform(const RealTransform&) = delete;
   RealTransform& operator=(const RealTransform&) = delete;
@@ -50,23 +51,24 @@ void transform_layers(const fluid::Slab& slab, std::vector<float>& values, bool 
     transform(&values[layer * slab.layer_cells()]);
 }
 
-/// `values` are [layer][column], for the columns from `first` on.
+/// Transforms along the slab's axis, divides by the Laplacian's eigenvalues, and transforms back.
+/// `values` are laid out as [layer][column], for the columns from `first` on.
 void solve_columns(const fluid::Slab& slab, std::vector<float>& values, int first) {
   const fluid::Grid& grid = slab.global;
-  std::vector<double> curvature[3];
-  double gain = 1;
+  std::vector<double> eigenvalues[3];
+  double normalization = 1;
   for (int axis = 0; axis < 3; ++axis) {
     const int period = grid.cells[axis] * (grid.periodic[axis] || axis > slab.axis() ? 1 : 2);
-    gain *= axis > slab.axis() ? 1 : period;
+    normalization *= axis > slab.axis() ? 1 : period;
     for (int k = 0; k < grid.cells[axis]; ++k)
-      curvature[axis].push_back(std::pow(2 * std::sin(std::numbers::pi * k / period), 2));
+      eigenvalues[axis].push_back(std::pow(2 * std::sin(std::numbers::pi * k / period), 2));
   }
   const RealTransform forward(grid, {slab.axis()}, true), inverse(grid, {slab.axis()}, false);
   const std::int64_t layers = grid.cells[slab.axis()], columns = std::ssize(values) / layers;
-  constexpr std::int64_t at_once = 16;
+  constexpr std::int64_t columns_per_task = 16;
 #pragma omp parallel for
-  for (std::int64_t start = 0; start < columns; start += at_once) {
-    const std::int64_t count = std::min(at_once, columns - start);
+  for (std::int64_t start = 0; start < columns; start += columns_per_task) {
+    const std::int64_t count = std::min(columns_per_task, columns - start);
     std::vector<float> lines(count * layers);
     const auto each_value = [&](auto visit) {
       for (std::int64_t layer = 0; layer < layers; ++layer) {
@@ -81,8 +83,8 @@ void solve_columns(const fluid::Slab& slab, std::vector<float>& values, int firs
       forward(line);
       for (int layer = 0; layer < layers; ++layer) {
         const double sum =
-            curvature[0][wave.x] + curvature[1][wave.y] + curvature[slab.axis()][layer];
-        line[layer] = sum > 0 ? line[layer] / (gain * sum) : 0;
+            eigenvalues[0][wave.x] + eigenvalues[1][wave.y] + eigenvalues[slab.axis()][layer];
+        line[layer] = sum > 0 ? line[layer] / (normalization * sum) : 0;
       }
       inverse(line);
     }
@@ -90,7 +92,8 @@ void solve_columns(const fluid::Slab& slab, std::vector<float>& values, int firs
   }
 }
 
-/// Between a rank's layers with all columns, and all layers with its columns.
+/// Redistributes the values from this rank's layers with all columns to all layers with this rank's
+/// columns, or back.
 void transpose(const flow::Halo& halo, std::vector<float>& layers, std::vector<float>& columns,
                bool forward) {
   const fluid::Slab& slab = halo.slab();

@@ -1,0 +1,98 @@
+// A block's entries in a checkpoint.
+
+#include <algorithm>
+#include <string>
+
+#include "roil/flow/archive_arrays.hpp"
+#include "roil/flow/lbm/block.hpp"
+
+namespace roil::lbm {
+namespace {
+
+std::string scalar_entry(std::size_t scalar) { return "lbm/scalars/" + std::to_string(scalar); }
+std::string earlier_scalar_entry(std::size_t scalar) {
+  return "lbm/earlier_scalars/" + std::to_string(scalar);
+}
+
+/// `count` of the saved field's `total` values, from `first` on.
+template <class Stored>
+std::vector<double> load_field_values(const Archive& archive, std::int64_t total,
+                                      std::int64_t first, std::size_t count) {
+  constexpr std::size_t bytes = sizeof(Stored);
+  std::vector<Stored> stored(count);
+  archive.get_share("lbm/field", {total * bytes, first * bytes, count * bytes}, stored.data());
+  std::vector<double> values(count);
+  std::ranges::transform(stored, values.begin(), [](Stored value) { return decode(value); });
+  return values;
+}
+
+}  // namespace
+
+std::size_t Block::state_bytes(const Settings& settings, Storage storage) {
+  const FieldLayout layout(settings, storage);
+  return settings.grid.size() *
+         (layout.cell_bytes() +
+          sizeof(double) * settings.scalars.size() * (1 + settings.tracks_change) +
+          Diagnostics::state_bytes_per_cell(settings, layout.value_bytes));
+}
+
+void Block::save(Archive& archive) {
+  const std::int64_t cell_bytes = layout_.cell_bytes();
+  const Archive::Share share = flow::slab_share(slab(), cell_bytes);
+  Archive::Integers words(Archive::words_for(share.length));
+  each_piece([&](CellSelection cells) {
+    const Buffer<std::byte> piece(stream_, cells.count * cell_bytes);
+    field_->save(now(), cells, piece.data());
+    stream_.copy(reinterpret_cast<std::byte*>(words.data()) +
+                     (cells.first - slab().first_cell()) * cell_bytes,
+                 piece.data(), piece.size());
+  });
+  stream_.synchronize();
+  archive.put_share("lbm/field", std::move(words), share);
+  archive.put("lbm/value_bytes", Archive::Integers{layout_.value_bytes});
+  const PressureController::State controller =
+      boundary_.controller_state().download(stream_).front();
+  archive.put("lbm/surge", Archive::Reals{controller.pressure, controller.memory});
+  archive.put("lbm/step", Archive::Integers{step_});
+  diagnostics_.save(archive);
+  loads_.save(archive);
+  for (std::size_t k = 0; k < scalars_.size(); ++k) {
+    flow::save_cells(stream_, slab(), scalars_[k].before_step(step_in_batch()), archive,
+                     scalar_entry(k));
+    flow::save_cells(stream_, slab(), scalars_[k].earlier(), archive, earlier_scalar_entry(k));
+  }
+}
+
+void Block::restore(const Archive& archive) {
+  set_step(archive.get<Archive::Integers>("lbm/step", 1).front());
+  const std::int64_t value_bytes = archive.get<Archive::Integers>("lbm/value_bytes", 1).front();
+  const auto load = value_bytes == 2   ? load_field_values<Half>
+                    : value_bytes == 4 ? load_field_values<float>
+                                       : load_field_values<double>;
+  const std::int64_t per_cell = layout_.values_per_cell,
+                     origin = slab().global.index(slab().origin);
+  each_piece([&](CellSelection cells) {
+    const Buffer<double> piece(
+        stream_, load(archive, slab().global.size() * per_cell, (origin + cells.first) * per_cell,
+                      cells.count * per_cell));
+    field_->restore(now(), cells, piece.data());
+  });
+  // A checkpoint may hold the pressure alone.
+  Archive::Reals controller = archive.get<Archive::Reals>("lbm/surge");
+  controller.resize(2);
+  boundary_.controller_state().upload(
+      stream_,
+      std::vector{PressureController::State{.pressure = controller[0], .memory = controller[1]}});
+  diagnostics_.restore(archive);
+  loads_.restore(archive);
+  for (std::size_t k = 0; k < scalars_.size(); ++k) {
+    Buffer<double>& values = scalars_[k].before_step(step_in_batch());
+    flow::restore_cells(stream_, slab(), values, archive, scalar_entry(k));
+    halo_.refresh(values);
+    if (archive.contains(earlier_scalar_entry(k)))
+      flow::restore_cells(stream_, slab(), scalars_[k].earlier(), archive, earlier_scalar_entry(k));
+  }
+  refresh_ghosts();
+}
+
+}  // namespace roil::lbm

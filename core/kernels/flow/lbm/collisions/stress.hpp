@@ -1,0 +1,58 @@
+#pragma once
+
+// What all collisions share: the non-equilibrium stress, and the rate at which it relaxes.
+
+#include "roil/flow/lbm/lattice/moments.hpp"
+
+namespace roil::lbm {
+
+/// What the collision in a cell depends on, besides the populations.
+template <class T>
+struct CellParameters {
+  /// τ, without the subgrid model's part.
+  T relaxation_time;
+  /// Per unit mass.
+  T force[3];
+  /// 18 √2 C², for Smagorinsky's constant C.
+  RealOf<T> smagorinsky_factor;
+};
+
+/// Replaces the momentum flux with Π', the traceless part of its deviation from equilibrium, and
+/// returns the shear relaxation rate ω. Smagorinsky's model takes the strain rate from Π':
+///
+///   1 / ω = (τ + sqrt(τ² + 18 √2 C² |Π'|)) / 2
+template <int Dimensions, class T>
+ROIL_INLINE T isolate_stress(Moments<T>& m, const CellParameters<T>& cell) {
+  using Real = RealOf<T>;
+  T trace = negative_zero<T>(), squares = negative_zero<T>();
+  unrolled<6>([&](auto index) ROIL_INLINED {
+    constexpr int k = moment::xx + decltype(index)::value;
+    if constexpr (moment::exists(k, Dimensions)) {
+      m[k] -= m[moment::x + moment::first_axis(k)] * m[moment::x + moment::second_axis(k)];
+      if constexpr (k < moment::xy) trace += m[k];
+    }
+  });
+  unrolled<Dimensions>(
+      [&](auto axis) ROIL_INLINED { m[moment::xx + axis] -= trace * (Real(1) / Dimensions); });
+
+  const T tau = cell.relaxation_time;
+  if (cell.smagorinsky_factor == 0) return 1 / tau;
+  unrolled<6>([&](auto index) ROIL_INLINED {
+    constexpr int k = moment::xx + decltype(index)::value;
+    if constexpr (moment::exists(k, Dimensions))
+      squares += Real(k < moment::xy ? 1 : 2) * m[k] * m[k];
+  });
+  return 1 / (Real(0.5) *
+              (tau + sqrt_lanes(tau * tau + cell.smagorinsky_factor * sqrt_lanes(squares))));
+}
+
+/// Adds the force to the momentum, and replaces the momentum flux with the central second moments
+/// after a collision, (1 - ω) Π'. Dropping their trace damps sound.
+template <int Dimensions, class T>
+ROIL_INLINE void relax_central_moments(Moments<T>& m, const CellParameters<T>& cell) {
+  const T kept = 1 - isolate_stress<Dimensions>(m, cell);
+  unrolled<6>([&](auto k) ROIL_INLINED { m[moment::xx + k] *= kept; });
+  unrolled<Dimensions>([&](auto axis) ROIL_INLINED { m[moment::x + axis] += cell.force[axis]; });
+}
+
+}  // namespace roil::lbm

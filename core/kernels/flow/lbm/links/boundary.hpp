@@ -1,0 +1,58 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "roil/device/buffer.hpp"
+#include "roil/flow/lbm/boundaries/registry.hpp"
+#include "roil/flow/lbm/links/link_table.hpp"
+#include "roil/flow/lbm/links/wall_terms.hpp"
+
+namespace roil::lbm {
+
+/// What the kernel that applies the rules needs of a `Boundary`.
+struct BoundaryView {
+  const Link* links;
+  BoundaryRules rules;
+  MovingWalls walls;
+  /// Null unless lost mass is returned.
+  const PressureController::State* mass_return;
+};
+
+/// A block's patches and links on the device, with the state that their rules share.
+class Boundary {
+ public:
+  /// All ranks call this together.
+  Boundary(Stream& stream, const Settings& settings, Stencil stencil, LinkTable table);
+
+  std::span<const Patch> patches() const { return patches_; }
+  std::span<const LayerRange> layer_ranges() const { return layer_ranges_; }
+
+  /// These point to device memory.
+  std::span<const Link> links() const { return {links_.data(), links_.size()}; }
+  const BoundaryCell* boundary_cells() const { return boundary_cells_.data(); }
+  CellTypes cell_types() const { return {cell_types_.size() > 0 ? cell_types_.data() : nullptr}; }
+  BoundaryView view() const;
+
+  void prepare_batch(std::int64_t step) { wall_terms_.prepare_batch(step); }
+
+  const PressureController& controller() const { return controller_; }
+  /// One element.
+  Buffer<PressureController::State>& controller_state() { return controller_state_; }
+  /// Steps the controller on the host, from the mass that all ranks have lost. A single rank leaves
+  /// that to one of the step's kernels.
+  void step_controller_across_ranks();
+
+ private:
+  Stream& stream_;
+  PressureController controller_;
+  Buffer<PressureController::State> controller_state_;
+  std::vector<Patch> patches_;
+  std::vector<LayerRange> layer_ranges_;
+  Buffer<Link> links_;
+  Buffer<BoundaryCell> boundary_cells_;
+  Buffer<std::uint8_t> cell_types_;
+  WallTerms wall_terms_;
+};
+
+}  // namespace roil::lbm
