@@ -1,4 +1,5 @@
 #include "roil/device/cuda_check.cuh"
+#include "roil/device/launch.hpp"
 #include "roil/device/rounding.hpp"
 #include "roil/flow/spectral/fused_fft.hpp"
 #include "roil/flow/spectral/line_fft.cuh"
