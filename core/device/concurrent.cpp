@@ -1,7 +1,7 @@
 #include "roil/device/concurrent.hpp"
 
 #include <cstdlib>
-#include <future>
+#include <exception>
 #include <vector>
 
 #include "roil/device/backend.hpp"
@@ -11,14 +11,24 @@ namespace roil {
 void expect_many_streams() { setenv("CUDA_DEVICE_MAX_CONNECTIONS", "32", 0); }
 
 void run_concurrently(Device& device, int count, const std::function<void(int)>& work) {
-  const auto own_work = [&](int k) {
-    device.backend().make_current();
-    work(k);
-  };
-  const std::launch when = device.is_gpu() ? std::launch::async : std::launch::deferred;
-  std::vector<std::future<void>> ends(count);
-  for (int k = 0; k < count; ++k) ends[k] = std::async(when, own_work, k);
-  for (std::future<void>& end : ends) end.get();
+  if (!device.is_gpu()) {
+    for (int k = 0; k < count; ++k) work(k);
+    return;
+  }
+  // OpenMP keeps its threads between calls, so the GPU doesn't idle while new ones start.
+  std::vector<std::exception_ptr> errors(count);
+#pragma omp parallel for num_threads(count) schedule(static, 1)
+  for (int k = 0; k < count; ++k) {
+    try {
+      device.backend().make_current();
+      work(k);
+    } catch (...) {
+      errors[k] = std::current_exception();
+    }
+  }
+  for (const std::exception_ptr& error : errors) {
+    if (error) std::rethrow_exception(error);
+  }
 }
 
 }  // namespace roil

@@ -1,5 +1,6 @@
 #include "roil/device/device.hpp"
 
+#include <atomic>
 #include <optional>
 #include <utility>
 
@@ -18,6 +19,7 @@ struct Device::Parts {
   detail::Pool pinned_pool{*backend, detail::Pool::Kind::pinned};
   std::optional<detail::Profiler> profiler;
   Communicator ranks;
+  std::atomic<std::size_t> graphs_built = 0;
 };
 
 Device::Device(std::unique_ptr<detail::Backend> backend)
@@ -39,6 +41,9 @@ void Device::require_memory(std::size_t bytes) const {
   const std::size_t free = backend().free_bytes();
   if (bytes > free) throw detail::out_of_memory(name(), bytes, free);
 }
+
+std::size_t Device::graphs_built() const { return parts_->graphs_built; }
+void Device::count_graph() { ++parts_->graphs_built; }
 
 void Device::start_profile() { parts_->profiler.emplace(); }
 

@@ -79,6 +79,8 @@ class Device {
   MemoryUse pinned_memory() const;
   /// Throws DeviceError, with both amounts, unless `bytes` are free.
   void require_memory(std::size_t bytes) const;
+  /// How many Graphs were ever made for its streams.
+  std::size_t graphs_built() const;
 
   /// Between these two calls, kernels run one at a time, outside graphs, and are timed.
   void start_profile();
@@ -95,6 +97,9 @@ class Device {
   detail::Profiler* profiler() const;
 
  private:
+  friend class Graph;
+  void count_graph();
+
   struct Parts;
   explicit Device(std::unique_ptr<detail::Backend> backend);
   std::unique_ptr<Parts> parts_;

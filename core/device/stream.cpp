@@ -32,7 +32,9 @@ void Event::record(Stream& stream) { device_->backend().record(handle_.get(), st
 void Event::synchronize() const { device_->backend().synchronize_event(handle_.get()); }
 
 Graph::Graph(Stream& stream, std::function<void()> work)
-    : stream_(&stream), work_(std::move(work)) {}
+    : stream_(&stream), work_(std::move(work)) {
+  stream.device().count_graph();
+}
 
 void Graph::launch() {
   Device& device = stream_->device();
