@@ -14,6 +14,18 @@ std::span<std::byte> Archive::bytes_of(Value& value) {
   return std::visit([](auto& values) { return std::as_writable_bytes(std::span(values)); }, value);
 }
 
+Archive Archive::group(const std::string& prefix) const {
+  Archive found;
+  for (const auto& [name, value] : entries_) {
+    if (name.starts_with(prefix)) found.put(name.substr(prefix.size()), value);
+  }
+  return found;
+}
+
+void Archive::put_group(const std::string& prefix, const Archive& group) {
+  for (const auto& [name, value] : group.entries_) put(prefix + name, value);
+}
+
 const Archive::Value* Archive::find(const std::string& name) const {
   if (entries_.contains(name)) return &entries_.at(name);
   if (!lazy_arrays_.contains(name)) return nullptr;

@@ -48,6 +48,11 @@ class Archive {
   /// zeros.
   void put_share(const std::string& name, Value value, const Share& share);
 
+  /// The entries in memory whose names start with `prefix`, under the rest of their names.
+  Archive group(const std::string& prefix) const;
+  /// The inverse: adds the entries of `group`, with `prefix` before their names.
+  void put_group(const std::string& prefix, const Archive& group);
+
   bool contains(const std::string& name) const {
     return entries_.contains(name) || lazy_arrays_.contains(name);
   }

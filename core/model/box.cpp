@@ -38,14 +38,6 @@ BoxRotation::BoxRotation(Vec3d a, Vec3d b, Vec3d c) : x{1, 0, 0}, y{0, 1, 0}, z{
   box = {{dot(x, a), 0, 0}, {dot(x, b), dot(y, b), 0}, (*this)(dot(z, c) < 0 ? -c : c)};
 }
 
-Vec3d Box::minimum_image(Vec3d d, Periodic periodic) const {
-  if (periodic == all_periodic) return minimum_image(d);
-  if (periodic[2]) d -= c * std::rint(d.z / c.z);
-  if (periodic[1]) d -= b * std::rint(d.y / b.y);
-  if (periodic[0]) d -= a * std::rint(d.x / a.x);
-  return d;
-}
-
 Box Box::reduced(Periodic periodic) const {
   Box box = *this;
   if (periodic[1]) box.c -= box.b * edges_to_subtract(box.c.y, box.b.y);

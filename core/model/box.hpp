@@ -32,15 +32,17 @@ struct Box {
   }
 
   /// The shortest image of `d`, provided that it is shorter than half of `least_height()`.
-  constexpr Vec3d minimum_image(Vec3d d) const {
-    if (4 * norm_squared(d) < least_height() * least_height()) return d;
-    d -= c * std::rint(d.z / c.z);
-    d -= b * std::rint(d.y / b.y);
-    return d - a * std::rint(d.x / a.x);
-  }
+  constexpr Vec3d minimum_image(Vec3d d) const { return minimum_image(d, {true, true, true}); }
 
-  /// The shortest image of `d` when only some axes are periodic.
-  Vec3d minimum_image(Vec3d d, Periodic periodic) const;
+  /// Likewise, among the images along the edges whose flag in `periodic` is set.
+  template <class Flags = Periodic>
+  constexpr Vec3d minimum_image(Vec3d d, const Flags& periodic) const {
+    if (4 * norm_squared(d) < least_height() * least_height()) return d;
+    if (periodic[2]) d -= c * std::rint(d.z / c.z);
+    if (periodic[1]) d -= b * std::rint(d.y / b.y);
+    if (periodic[0]) d -= a * std::rint(d.x / a.x);
+    return d;
+  }
 
   /// The smallest of a.x, b.y and c.z. No two images of a point are closer, so half of it is the
   /// longest allowed cutoff.
