@@ -2,10 +2,11 @@
 
 #include "roil/driver/program.hpp"
 
+#include <memory>
 #include <utility>
 
 #include "embedded/molecules_scene.hpp"
-#include "roil/mdsim/exchange/replica_exchange.hpp"
+#include "roil/mdsim/exchange/replica_exchange_simulation.hpp"
 #include "roil/mdsim/features/features.hpp"
 #include "roil/mdsim/features/system/first_release.hpp"
 #include "roil/mdsim/mdsim.hpp"
@@ -17,9 +18,12 @@ namespace {
 
 /// `features` outlives the result.
 driver::Program make_program(const Features& features) {
-  const auto load = [&features](deck::Deck& deck, const driver::Options& options) {
+  const auto load = [&features](
+                        deck::Deck& deck,
+                        const driver::Options& options) -> std::unique_ptr<driver::Simulation> {
     Setup setup = make_setup(deck, features, options, Setup::Purpose::dynamics);
-    return deck.root.find("exchange") ? make_exchange(setup) : make_simulation(std::move(setup));
+    if (deck.root.find("exchange")) return make_replica_exchange_simulation(setup);
+    return std::make_unique<MolecularSimulation>(std::move(setup));
   };
   driver::Program program{
       .name = "mdsim",
@@ -41,8 +45,9 @@ driver::Program make_program(const Features& features) {
 
 }  // namespace
 
-int run(int argc, const char* const* argv) {
-  const Features features = standard_features();
+int run(int argc, const char* const* argv, const std::vector<CustomForceKind>& custom_forces) {
+  Features features = standard_features();
+  features.push_back(custom_forces_feature(custom_forces));
   return driver::run_program(make_program(features), argc, argv);
 }
 

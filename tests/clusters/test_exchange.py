@@ -41,12 +41,20 @@ def test_replicas_trade_places_and_resume_with_the_same_bits(mdsim, device):
     mdsim.call("run", WATER, *options)
     whole, log = kills.contents(mdsim.folder / "out"), mdsim.log()
     assert "T2/gyration.csv" in whole
-    places = np.array([log[f"T{rung}.replica"] for rung in range(3)])
+    places = np.array([log[f"T{index}.replica"] for index in range(3)])
     assert (np.sort(places, axis=0).T == [0, 1, 2]).all()
     assert len(set(places[1])) > 1
     mdsim.call("run", WATER, *options, "--overwrite", sets=["stages.run.steps=20"])
     mdsim.call("run", WATER, *options)
     assert kills.contents(mdsim.folder / "out") == whole
+
+
+def test_an_exchange_allocates_nothing(mdsim, device):
+    changes = ["exchange={temperatures: [1, 1.01], every: 5 steps}"]
+    options = ["--device", device, "--seconds", "0.2"]
+    report = mdsim.json("bench", example("exchange"), *options, sets=changes)
+    assert report["steps"] >= 10
+    assert report["allocations"] == 0
 
 
 def test_temperatures_that_are_too_far_apart_are_warned_of(mdsim):

@@ -21,7 +21,7 @@ Sample bent_triple() {
 }
 
 double energy_of(const Sample& sample, Device& device, md::term::Index term) {
-  return sample.engine(device, md::Precision::double_)->observe().energy[term];
+  return sample.context(device, md::Precision::double_)->observe().energy[term];
 }
 
 TEST_P(BondedKernels, AQuarticBondAddsToAHarmonicOne) {
@@ -60,7 +60,7 @@ TEST_P(BondedKernels, ABondThatWouldBreakIsNamed) {
   // The intact FENE bond comes first among the bonds that have a limit.
   sample.topology.bonded.add(FeneBond{{0, 1}, 30, 1.5, 1, 1});
   sample.topology.bonded.add(BreakableQuarticBond{{1, 2}, 1200, -0.55, 0.25, 1.15, 34, 1, 1});
-  EXPECT_THAT([&] { sample.engine(device())->observe(); },
+  EXPECT_THAT([&] { sample.context(device())->observe(); },
               ThrowsMessage<InstabilityError>(AllOf(HasSubstr("quartic bond between atom 2 "),
                                                     HasSubstr("length is 1.2,"),
                                                     HasSubstr("LAMMPS would break"))));

@@ -29,16 +29,16 @@ TEST(Settle, SolvesTheEquationsOfShake) {
 
 TEST_P(Constraints, HoldThroughEveryKindOfStage) {
   const Sample sample = solution(6, Cell::triclinic, true);
-  const auto engine = sample.engine(device());
-  const md::Thermostat bath{md::Thermostat::Type::langevin, 300, 0.1};
+  const auto context = sample.context(device());
+  const md::Thermostat bath{"langevin", 300, 0.1};
   const md::Stage stages[] = {{md::Minimization{500}},
                               {md::Dynamics{0.002, 300, bath, md::Barostat{0.06, 1, 7e-4}}},
                               {md::Dynamics{0.004}}};
   int index = 0;
   for (const md::Stage& stage : stages) {
-    engine->begin(stage, index++);
-    engine->advance(60);
-    const std::vector<Vec3d> r = engine->capture(false)().positions;
+    context->begin(stage, index++);
+    context->advance(60);
+    const std::vector<Vec3d> r = context->capture(false)().positions;
     for (const ConstraintGroup& group : sample.topology.constraints) {
       const auto length = [&](int a, int b) { return norm(r[group.atoms[a]] - r[group.atoms[b]]); };
       for (int k = 1; k < group.size; ++k) ASSERT_NEAR(length(0, k), group.lengths[k - 1], 1e-11);
@@ -56,13 +56,13 @@ TEST_P(Constraints, ReduceTheDegreesOfFreedomAsDoesComMotionRemoval) {
     free -= group.water ? 3 : group.size - 1;
   }
   const auto count = [&](const md::Stage& stage) {
-    const auto engine = sample.engine(device());
-    engine->begin(stage, 0);
-    const md::Observables found = engine->observe();
+    const auto context = sample.context(device());
+    context->begin(stage, 0);
+    const md::Observables found = context->observe();
     EXPECT_NEAR(found.temperature, 300, 0.1);
     return found.degrees_of_freedom;
   };
-  const md::Thermostat bath{md::Thermostat::Type::langevin, 300, 1};
+  const md::Thermostat bath{"langevin", 300, 1};
   EXPECT_EQ(count({md::Dynamics{1e-5, 300}}), free - 3);
   EXPECT_EQ(count({md::Dynamics{1e-5, 300, bath}}), free);
   EXPECT_EQ(count({md::Dynamics{1e-5, 300, bath, {}, true}}), free - 3);

@@ -31,12 +31,12 @@ TEST_P(Forces, MatchDirectSumsInEachKindOfCell) {
     for (const auto& [precision, tolerance] :
          {std::pair{Precision::double_, 2e-6}, {Precision::mixed, 3e-5}}) {
       SCOPED_TRACE(::testing::Message() << "cell " << int(cell) << ", within " << tolerance);
-      const auto engine = sample.engine(device(), precision);
-      const md::Observables found = engine->observe();
+      const auto context = sample.context(device(), precision);
+      const md::Observables found = context->observe();
       EXPECT_NEAR(found.energy[term::lj], expected.lj, tolerance * std::abs(expected.lj));
       // Random orientations leave little Coulomb energy, so the scale is that of a liquid.
       EXPECT_NEAR(found.energy[term::coulomb], expected.coulomb, tolerance * 50 * 216);
-      EXPECT_LT(relative_error(engine->forces(), expected.forces), tolerance);
+      EXPECT_LT(relative_error(context->forces(), expected.forces), tolerance);
     }
   }
 }
@@ -47,8 +47,8 @@ TEST_P(Forces, MeetTheStatedPmeErrorWithEverySplineOrder) {
   std::set<int> orders;
   for (const double wanted : {8.0, 2.0, 0.5, 0.1, 0.02}) {
     sample.forces.pme_force_error = wanted;
-    const auto engine = sample.engine(device());
-    const std::vector<Vec3d> forces = engine->forces();
+    const auto context = sample.context(device());
+    const std::vector<Vec3d> forces = context->forces();
     double sum = 0;
     for (std::size_t k = 0; k < forces.size(); ++k) {
       sum += norm_squared(forces[k] - expected.forces[k]);
@@ -56,7 +56,7 @@ TEST_P(Forces, MeetTheStatedPmeErrorWithEverySplineOrder) {
     const double error = std::sqrt(sum / static_cast<double>(forces.size()));
     EXPECT_LT(error, wanted);
     EXPECT_GT(error, wanted / 10);
-    orders.insert(engine->plan().pme->order);
+    orders.insert(context->plan().pme->order);
   }
   EXPECT_GE(orders.size(), 3);
 }
@@ -67,7 +67,7 @@ TEST_P(Forces, InMixedPrecisionFollowTheCpuInDouble) {
        {LjModifier::shift, LjModifier::potential_switch, LjModifier::force_switch}) {
     Sample sample = solution(11, Cell::triclinic, true);
     sample.forces = {.cutoff = 0.9, .lj_modifier = modifier, .switch_from = 0.7};
-    const auto exact = sample.engine(cpu, Precision::double_), mixed = sample.engine(device());
+    const auto exact = sample.context(cpu, Precision::double_), mixed = sample.context(device());
     EXPECT_LT(relative_error(mixed->forces(), exact->forces()), 5e-5);
     const md::Observables expected = exact->observe(), found = mixed->observe();
     for (int k = 0; k < term::count; ++k) {
@@ -86,16 +86,16 @@ TEST_P(Forces, OfADropletInAnEmptyBoxAndOfADenseCrystalMatchDirectSums) {
     sample.forces.lj_modifier = LjModifier::none;
     const DirectSums expected = direct_sums(sample);
     EXPECT_LT(
-        relative_error(sample.engine(device(), Precision::double_)->forces(), expected.forces),
+        relative_error(sample.context(device(), Precision::double_)->forces(), expected.forces),
         1e-12);
-    EXPECT_LT(relative_error(sample.engine(device())->forces(), expected.forces), 1e-4);
+    EXPECT_LT(relative_error(sample.context(device())->forces(), expected.forces), 1e-4);
   }
 }
 
 TEST_P(Forces, GetTheTextbookDispersionCorrection) {
   Sample sample = crystal(4, 0.8);
   sample.forces.lj_modifier = LjModifier::none;
-  const md::Observables found = sample.engine(device())->observe();
+  const md::Observables found = sample.context(device())->observe();
   const double third = std::pow(2.5, -3), ninth = std::pow(2.5, -9), factor = std::numbers::pi / 3;
   EXPECT_NEAR(found.dispersion_correction / 256, 8 * factor * 0.8 * (ninth / 3 - third), 1e-12);
   const md::Tensor& virial = found.virial_pressure;

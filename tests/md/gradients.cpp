@@ -17,22 +17,22 @@ class Probe {
         const std::optional<md::Stage>& stage)
       : sample_(sample), device_(device), precision_(precision), stage_(stage) {
     if (!stage) return;
-    const auto engine = sample.engine(device, precision);
-    engine->begin(*stage, 0);
-    engine->save(start_);
+    const auto context = sample.context(device, precision);
+    context->begin(*stage, 0);
+    context->save(start_);
   }
 
-  std::unique_ptr<md::Engine> at(const Frame& frame) const {
-    auto engine =
-        md::Engine::create(device_, sample_.topology, frame, sample_.forces, precision_, 1);
-    if (!stage_) return engine;
-    engine->begin(*stage_, 0);
+  std::unique_ptr<md::Context> at(const Frame& frame) const {
+    auto context =
+        md::Context::create(device_, sample_.topology, frame, sample_.forces, precision_, 1);
+    if (!stage_) return context;
+    context->begin(*stage_, 0);
     Archive archive;
-    engine->save(archive);
+    context->save(archive);
     for (const char* name : {"md/anchors/atoms", "md/anchors/groups"})
       archive.put(name, start_.get<Archive::Reals>(name));
-    engine->restore(archive, *stage_, 0);
-    return engine;
+    context->restore(archive, *stage_, 0);
+    return context;
   }
 
   double energy(const Frame& frame) const { return potential_energy(at(frame)->observe()); }

@@ -13,7 +13,7 @@ using md::Dynamics, md::Precision, md::Thermostat;
 ROIL_TEST_ON_EACH_BACKEND(Materials);
 
 double energy_per_atom(const Sample& sample, Device& device) {
-  const md::Observables found = sample.engine(device, Precision::double_)->observe();
+  const md::Observables found = sample.context(device, Precision::double_)->observe();
   return potential_energy(found) / static_cast<double>(sample.topology.atoms.size());
 }
 
@@ -49,7 +49,7 @@ TEST_P(Materials, EamGivesEachAtomItsEnergyInThinBoxesAndAtSurfaces) {
   slab.frame.positions[5].z -= 1.2;  // Outside the box.
   for (const Sample& sample : {shaken(alloy({3, 3, 3}), 0.04), thin, slab}) {
     const std::vector<double> expected = direct_energies(sample);
-    const md::AtomShares found = sample.engine(device(), Precision::double_)->atom_shares();
+    const md::PerAtomValues found = sample.context(device(), Precision::double_)->per_atom_values();
     for (std::size_t k = 0; k < expected.size(); ++k)
       ASSERT_NEAR(found.energy[k], expected[k], 1e-8);
     expect_consistent(sample, device());
@@ -75,10 +75,10 @@ TEST_P(Materials, AtomsSharesAddUpToTheWhole) {
   for (int k = 0; k < 3; ++k) chain.topology.bonded.add(HarmonicBond{{k, k + 1}, 30, 1});
   chain.topology.bonded.add(CosineAngle{{0, 1, 2}, 2});
   for (const Sample& sample : {chain, shaken(tersoff_silicon(2, true), 0.1)}) {
-    const auto engine = sample.engine(device(), Precision::double_);
-    engine->begin({Dynamics{1e-9, 0.1}}, 0);
-    const md::Observables whole = engine->observe();
-    const md::AtomShares shares = engine->atom_shares();
+    const auto context = sample.context(device(), Precision::double_);
+    context->begin({Dynamics{1e-9, 0.1}}, 0);
+    const md::Observables whole = context->observe();
+    const md::PerAtomValues shares = context->per_atom_values();
     EXPECT_NEAR(std::reduce(shares.energy.begin(), shares.energy.end()), potential_energy(whole),
                 1e-8);
     for (int component = 0; component < 6; ++component) {
@@ -95,7 +95,7 @@ TEST_P(Materials, TheMinimiserRelaxesEachAxisOfTheBox) {
   sample.frame.box->a.x *= 1.04;
   sample.frame.box->b.y *= 0.97;
   const Sample kept = shaken(sample, 0.03);
-  const auto relaxing = kept.engine(device(), Precision::double_);
+  const auto relaxing = kept.context(device(), Precision::double_);
   relaxing->begin({md::Minimization{1e-6, md::BoxPressure({0, 1, 2}, {}), 1e-8}}, 0);
   relaxing->advance(5000);
   ASSERT_TRUE(relaxing->converged());
@@ -107,18 +107,18 @@ TEST_P(Materials, TheMinimiserRelaxesEachAxisOfTheBox) {
 
 TEST_P(Materials, AStrainedAxisGrowsEvenlyWhileTheOthersStayFreeOfStress) {
   const Sample sample = stillinger_weber_silicon(3, false);
-  const auto engine = sample.engine(device());
+  const auto context = sample.context(device());
   const md::Barostat sides{md::BoxPressure({0, 1, md::BoxPressure::fixed}, {}), 1, 1.5};
-  Dynamics pull{0.02, 1e-4, Thermostat{Thermostat::Type::langevin, 1e-4, 1}, sides};
+  Dynamics pull{0.02, 1e-4, Thermostat{"langevin", 1e-4, 1}, sides};
   pull.strain = md::Strain{2, 5e-4};
-  engine->begin({pull}, 0);
-  engine->advance(1000);
-  const Box start = *sample.frame.box, box = *engine->capture(false)().box;
+  context->begin({pull}, 0);
+  context->advance(1000);
+  const Box start = *sample.frame.box, box = *context->capture(false)().box;
   EXPECT_NEAR(box.c.z / start.c.z, 1.01, 1e-9);
   // From the potential's C11 and C12 of 151 and 76 GPa: Poisson's ratio is 0.335, and Young's
   // modulus 0.625 eV/Å^3.
   EXPECT_NEAR((1 - box.a.x / start.a.x) / 0.01, 0.335, 0.05);
-  const md::Tensor pressure = engine->observe().pressure_tensor;
+  const md::Tensor pressure = context->observe().pressure_tensor;
   EXPECT_NEAR(-pressure[2] / 0.01, 0.625, 0.05);
   EXPECT_LT(std::abs(pressure[0]), 0.08 * -pressure[2]);
 }
@@ -130,16 +130,16 @@ TEST_P(Materials, FrozenAtomsStayWhileASlabKeepsItsEnergy) {
   for (int atom = 0; atom < 108; ++atom) {
     if (sample.frame.positions[atom].z < 0.1) stage.frozen.push_back(atom);
   }
-  const auto engine = sample.engine(device());
-  engine->begin(stage, 0);
+  const auto context = sample.context(device());
+  context->begin(stage, 0);
   const auto total = [&](const md::Observables& o) {
     return potential_energy(o) + o.kinetic_energy;
   };
-  const md::Observables before = engine->observe();
+  const md::Observables before = context->observe();
   EXPECT_EQ(before.degrees_of_freedom, 3 * 90);
-  engine->advance(500);
-  EXPECT_NEAR(total(engine->observe()), total(before), 0.01);
-  const Frame frame = engine->capture(false)();
+  context->advance(500);
+  EXPECT_NEAR(total(context->observe()), total(before), 0.01);
+  const Frame frame = context->capture(false)();
   for (int atom = 0; atom < 108; ++atom) {
     EXPECT_EQ(frame.positions[atom] == sample.frame.positions[atom],
               sample.frame.positions[atom].z < 0.1);

@@ -13,12 +13,12 @@ using ::testing::AllOf, ::testing::HasSubstr, ::testing::ThrowsMessage;
 
 ROIL_TEST_ON_EACH_BACKEND(Stepping);
 
-const md::Stage coupled{Dynamics{0.002, 300, Thermostat{Thermostat::Type::langevin, 300, 1},
-                                 md::Barostat{0.06, 1, 7e-4}},
-                        {{{0, 1, 2}, 1000}}};
+const md::Stage coupled{
+    Dynamics{0.002, 300, Thermostat{"langevin", 300, 1}, md::Barostat{0.06, 1, 7e-4}},
+    {{{0, 1, 2}, 1000}}};
 
 /// The CPU repeats each bit. The GPU adds forces in any order, which rounds differently.
-void expect_same_frame(md::Engine& one, md::Engine& other, const Device& device) {
+void expect_same_frame(md::Context& one, md::Context& other, const Device& device) {
   const Frame a = one.capture(true)(), b = other.capture(true)();
   const double tolerance = device.is_gpu() ? 1e-7 : 0;
   EXPECT_LE(relative_error(a.positions, b.positions), tolerance);
@@ -34,8 +34,8 @@ Precision repeatable_precision(const Device& device) {
 
 TEST_P(Stepping, IsTheSameHoweverItIsSplitOrWatched) {
   const Sample sample = solution(6, Cell::triclinic, true);
-  const auto whole = sample.engine(device(), repeatable_precision(device()));
-  const auto watched = sample.engine(device(), repeatable_precision(device()));
+  const auto whole = sample.context(device(), repeatable_precision(device()));
+  const auto watched = sample.context(device(), repeatable_precision(device()));
   whole->begin(coupled, 0);
   watched->begin(coupled, 0);
   EXPECT_EQ(whole->advance(130), 130);
@@ -50,12 +50,12 @@ TEST_P(Stepping, IsTheSameHoweverItIsSplitOrWatched) {
 TEST_P(Stepping, ResumesExactlyFromAnyStep) {
   const Sample sample = solution(6, Cell::triclinic, true);
   for (const md::Stage& stage : {coupled, md::Stage{md::Minimization{1}}}) {
-    const auto whole = sample.engine(device(), repeatable_precision(device()));
+    const auto whole = sample.context(device(), repeatable_precision(device()));
     whole->begin(stage, 2);
     Archive archive;
     whole->save(archive);
     for (const int steps : {3, 17, 5, 42}) {
-      const auto resumed = sample.engine(device(), repeatable_precision(device()));
+      const auto resumed = sample.context(device(), repeatable_precision(device()));
       resumed->restore(archive, stage, 2);
       resumed->advance(steps);
       whole->advance(steps);
@@ -73,19 +73,19 @@ TEST_P(Stepping, WhenReproducibleGivesTheSameBitsAlsoAcrossAResume) {
   std::vector<Vec3d>& r = water.frame.positions;
   const Vec3d closer = (r[1] - r[4]) * 0.5;
   for (int k = 0; k < 3; ++k) r[4 + k] += closer;
-  const md::Stage chain{Dynamics{0.01, 0.1, Thermostat{Thermostat::Type::nose_hoover, 0.1, 1},
-                                 md::Barostat{0, 5, 1}}};
+  const md::Stage chain{
+      Dynamics{0.01, 0.1, Thermostat{"nose-hoover", 0.1, 1}, md::Barostat{0, 5, 1}}};
   for (auto [sample, stage] : {std::pair{water, coupled}, {silicon, chain}}) {
-    const std::vector<Vec3d> floating = sample.engine(device())->forces();
+    const std::vector<Vec3d> floating = sample.context(device())->forces();
     sample.forces.reproducible = true;
-    EXPECT_LT(relative_error(sample.engine(device())->forces(), floating), 1e-4);
+    EXPECT_LT(relative_error(sample.context(device())->forces(), floating), 1e-4);
 
-    const auto whole = sample.engine(device()), first = sample.engine(device()),
-               second = sample.engine(device());
-    for (md::Engine* engine : {whole.get(), first.get()}) {
-      engine->begin({md::Minimization{0}}, 0);
-      engine->advance(100);
-      engine->begin(stage, 1);
+    const auto whole = sample.context(device()), first = sample.context(device()),
+               second = sample.context(device());
+    for (md::Context* context : {whole.get(), first.get()}) {
+      context->begin({md::Minimization{0}}, 0);
+      context->advance(100);
+      context->begin(stage, 1);
     }
     whole->advance(150);
     first->advance(73);
@@ -102,7 +102,7 @@ TEST_P(Stepping, WhenReproducibleGivesTheSameBitsAlsoAcrossAResume) {
 TEST_P(Stepping, ResumesOnAnotherDeviceAndInAnotherPrecision) {
   const Sample sample = solution(6, Cell::cubic, true);
   Device cpu = Device::cpu();
-  const auto first = sample.engine(device()), second = sample.engine(cpu, Precision::double_);
+  const auto first = sample.context(device()), second = sample.context(cpu, Precision::double_);
   first->begin(coupled, 0);
   first->advance(33);
   Archive archive;
@@ -117,9 +117,9 @@ TEST_P(Stepping, ResumesOnAnotherDeviceAndInAnotherPrecision) {
 TEST_P(Stepping, DependsOnTheSeed) {
   const Sample sample = crystal(4, 0.8);
   const auto velocities = [&](std::uint64_t seed) {
-    const auto engine = sample.engine(device(), Precision::mixed, seed);
-    engine->begin({Dynamics{0.005, 1}}, 0);
-    return engine->capture(true)().velocities;
+    const auto context = sample.context(device(), Precision::mixed, seed);
+    context->begin({Dynamics{0.005, 1}}, 0);
+    return context->capture(true)().velocities;
   };
   EXPECT_LT(relative_error(velocities(5), velocities(5)), 1e-6);
   EXPECT_GT(relative_error(velocities(5), velocities(6)), 1);
@@ -127,12 +127,12 @@ TEST_P(Stepping, DependsOnTheSeed) {
 
 TEST_P(Stepping, AllocatesNothingOnceSteady) {
   const Sample sample = crystal(6, 0.8);
-  const auto engine = sample.engine(device());
-  engine->begin({Dynamics{0.005, 1, Thermostat{Thermostat::Type::v_rescale, 1, 0.5}}}, 0);
+  const auto context = sample.context(device());
+  context->begin({Dynamics{0.005, 1, Thermostat{"v-rescale", 1, 0.5}}}, 0);
   const auto run = [&] {
-    engine->advance(210);
-    engine->observe();
-    engine->capture(true)();
+    context->advance(210);
+    context->observe();
+    context->capture(true)();
     return device().memory().allocations + device().pinned_memory().allocations;
   };
   const std::size_t warm = run();
@@ -144,32 +144,32 @@ TEST_P(Stepping, GrowsItsListsWhenAtomsCrowdTogether) {
   Sample sample = ideal_gas(600, 0.05);
   sample.topology.lennard_jones = {{0, 1e-30}};
   sample.forces.cutoff = 2;
-  const auto engine = sample.engine(device(), Precision::double_);
-  md::Stage stage{Dynamics{0.01, 0, Thermostat{Thermostat::Type::langevin, 0, 0.5}}, {{{}, 0.8}}};
+  const auto context = sample.context(device(), Precision::double_);
+  md::Stage stage{Dynamics{0.01, 0, Thermostat{"langevin", 0, 0.5}}, {{{}, 0.8}}};
   for (int atom = 0; atom < 600; ++atom) stage.restraints[0].atoms.push_back(atom);
-  engine->begin(stage, 0);
+  context->begin(stage, 0);
   Archive archive;
-  engine->save(archive);
+  context->save(archive);
   auto references = archive.get<Archive::Reals>("md/anchors/atoms");
   for (double& value : references) value *= 0.1;
   archive.put("md/anchors/atoms", references);
-  engine->restore(archive, stage, 0);
+  context->restore(archive, stage, 0);
 
   const std::size_t bytes = device().memory().bytes;
-  engine->advance(700);
+  context->advance(700);
   EXPECT_GT(device().memory().bytes, bytes);
-  sample.frame = engine->capture(false)();
+  sample.frame = context->capture(false)();
   sample.forces.lj_modifier = md::LjModifier::none;
   const double expected = direct_sums(sample).lj;
-  EXPECT_NEAR(engine->observe().energy[md::term::lj], expected, 1e-6 * expected);
+  EXPECT_NEAR(context->observe().energy[md::term::lj], expected, 1e-6 * expected);
 }
 
 TEST_P(Stepping, NamesTheAtomsWhenARunBlowsUp) {
   Sample sample = crystal(4, 0.8);
   sample.frame.positions[9] = sample.frame.positions[4] + Vec3d{0.3, 0, 0};
-  const auto engine = sample.engine(device());
-  engine->begin({Dynamics{0.005}}, 0);
-  EXPECT_THAT([&] { engine->advance(100); },
+  const auto context = sample.context(device());
+  context->begin({Dynamics{0.005}}, 0);
+  EXPECT_THAT([&] { context->advance(100); },
               ThrowsMessage<InstabilityError>(
                   AllOf(HasSubstr("step 1 "), HasSubstr("atom 5 "), HasSubstr("atom 10 "))));
 }
@@ -178,11 +178,11 @@ TEST_P(Stepping, StopsBeforeTheBoxIsTooSmallForTheCutoff) {
   Sample sample = ideal_gas(20, 0.1);
   sample.forces.cutoff = 2;
   sample.topology.exclusions = {{0, 1}};
-  const auto engine = sample.engine(device());
-  const Thermostat bath{Thermostat::Type::langevin, 1, 0.1};
-  engine->begin({Dynamics{0.002, 1, bath, md::Barostat{50, 0.2, 0.5}}}, 0);
+  const auto context = sample.context(device());
+  const Thermostat bath{"langevin", 1, 0.1};
+  context->begin({Dynamics{0.002, 1, bath, md::Barostat{50, 0.2, 0.5}}}, 0);
   EXPECT_THAT(
-      [&] { engine->advance(5000); },
+      [&] { context->advance(5000); },
       ThrowsMessage<InstabilityError>(HasSubstr("thinner than 4, which is twice the cutoff")));
 }
 
@@ -193,18 +193,18 @@ TEST_P(Stepping, TheMinimiserSurvivesClashes) {
     std::vector<Vec3d>& r = sample.frame.positions;
     const Vec3d exactly = r[1] - r[4], nearly = r[7] - r[10] + Vec3d{0.02, 0, 0};
     for (int k = 0; k < 3; ++k) r[4 + k] += exactly, r[10 + k] += nearly;
-    const auto engine = sample.engine(device());
-    engine->begin({md::Minimization{200}}, 0);
-    EXPECT_LT(engine->advance(3000), 3000);
-    EXPECT_TRUE(engine->converged());
-    const md::Observables found = engine->observe();
+    const auto context = sample.context(device());
+    context->begin({md::Minimization{200}}, 0);
+    EXPECT_LT(context->advance(3000), 3000);
+    EXPECT_TRUE(context->converged());
+    const md::Observables found = context->observe();
     EXPECT_LT(found.max_force, 201);
     EXPECT_LT(potential_energy(found), -30 * 216);
     EXPECT_EQ(found.kinetic_energy, 0);
 
-    engine->begin({Dynamics{rigid ? 0.002 : 0.0005, 300}}, 1);
-    engine->advance(50);
-    EXPECT_LT(engine->observe().temperature, 400);
+    context->begin({Dynamics{rigid ? 0.002 : 0.0005, 300}}, 1);
+    context->advance(50);
+    EXPECT_LT(context->observe().temperature, 400);
   }
 }
 

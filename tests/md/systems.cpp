@@ -1,7 +1,6 @@
 #include "md/systems.hpp"
 
 #include <cmath>
-#include <numeric>
 #include <random>
 
 #include "roil/model/molecules/builders/lattice.hpp"
@@ -166,13 +165,13 @@ Sample ideal_gas(int atoms, double density) {
   return sample;
 }
 
-void minimize(md::Engine& engine) {
-  engine.begin({md::Minimization{500}}, 0);
-  engine.advance(500);
+void minimize(md::Context& context) {
+  context.begin({md::Minimization{500}}, 0);
+  context.advance(500);
 }
 
 double potential_energy(const md::Observables& observables) {
-  return std::accumulate(observables.energy.begin(), observables.energy.end(), 0.0);
+  return observables.potential_energy() - observables.dispersion_correction;
 }
 
 double relative_error(const std::vector<Vec3d>& actual, const std::vector<Vec3d>& expected) {

@@ -13,9 +13,10 @@ struct Sample {
   Frame frame;
   md::ForceSettings forces{.cutoff = 0.7};
 
-  std::unique_ptr<md::Engine> engine(Device& device, md::Precision precision = md::Precision::mixed,
-                                     std::uint64_t seed = 1) const {
-    return md::Engine::create(device, topology, frame, forces, precision, seed);
+  std::unique_ptr<md::Context> context(Device& device,
+                                       md::Precision precision = md::Precision::mixed,
+                                       std::uint64_t seed = 1) const {
+    return md::Context::create(device, topology, frame, forces, precision, seed);
   }
 };
 
@@ -33,8 +34,9 @@ Sample crystal(int cells, double density);
 Sample ideal_gas(int atoms, double density);
 
 /// Gives a solution a state that dynamics can start from.
-void minimize(md::Engine& engine);
+void minimize(md::Context& context);
 
+/// Without the dispersion correction.
 double potential_energy(const md::Observables& observables);
 
 /// The RMS difference over the RMS of `expected`.

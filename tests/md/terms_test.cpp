@@ -47,7 +47,7 @@ Sample bonded_terms() {
 
 TEST_P(Terms, ThatAreBondedHaveTheTextbookEnergies) {
   const Sample sample = bonded_terms();
-  const auto energy = sample.engine(device(), Precision::double_)->observe().energy;
+  const auto energy = sample.context(device(), Precision::double_)->observe().energy;
   const double sixth = std::pow(0.95, 6);
   const double fene = -15 * 2.25 * std::log(1 - 1 / 2.25) + 8 * (sixth * sixth - sixth) + 2;
   EXPECT_NEAR(energy[term::bond], 5 * 0.25 + fene, 1e-12);
@@ -66,14 +66,14 @@ TEST_P(Terms, ThatAreBondedHaveTheTextbookEnergies) {
 TEST_P(Terms, NameAnOverstretchedBond) {
   Sample sample = bonded_terms();
   sample.frame.positions[0].x = 1.6;
-  EXPECT_THAT([&] { sample.engine(device())->observe(); },
+  EXPECT_THAT([&] { sample.context(device())->observe(); },
               ThrowsMessage<InstabilityError>(
                   AllOf(HasSubstr("atom 1 "), HasSubstr("atom 2 "), HasSubstr("length is 1.6,"))));
 
-  const auto engine = sample.engine(device());
-  engine->begin({md::Minimization{0.1}}, 0);
-  engine->advance(300);
-  const Frame frame = engine->capture(false)();
+  const auto context = sample.context(device());
+  context->begin({md::Minimization{0.1}}, 0);
+  context->advance(300);
+  const Frame frame = context->capture(false)();
   EXPECT_LT(norm(frame.positions[0] - frame.positions[1]), 1.2);
 }
 
@@ -86,9 +86,9 @@ TEST_P(Terms, BetweenMoleculesAreConsistentUnderEachModifier) {
 
     // Without charges, the same potential comes from a table.
     const double listed_by_cluster =
-        sample.engine(device(), Precision::double_)->observe().energy[term::lj];
+        sample.context(device(), Precision::double_)->observe().energy[term::lj];
     for (Atom& atom : sample.topology.atoms) atom.charge = 0;
-    EXPECT_NEAR(sample.engine(device(), Precision::double_)->observe().energy[term::lj],
+    EXPECT_NEAR(sample.context(device(), Precision::double_)->observe().energy[term::lj],
                 listed_by_cluster, 1e-6);
     expect_consistent(sample, device());
   }
@@ -104,7 +104,7 @@ TEST_P(Terms, OfTheReactionFieldHaveTheirFormula) {
   const double pairs = 0.5 * (1 / 1.2 + k * 1.44 - c) - (1 / 1.3 + k * 1.69 - c);
   for (const bool all : {false, true}) {
     sample.forces = {.cutoff = 2, .reaction_field = md::ReactionField{78, all}};
-    EXPECT_NEAR(sample.engine(device())->observe().energy[term::coulomb],
+    EXPECT_NEAR(sample.context(device())->observe().energy[term::coulomb],
                 pairs + (all ? -2 * (k * 0.25 - c) - c * 5.25 / 2 : 0), 1e-6);
     expect_consistent(sample, device());
   }
@@ -123,7 +123,7 @@ TEST_P(Terms, ThatAreTabulatedAddToEachOtherAndToCharges) {
   sample.forces = {.cutoff = 3, .dispersion_correction = false, .pme_force_error = 1e-5};
   sample.topology.lennard_jones.assign(4, {});
   const double coulomb =
-      sample.engine(device(), Precision::double_)->observe().energy[term::coulomb];
+      sample.context(device(), Precision::double_)->observe().energy[term::coulomb];
   sample.forces.pairs = {{{0, 0}, 1.4, true, LennardJones{4, 4}},
                          {{1, 0}, 2.5, false, LennardJones{2, 3}},
                          {{0, 1}, 2, true, yukawa}};
@@ -141,7 +141,7 @@ TEST_P(Terms, ThatAreTabulatedAddToEachOtherAndToCharges) {
       if (i % 2 != j % 2 && r < 2) expected += yukawa(r).energy - yukawa(2).energy;
     }
   }
-  const auto energy = sample.engine(device(), Precision::double_)->observe().energy;
+  const auto energy = sample.context(device(), Precision::double_)->observe().energy;
   EXPECT_NEAR(energy[term::lj], expected, 1e-9);
   EXPECT_NEAR(energy[term::coulomb], coulomb, 1e-9);
   expect_consistent(sample, device());
@@ -172,18 +172,18 @@ TEST_P(Terms, OnVirtualSitesActOnTheirParents) {
 
     const auto rigid = with_sites(solution(5, Cell::cubic, true), out_of_plane);
     const auto flexible = with_sites(solution(5, Cell::cubic, false), out_of_plane);
-    const auto engine = rigid.engine(device());
-    EXPECT_NEAR(flexible.engine(device())->observe().energy[term::coulomb],
-                engine->observe().energy[term::coulomb], 0.1);
+    const auto context = rigid.context(device());
+    EXPECT_NEAR(flexible.context(device())->observe().energy[term::coulomb],
+                context->observe().energy[term::coulomb], 0.1);
     Vec3d net{};
-    for (const Vec3d force : engine->forces()) net += force;
+    for (const Vec3d force : context->forces()) net += force;
     EXPECT_LT(norm(net), 2);
 
-    minimize(*engine);
-    engine->begin({md::Dynamics{0.0005, 300}}, 1);
-    const md::Observables before = engine->observe();
-    engine->advance(200);
-    const md::Observables after = engine->observe();
+    minimize(*context);
+    context->begin({md::Dynamics{0.0005, 300}}, 1);
+    const md::Observables before = context->observe();
+    context->advance(200);
+    const md::Observables after = context->observe();
     EXPECT_GT(std::abs(after.kinetic_energy - before.kinetic_energy), 50);
     EXPECT_NEAR(potential_energy(after) + after.kinetic_energy,
                 potential_energy(before) + before.kinetic_energy, 1);
@@ -203,9 +203,9 @@ TEST_P(Terms, OfRestraintsAreConsistentAndReportTheirValues) {
                                  {{{0}, {2, 4}}, 2, 0, {true, false, false}},
                                  {{{0}, {1}, {2}, {3}}, 5, -3},
                                  {{many}, 1e4, 0}};
-  const auto engine = sample.engine(device(), Precision::double_);
-  engine->begin(stage, 0);
-  const md::Observables found = engine->observe();
+  const auto context = sample.context(device(), Precision::double_);
+  context->begin(stage, 0);
+  const md::Observables found = context->observe();
   using ::testing::DoubleNear;
   EXPECT_THAT(found.restraint_values,
               ::testing::Pointwise(DoubleNear(1e-12), {std::sqrt(26), 1.0, pi / 3, 0.0}));

@@ -1,32 +1,14 @@
 #pragma once
 
 #include <memory>
-#include <optional>
-#include <vector>
 
-#include "roil/driver/simulation.hpp"
+#include "roil/mdsim/exchange/replica_exchange.hpp"
 
 namespace roil::mdsim {
 
-/// What replicas need to trade their states, in the model's units.
-struct Ladder {
-  struct Stage {
-    std::int64_t steps_between;
-    /// Zero at constant volume.
-    double pressure;
-  };
-
-  std::vector<std::unique_ptr<driver::Simulation>> rungs;
-  std::vector<double> temperatures;
-  /// By the deck's stages. Nothing where there is no exchange.
-  std::vector<std::optional<Stage>> stages;
-  double boltzmann;
-  UnitSystem units;
-  std::uint64_t seed;
-};
-
-/// Its log has each rung's columns, then `replica`, and `acceptance` for all but the last.
-/// The arguments outlive it.
-std::unique_ptr<app::Solver> make_ladder_solver(const Ladder& ladder, Device& device);
+/// Steps all replicas side by side, and exchanges them. For each temperature, its log has a plain
+/// run's columns, then `replica`, and for all but the last `acceptance`. The arguments outlive it.
+std::unique_ptr<app::Solver> make_replica_exchange_solver(const ReplicaExchange& exchange,
+                                                          Device& device);
 
 }  // namespace roil::mdsim

@@ -1,16 +1,12 @@
 #include "roil/mdsim/setup/log_layout.hpp"
 
 #include <array>
-#include <numeric>
 #include <utility>
 
 namespace roil::mdsim {
 namespace {
 
-double potential_energy(const Sample& sample) {
-  const md::Observables& seen = sample.seen;
-  return std::accumulate(seen.energy.begin(), seen.energy.end(), seen.dispersion_correction);
-}
+double potential_energy(const Sample& sample) { return sample.seen.potential_energy(); }
 
 std::vector<LogColumn> thermodynamic_columns(const Setup& setup) {
   const PreparedSystem& system = setup.system;

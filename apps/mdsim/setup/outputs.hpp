@@ -10,11 +10,11 @@
 
 namespace roil::mdsim {
 
-/// The state of a run, from which an output takes its records. Replica exchange swaps the engine,
-/// so an output keeps a reference to this struct, and none to the engine.
+/// The state of a run, from which an output takes its records. Replica exchange swaps the context,
+/// so an output keeps a reference to this struct, and none to the context.
 struct Running {
   Device& device;
-  std::unique_ptr<md::Engine> engine;
+  std::unique_ptr<md::Context> context;
   int stage = 0;
 };
 

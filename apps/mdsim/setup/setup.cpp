@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "roil/driver/deck/common_keys.hpp"
+#include "roil/md/forces/force.hpp"
 #include "roil/model/molecules/bonded/queries.hpp"
 
 namespace roil::mdsim {
@@ -101,10 +102,20 @@ std::vector<md::term::Index> Setup::energy_terms() const {
   return terms;
 }
 
-std::unique_ptr<md::Engine> Setup::make_engine(Device& device) const {
+std::vector<std::string> Setup::custom_energy_terms() const {
+  std::vector<std::string> names;
+  for (const md::ForceFactory& make : system.forces.custom_forces) {
+    for (const std::string& name : make()->energy_terms()) {
+      if (std::find(names.begin(), names.end(), name) == names.end()) names.push_back(name);
+    }
+  }
+  return names;
+}
+
+std::unique_ptr<md::Context> Setup::make_context(Device& device) const {
   device.require_memory(plan.device_bytes);
-  return md::Engine::create(device, system.topology, system.frame, system.forces, precision, seed,
-                            input_timestep);
+  return md::Context::create(device, system.topology, system.frame, system.forces, precision, seed,
+                             input_timestep);
 }
 
 }  // namespace roil::mdsim

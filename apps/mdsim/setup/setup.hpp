@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <memory>
 #include <optional>
+#include <string>
 #include <vector>
 
 #include "roil/driver/program.hpp"
@@ -42,9 +43,11 @@ struct Setup {
 
   /// The terms of the energy that the system can have, except for restraints.
   std::vector<md::term::Index> energy_terms() const;
+  /// Those of the forces that a user's program has added, each once.
+  std::vector<std::string> custom_energy_terms() const;
 
   /// The set-up and `device` outlive the result. Throws DeviceError if it doesn't fit.
-  std::unique_ptr<md::Engine> make_engine(Device& device) const;
+  std::unique_ptr<md::Context> make_context(Device& device) const;
 };
 
 /// Reads the deck's files, writes the defaults that depend on them into `deck`, and prepares the

@@ -50,6 +50,10 @@ Report describe_energy(const md::Observables& observables, const Setup& setup) {
     report["energy"][md::term::names[term]] = measure(observables.energy[term], Quantity::energy);
     total += observables.energy[term];
   }
+  for (const auto& [name, energy] : observables.custom_energy) {
+    report["energy"][name] = measure(energy, Quantity::energy);
+    total += energy;
+  }
   report["total"] = measure(total, Quantity::energy);
   report["dispersion_correction"] = measure(observables.dispersion_correction, Quantity::energy);
   Report& pressure = report["virial_pressure"];
@@ -69,10 +73,10 @@ Report run_energy(const Features& features, deck::Deck& deck, const driver::Opti
   for (const std::string& note : setup.system.notes) console.note(note);
   for (const std::string& warning : find_warnings(setup)) console.warn(warning);
   Device device = open_device(options, console);
-  const std::unique_ptr<md::Engine> engine = setup.make_engine(device);
-  Report report = describe_energy(engine->observe(), setup);
+  const std::unique_ptr<md::Context> context = setup.make_context(device);
+  Report report = describe_energy(context->observe(), setup);
   if (!forces_path.empty()) {
-    write_forces(forces_path, engine->forces(), deck.units.scale(Quantity::force));
+    write_forces(forces_path, context->forces(), deck.units.scale(Quantity::force));
   }
   return report;
 }

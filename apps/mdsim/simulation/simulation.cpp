@@ -10,7 +10,6 @@
 #include "roil/mdsim/features/stages/minimization.hpp"
 #include "roil/mdsim/setup/warnings.hpp"
 #include "roil/mdsim/simulation/plan_report.hpp"
-#include "roil/mdsim/simulation/solver.hpp"
 #include "roil/model/molecules/molecules.hpp"
 
 namespace roil::mdsim {
@@ -32,100 +31,70 @@ std::size_t count_constraints(const Topology& topology) {
   return count;
 }
 
-class MolecularSimulation : public driver::Simulation {
- public:
-  explicit MolecularSimulation(Setup setup) : setup_(std::move(setup)), log_(setup_) {
-    for (int stage = 0; stage < std::ssize(setup_.stages); ++stage) {
-      plans_.push_back(plan_stage(setup_, stage));
-    }
-    call_each(setup_.features, &Feature::add_outputs, setup_, outputs_);
-  }
-
-  const std::vector<driver::StagePlan>& stages() const override { return plans_; }
-  std::vector<Column> columns() const override { return log_.columns(); }
-
-  std::vector<driver::OutputPlan> outputs() const override {
-    std::vector<driver::OutputPlan> plans;
-    plans.reserve(outputs_.size());
-    for (const OutputRequest& output : outputs_) plans.push_back(output.plan);
-    return plans;
-  }
-
-  Report describe() const override {
-    const PreparedSystem& system = setup_.system;
-    Report report;
-    report["atoms"] = system.topology.atoms.size();
-    report["molecules"] = Molecules(system.topology).count();
-    report["constraints"] = count_constraints(system.topology);
-    // Files hold charges to about eight digits. Adding zero turns -0 into 0.
-    report["charge"] = measure(std::round(1e3 * system.charge()) / 1e3 + 0, Quantity::charge);
-    report["box"] = Report();
-    if (const auto& box = system.frame.box; system.has_physical_box) {
-      std::vector<Report> edges;
-      for (const Vec3d edge : {box->a, box->b, box->c}) {
-        edges.push_back(measure(norm(edge), Quantity::length));
-      }
-      report["box"] = Report::list(edges);
-      if (system.periodic != all_periodic) report["periodic"] = Report::list(system.periodic);
-      report["density"] = measure(setup_.physical_mass() / box->volume(), Quantity::density);
-    }
-    if (system.frame.box) {
-      if (const double cutoff = system.longest_cutoff(); cutoff > 0) {
-        report["cutoff"] = measure(cutoff, Quantity::length);
-      }
-      report["derived"] = describe_plan(setup_.plan, units());
-    }
-    std::vector<std::string_view> terms;
-    for (const md::term::Index term : setup_.energy_terms()) terms.push_back(md::term::names[term]);
-    report["terms"] = Report::list(terms);
-    if (!system.notes.empty()) {
-      report["notes"] = Report::list(system.notes);
-      report["notes"].show_as(fmt::to_string(fmt::join(system.notes, "\n")));
-    }
-    report["device_bytes"] = Report::bytes(static_cast<double>(setup_.plan.device_bytes));
-    return report;
-  }
-
-  std::vector<std::string> warnings() const override { return find_warnings(setup_); }
-
-  std::vector<std::filesystem::path> included_files() const override {
-    return setup_.files.included;
-  }
-
-  bool uses_seed() const override { return setup_.uses_seed; }
-
-  std::int64_t state_bytes() const override {
-    constexpr std::int64_t bytes_per_atom = 128;
-    return bytes_per_atom * static_cast<std::int64_t>(setup_.system.topology.atoms.size());
-  }
-
-  driver::Rate rate(app::Span done, double seconds) const override {
-    const double per_day = done.time * 86400 / seconds;
-    if (units().is_reduced()) return {"tau_per_day", "tau/day", per_day};
-    return {"ns_per_day", "ns/day", per_day / 1000};
-  }
-
-  std::unique_ptr<app::Solver> make_solver(Device& device) const override {
-    return mdsim::make_solver(setup_, log_, outputs_, device);
-  }
-
- private:
-  const UnitSystem& units() const { return setup_.deck.units; }
-
-  Report measure(double value, Quantity quantity) const {
-    return Report::measure(value, quantity, units());
-  }
-
-  Setup setup_;
-  LogLayout log_;
-  std::vector<driver::StagePlan> plans_;
-  std::vector<OutputRequest> outputs_;
-};
-
 }  // namespace
 
-std::unique_ptr<driver::Simulation> make_simulation(Setup setup) {
-  return std::make_unique<MolecularSimulation>(std::move(setup));
+MolecularSimulation::MolecularSimulation(Setup setup) : setup_(std::move(setup)), log_(setup_) {
+  for (int stage = 0; stage < std::ssize(setup_.stages); ++stage) {
+    plans_.push_back(plan_stage(setup_, stage));
+  }
+  call_each(setup_.features, &Feature::add_outputs, setup_, outputs_);
+}
+
+std::vector<driver::OutputPlan> MolecularSimulation::outputs() const {
+  std::vector<driver::OutputPlan> plans;
+  plans.reserve(outputs_.size());
+  for (const OutputRequest& output : outputs_) plans.push_back(output.plan);
+  return plans;
+}
+
+Report MolecularSimulation::describe() const {
+  const PreparedSystem& system = setup_.system;
+  Report report;
+  report["atoms"] = system.topology.atoms.size();
+  report["molecules"] = Molecules(system.topology).count();
+  report["constraints"] = count_constraints(system.topology);
+  // Files hold charges to about eight digits. Adding zero turns -0 into 0.
+  report["charge"] = measure(std::round(1e3 * system.charge()) / 1e3 + 0, Quantity::charge);
+  report["box"] = Report();
+  if (const auto& box = system.frame.box; system.has_physical_box) {
+    std::vector<Report> edges;
+    for (const Vec3d edge : {box->a, box->b, box->c}) {
+      edges.push_back(measure(norm(edge), Quantity::length));
+    }
+    report["box"] = Report::list(edges);
+    if (system.periodic != all_periodic) report["periodic"] = Report::list(system.periodic);
+    report["density"] = measure(setup_.physical_mass() / box->volume(), Quantity::density);
+  }
+  if (system.frame.box) {
+    if (const double cutoff = system.longest_cutoff(); cutoff > 0) {
+      report["cutoff"] = measure(cutoff, Quantity::length);
+    }
+    report["derived"] = describe_plan(setup_.plan, units());
+  }
+  std::vector<std::string> terms;
+  for (const md::term::Index term : setup_.energy_terms())
+    terms.emplace_back(md::term::names[term]);
+  for (const std::string& name : setup_.custom_energy_terms()) terms.push_back(name);
+  report["terms"] = Report::list(terms);
+  if (!system.notes.empty()) {
+    report["notes"] = Report::list(system.notes);
+    report["notes"].show_as(fmt::to_string(fmt::join(system.notes, "\n")));
+  }
+  report["device_bytes"] = Report::bytes(static_cast<double>(setup_.plan.device_bytes));
+  return report;
+}
+
+std::vector<std::string> MolecularSimulation::warnings() const { return find_warnings(setup_); }
+
+std::int64_t MolecularSimulation::state_bytes() const {
+  constexpr std::int64_t bytes_per_atom = 128;
+  return bytes_per_atom * static_cast<std::int64_t>(setup_.system.topology.atoms.size());
+}
+
+driver::Rate MolecularSimulation::rate(app::Span done, double seconds) const {
+  const double per_day = done.time * 86400 / seconds;
+  if (units().is_reduced()) return {"tau_per_day", "tau/day", per_day};
+  return {"ns_per_day", "ns/day", per_day / 1000};
 }
 
 }  // namespace roil::mdsim

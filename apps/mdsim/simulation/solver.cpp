@@ -1,13 +1,17 @@
 #include "roil/mdsim/simulation/solver.hpp"
 
-#include <algorithm>
+#include <array>
 #include <cmath>
+#include <utility>
 
+#include "roil/md/minimizer.hpp"
 #include "roil/mdsim/features/stages/minimization.hpp"
 #include "roil/mdsim/simulation/plan_report.hpp"
 
 namespace roil::mdsim {
 namespace {
+
+constexpr const char* box_history_entry = "mdsim/edges";
 
 Vec3d edges_of(const Box& box) { return {box.a.x, box.b.y, box.c.z}; }
 
@@ -21,112 +25,95 @@ bool reshapes_box(const md::Stage& stage) {
   return pressure && reshapes(*pressure);
 }
 
-class MolecularSolver : public app::Solver {
- public:
-  MolecularSolver(const Setup& setup, const LogLayout& log,
-                  const std::vector<OutputRequest>& outputs, Device& device)
-      : setup_(setup),
-        log_(log),
-        outputs_(outputs),
-        run_{device, setup.make_engine(device)},
-        shape_(edges_of(setup.system.frame.box.value_or(Box{}))) {
-    int axis = -1;
-    for (int stage = 0; stage < std::ssize(setup.stages); ++stage) {
-      if (const md::Strain* strain = strain_of(stage)) axis = strain->axis;
-      strained_axes_.push_back(axis);
-    }
-  }
-
-  void begin_stage(int stage) override {
-    if (stage > 0 && reshapes_box(setup_.stages[stage - 1])) shape_ = measure_edges();
-    if (const md::Strain* strain = strain_of(stage); strain && unstrained_[strain->axis] == 0) {
-      unstrained_[strain->axis] = measure_edges()[strain->axis];
-    }
-    run_.stage = stage;
-    setup_.deck["stages"].children[stage].blame(
-        [&] { run_.engine->begin(setup_.stages[stage], stage); });
-  }
-
-  Progress advance_within(app::Span limit, const deck::Value& /*stage*/) override {
-    const std::int64_t taken = run_.engine->advance(limit.steps);
-    return {{taken, 0}, minimization() && (taken < limit.steps || run_.engine->converged())};
-  }
-
-  std::optional<std::string> end_warning() override {
-    if (!minimization()) return std::nullopt;
-    return judge_minimization(setup_, run_.stage, *run_.engine);
-  }
-
-  std::vector<double> observe() override {
-    Sample sample{.seen = run_.engine->observe(), .stage = run_.stage};
-    sample.edges = reshapes_box(setup_.stages[run_.stage])
-                       ? measure_edges()
-                       : shape_ * std::cbrt(sample.seen.volume / (shape_.x * shape_.y * shape_.z));
-    if (const int axis = strained_axes_[run_.stage]; axis >= 0)
-      sample.strain = sample.edges[axis] / unstrained_[axis] - 1;
-    return log_.row(sample);
-  }
-
-  std::unique_ptr<driver::Output> make_output(std::size_t index) override {
-    return outputs_[index].make(run_);
-  }
-
-  void checkpoint(app::State& state) override {
-    state.saving() ? save(*state.saving()) : restore(*state.restoring(), state.stage());
-  }
-
-  void describe(Report& report) const override {
-    report = describe_plan(run_.engine->plan(), setup_.deck.units);
-  }
-
- private:
-  static constexpr const char* edges_name = "mdsim/edges";
-
-  void save(Archive& archive) {
-    run_.engine->save(archive);
-    archive.put(edges_name, Archive::Reals{shape_.x, shape_.y, shape_.z, unstrained_.x,
-                                           unstrained_.y, unstrained_.z});
-  }
-
-  void restore(const Archive& archive, int stage) {
-    run_.stage = stage;
-    run_.engine->restore(archive, setup_.stages[stage], stage);
-    const auto& edges = archive.get<Archive::Reals>(edges_name, 6);
-    shape_ = {edges[0], edges[1], edges[2]};
-    unstrained_ = {edges[3], edges[4], edges[5]};
-  }
-
-  /// Null in a stage of dynamics.
-  const md::Minimization* minimization() const {
-    return std::get_if<md::Minimization>(&setup_.stages[run_.stage].method);
-  }
-
-  const md::Strain* strain_of(int stage) const {
-    const auto* dynamics = std::get_if<md::Dynamics>(&setup_.stages[stage].method);
-    return dynamics && dynamics->strain ? &*dynamics->strain : nullptr;
-  }
-
-  /// It copies a whole frame, so stages that keep the box's shape go by its volume.
-  Vec3d measure_edges() const { return edges_of(*run_.engine->capture(false)().box); }
-
-  const Setup& setup_;
-  const LogLayout& log_;
-  const std::vector<OutputRequest>& outputs_;
-  Running run_;
-  /// The edges after the last stage that changed their ratios.
-  Vec3d shape_;
-  /// Each edge as it was before it was first strained, or zero.
-  Vec3d unstrained_{};
-  /// For each stage, the axis that was strained last by then, or -1.
-  std::vector<int> strained_axes_;
-};
+/// Null where the stage has none.
+const md::Strain* find_strain(const md::Stage& stage) {
+  const auto* dynamics = std::get_if<md::Dynamics>(&stage.method);
+  return dynamics && dynamics->strain ? &*dynamics->strain : nullptr;
+}
 
 }  // namespace
 
-std::unique_ptr<app::Solver> make_solver(const Setup& setup, const LogLayout& log,
-                                         const std::vector<OutputRequest>& outputs,
-                                         Device& device) {
-  return std::make_unique<MolecularSolver>(setup, log, outputs, device);
+MolecularSolver::MolecularSolver(const Setup& setup, const LogLayout& log,
+                                 const std::vector<OutputRequest>& outputs, Device& device)
+    : setup_(setup),
+      log_(log),
+      outputs_(outputs),
+      run_{device, setup.make_context(device)},
+      box_history_{edges_of(setup.system.frame.box.value_or(Box{})), {}} {
+  int axis = -1;
+  for (const md::Stage& stage : setup.stages) {
+    if (const md::Strain* strain = find_strain(stage)) axis = strain->axis;
+    strained_axes_.push_back(axis);
+  }
 }
+
+void MolecularSolver::begin_stage(int stage) {
+  auto& [shape, unstrained] = box_history_;
+  if (stage > 0 && reshapes_box(setup_.stages[stage - 1])) shape = present_edges();
+  const md::Strain* strain = find_strain(setup_.stages[stage]);
+  if (strain && unstrained[strain->axis] == 0)
+    unstrained[strain->axis] = present_edges()[strain->axis];
+  run_.stage = stage;
+  setup_.stage_keys(stage).blame([&] { context().begin(setup_.stages[stage], stage); });
+}
+
+app::Solver::Progress MolecularSolver::advance_within(app::Span limit,
+                                                      const deck::Value& /*keys*/) {
+  if (!is_minimizing()) return {{context().advance(limit.steps), 0}};
+  const std::int64_t taken = md::minimize(context(), limit.steps);
+  return {{taken, 0}, context().converged()};
+}
+
+std::optional<std::string> MolecularSolver::end_warning() {
+  if (!is_minimizing()) return std::nullopt;
+  return judge_minimization(setup_, run_.stage, context());
+}
+
+std::vector<double> MolecularSolver::observe() {
+  const auto& [shape, unstrained] = box_history_;
+  Sample sample{.seen = context().observe(), .stage = run_.stage};
+  // Where the box keeps its shape, the volume tells its edges without another wait.
+  sample.edges = reshapes_box(setup_.stages[run_.stage])
+                     ? present_edges()
+                     : shape * std::cbrt(sample.seen.volume / (shape.x * shape.y * shape.z));
+  if (const int axis = strained_axes_[run_.stage]; axis >= 0)
+    sample.strain = sample.edges[axis] / unstrained[axis] - 1;
+  return log_.row(sample);
+}
+
+std::unique_ptr<driver::Output> MolecularSolver::make_output(std::size_t index) {
+  return outputs_[index].make(run_);
+}
+
+void MolecularSolver::checkpoint(app::State& state) {
+  auto& [shape, unstrained] = box_history_;
+  if (Archive* archive = state.saving()) {
+    context().save(*archive);
+    archive->put(box_history_entry, Archive::Reals{shape.x, shape.y, shape.z, unstrained.x,
+                                                   unstrained.y, unstrained.z});
+    return;
+  }
+  run_.stage = state.stage();
+  context().restore(*state.restoring(), setup_.stages[run_.stage], run_.stage);
+  const auto& edges = state.restoring()->get<Archive::Reals>(box_history_entry, 6);
+  shape = {edges[0], edges[1], edges[2]};
+  unstrained = {edges[3], edges[4], edges[5]};
+}
+
+void MolecularSolver::describe(Report& report) const {
+  report = describe_plan(run_.context->plan(), setup_.deck.units);
+}
+
+void MolecularSolver::swap_state(MolecularSolver& other) {
+  std::swap(run_.context, other.run_.context);
+  std::swap(box_history_, other.box_history_);
+  for (MolecularSolver* solver : {this, &other}) solver->context().set_seed(solver->setup_.seed);
+}
+
+bool MolecularSolver::is_minimizing() const {
+  return std::holds_alternative<md::Minimization>(setup_.stages[run_.stage].method);
+}
+
+Vec3d MolecularSolver::present_edges() { return edges_of(*context().box()); }
 
 }  // namespace roil::mdsim

@@ -1,20 +1,23 @@
 #include "roil/md/context.hpp"
 
 #include <algorithm>
+#include <cmath>
+#include <stdexcept>
+#include <type_traits>
 #include <utility>
 
 #include "roil/device/transfers/snapshot_ring.hpp"
-#include "roil/md/stepping/calibration.hpp"
+#include "roil/md/forces/restraints/references.hpp"
+#include "roil/md/stepping/checkpoint.hpp"
+#include "roil/md/stepping/compressibility.hpp"
 #include "roil/md/stepping/coordinate_range.hpp"
 #include "roil/md/stepping/stage_start.hpp"
 #include "roil/md/stepping/stepper.hpp"
+#include "roil/md/system/argument_checks.hpp"
 #include "roil/model/molecules/virtual_sites.hpp"
 
 namespace roil::md {
 namespace {
-
-/// A minimisation whose goal is measured does so again after so many steps, and once it meets it.
-constexpr int steps_between_goals = 1000;
 
 bool at_rest(const Frame& frame) {
   return std::ranges::all_of(frame.velocities, [](Vec3d v) { return v == Vec3d{}; });
@@ -26,9 +29,9 @@ std::optional<double> starting_temperature(const System& system, const Frame& fr
   const Dynamics* dynamics = system.dynamics();
   if (!dynamics) return std::nullopt;
   if (dynamics->initial_temperature) return dynamics->initial_temperature;
-  const bool needs_velocities =
-      dynamics->thermostat && !system.thermostat(Thermostat::Type::brownian);
-  if (needs_velocities && at_rest(frame)) return dynamics->thermostat->temperature;
+  const auto& thermostat = dynamics->thermostat;
+  if (thermostat && find_thermostat_info(thermostat->type).has_inertia && at_rest(frame))
+    return thermostat->temperature;
   return std::nullopt;
 }
 
@@ -38,93 +41,79 @@ Plan first_plan(const System& system) {
   const auto motion = expected_motion(system, system.input, Integrator(system).timestep());
   Plan plan = layout.describe<Real>(
       system, system.minimization() ? layout.planner.exact_plan() : layout.planner.plan(motion));
-  plan.out_of_reach = find_out_of_reach<Real>(system, layout.basis, system.input);
+  plan.out_of_reach = find_atom_out_of_range<Real>(system, layout.basis, system.input);
   return plan;
 }
 
-/// Carries the state from each stepper to the next: between stages, and when the box has changed.
+/// A Stepper serves one stage under one layout. This class carries the state from each to the next.
 template <class Real>
-class EngineIn final : public Engine {
+class ContextImpl final : public Context {
  public:
-  EngineIn(Device& device, const Topology& topology, Frame frame, ForceSettings forces,
-           std::uint64_t seed, std::optional<double> input_timestep)
+  ContextImpl(Device& device, const Topology& topology, Frame frame, ForceSettings forces,
+              std::uint64_t seed, std::optional<double> input_timestep)
       : topology_(topology),
         input_(std::move(frame)),
         forces_(std::move(forces)),
+        custom_parameters_(custom_parameters(forces_)),
         seed_(seed),
         input_timestep_(input_timestep),
         stream_(device, Stream::Priority::high) {
+    require_vector_per_atom(topology, input_.positions, "positions");
     input_.velocities.resize(topology.atoms.size());
     place_virtual_sites(topology, input_);
   }
 
   void begin(const Stage& stage, int index) override {
-    State state{.frame = stepper_ ? stepper_->state().frame : input_};
+    HostState state = state_for_next_stage();
     Frame& frame = state.frame;
+    const bool has_begun = stepper_ && system_->stage;
+    const bool was_minimizing = has_begun && system_->minimization();
     // The velocities lag by half of this time step.
     std::optional<double> lag =
-        system_ && system_->stage ? std::optional(integrator_->timestep()) : input_timestep_;
-    const bool was_minimizing = integrator_ && integrator_->minimizer();
-    const System& system = enter(stage, index);
-    if (was_minimizing || system.minimization()) std::ranges::fill(frame.velocities, Vec3d{});
-    if (at_rest(frame)) lag = 0;
+        has_begun ? std::optional(stepper_->integrator().timestep()) : input_timestep_;
 
-    if (system.minimization()) {
-      part_coinciding_atoms(system, frame);
-      state.descent = integrator_->minimizer()->start();
+    // Whatever may refuse the stage comes before `enter`, which ends the present one.
+    System next = system_for(stage, index);
+    const Integrator integrator(next);
+    if (was_minimizing || next.minimization()) std::ranges::fill(frame.velocities, Vec3d{});
+    if (at_rest(frame)) lag = 0;
+    if (next.minimization()) {
+      separate_coinciding_atoms(next, frame);
+      state.fire = integrator.fire()->initial_state();
     }
-    apply_constraints(system, frame);
+    apply_constraints(next, frame);
     place_virtual_sites(topology_, frame);
-    if (const auto temperature = starting_temperature(system, frame)) {
-      frame.velocities =
-          draw_velocities(system, frame, *temperature, integrator_->thermodynamics());
+    if (const auto temperature = starting_temperature(next, frame)) {
+      frame.velocities = draw_velocities(next, frame, *temperature, integrator.thermodynamics());
       lag = 0;
     }
-    state.anchors = find_anchors(system, frame);
-    state.motion = expected_motion(system, frame, integrator_->timestep());
+    save_references(find_references(next, frame), state.forces);
+    state.motion = expected_motion(next, frame, integrator.timestep());
+
+    const System& system = enter(std::move(next));
     choose_basis(state);
-    calibrate<Real>(stream_, system, state);
+    update_compressibility<Real>(stream_, system, state);
     start(std::move(state));
-    if (system.dynamics() && lag && *lag != integrator_->timestep())
-      stepper().adopt_velocities(*lag);
+    if (system.dynamics() && lag && *lag != integrator.timestep()) stepper_->adopt_velocities(*lag);
   }
 
-  std::int64_t advance(std::int64_t steps) override {
-    std::int64_t taken = 0;
-    while (taken < steps && !converged()) {
-      Stepper<Real>& running = stepper();
-      const bool has_open_goal = measures_goal(*system_);
-      const std::int64_t until_review =
-          has_open_goal ? steps_between_goals - running.step() % steps_between_goals : steps;
-      taken += running.advance(std::min(steps - taken, until_review));
-      const bool reviews =
-          has_open_goal && (running.converged() || running.step() % steps_between_goals == 0);
-      if (!reviews && !running.outgrown()) continue;
-      State state = running.state();
-      if (running.outgrown()) choose_basis(state);
-      stepper_.reset();
-      calibrate<Real>(stream_, *system_, state);
-      start(std::move(state));
-    }
-    return taken;
-  }
-
-  double suitable_max_force() override {
-    State state = stepper().state();
+  Progress advance_until_new_grids(std::int64_t steps) override {
+    if (!system().stage) throw std::logic_error("a Context must begin a stage before it steps");
+    const std::int64_t taken = stepper_->advance(steps);
+    if (!stepper_->outgrown()) return {taken, false};
+    HostState state = stepper_->state();
+    choose_basis(state);
     stepper_.reset();
-    const double found = measure_goal<Real>(stream_, *system_, state).max_force;
+    update_compressibility<Real>(stream_, *system_, state);
     start(std::move(state));
-    return found;
+    return {taken, true};
   }
 
+  std::int64_t step() const override { return stepper_ ? stepper_->step() : 0; }
   bool converged() const override { return stepper_ && stepper_->converged(); }
-  Observables observe() override { return stepper().observe(); }
-  std::vector<Vec3d> forces() override { return stepper().forces(); }
-
-  AtomShares atom_shares() override { return stepper().atom_shares(); }
 
   std::function<Frame()> capture(bool velocities) override {
-    Stepper<Real>& source = stepper();
+    DeviceState<Real>& source = stepper().device_state();
     const int atoms = system_->atoms();
     if (!snapshots_) snapshots_.emplace(stream_, frame_vectors(atoms, true) * sizeof(Vec3d), 2);
     const bool moving = velocities && !system_->minimization();
@@ -141,63 +130,188 @@ class EngineIn final : public Engine {
 
   std::vector<Vec3d> velocities_on_step() override { return stepper().velocities_on_step(); }
 
+  std::optional<Box> box() override {
+    if (!input_.box) return std::nullopt;
+    return stepper().device_state().fetch().cell.box;
+  }
+
+  void set_positions(std::span<const Vec3d> positions) override {
+    require_vector_per_atom(topology_, positions, "positions");
+    Frame frame;
+    frame.box = box();
+    frame.positions.assign(positions.begin(), positions.end());
+    place_virtual_sites(topology_, frame);
+    stepper().set_positions(frame.positions);
+    if (stepper_->outgrown()) start_with_new_grids(stepper_->state());
+  }
+
+  void set_velocities(std::span<const Vec3d> velocities) override {
+    require_vector_per_atom(topology_, velocities, "velocities");
+    stepper().device_state().set_velocities(velocities);
+  }
+
+  void scale_velocities(double factor) override {
+    if (!std::isfinite(factor)) throw InputError("the factor on the velocities is not finite");
+    stepper().device_state().scale_velocities(factor);
+  }
+
+  void set_box(const Box& box) override {
+    HostState state = stepper().state();
+    require_usable_box(*system_, box, stepper_->integrator().least_height());
+    state.frame.box = box;
+    state.converged = false;
+    start_with_new_grids(std::move(state));
+  }
+
+  StateView view() override { return stepper().device_state().view(); }
+  Stream& stream() override { return stream_; }
+
+  NamedValues parameters() override { return stepper().parameters(); }
+
+  void set_parameter(const std::string& name, double value) override {
+    const double before = find_parameter(parameters(), name);
+    require_usable_parameter(*system_, name, value);
+    system_->changed_parameters[name] = value;
+    if (custom_parameters_.contains(name)) custom_parameters_[name] = value;
+    stepper_->update_parameters();
+    if (value != before) stepper_->resume_minimization();
+  }
+
+  void set_seed(std::uint64_t seed) override {
+    seed_ = seed;
+    if (!stepper_) return;
+    system_->seed = seed;
+    stepper_->update_parameters();
+  }
+
+  Energies energies(const NamedValues& other_parameters) override {
+    for (const auto& [name, value] : other_parameters) {
+      find_parameter(parameters(), name);
+      require_usable_parameter(*system_, name, value);
+    }
+    return stepper().energies(other_parameters);
+  }
+
+  Observables observe() override { return stepper().observe(); }
+  std::vector<Vec3d> forces() override { return stepper().forces(); }
+  PerAtomValues per_atom_values() override { return stepper().per_atom_values(); }
+
   void save(Archive& archive) override { save_state(stepper().state(), archive); }
 
   void restore(const Archive& archive, const Stage& stage, int index) override {
-    const System& system = enter(stage, index);
-    State state = load_state(archive, system.atoms(), !system.vacuum(), stage);
-    if (state.calibration == Calibration{}) calibrate<Real>(stream_, system, state);
+    HostState state = load(archive);
+    const System& system = enter(system_for(stage, index));
+    if (state.calibration == Calibration{}) update_compressibility<Real>(stream_, system, state);
     start(std::move(state));
+  }
+
+  void rewind(const Archive& archive) override {
+    system();
+    start(load(archive));
   }
 
   Plan plan() const override {
     if (stepper_) return stepper_->plan();
-    const System system(topology_, input_, forces_, seed_, std::nullopt, 0);
-    return first_plan<Real>(system);
+    return first_plan<Real>(system_for(std::nullopt, 0));
   }
 
- private:
-  const System& enter(std::optional<Stage> stage, int index) {
-    stepper_.reset();
-    system_.emplace(topology_, input_, forces_, seed_, std::move(stage), index);
-    integrator_.emplace(*system_);
+  const System& system() override {
+    stepper();
     return *system_;
   }
 
+  Precision precision() const override {
+    return std::is_same_v<Real, float> ? Precision::mixed : Precision::double_;
+  }
+
+ private:
+  HostState load(const Archive& archive) const {
+    return load_state(archive, static_cast<int>(topology_.atoms.size()), input_.box.has_value());
+  }
+
+  /// Only the frame and the custom forces' state outlast a stage.
+  HostState state_for_next_stage() {
+    if (!stepper_) return {.frame = input_};
+    HostState last = stepper_->state();
+    HostState next{.frame = std::move(last.frame)};
+    next.forces.put_group(custom_forces_group, last.forces.group(custom_forces_group));
+    return next;
+  }
+
+  System system_for(std::optional<Stage> stage, int index) const {
+    System system(topology_, input_, forces_, seed_, std::move(stage), index);
+    system.changed_parameters = custom_parameters_;
+    return system;
+  }
+
+  const System& enter(System system) {
+    stepper_.reset();
+    return system_.emplace(std::move(system));
+  }
+
+  /// Most contexts begin a stage at once, so the stepper for the input is made only on demand.
   Stepper<Real>& stepper() {
     if (!stepper_) {
-      enter(std::nullopt, 0);
-      State state{.frame = input_};
+      enter(system_for(std::nullopt, 0));
+      HostState state{.frame = input_};
       choose_basis(state);
       start(std::move(state));
     }
     return *stepper_;
   }
 
-  void choose_basis(State& state) const {
+  void choose_basis(HostState& state) const {
     state.basis = basis_of(*system_, state.frame);
     state.lists.reset();
   }
 
-  void start(State state) {
+  /// The old stepper goes first, so that the device never holds two.
+  void start(HostState state) {
     stepper_.reset();
-    integrator_.emplace(*system_, state.calibration);
-    stepper_ = make_stepper<Real>(stream_, *system_, *integrator_, std::move(state));
+    const Integrator integrator(*system_, state.calibration);
+    stepper_ = make_stepper<Real>(stream_, *system_, integrator, std::move(state));
+  }
+
+  void start_with_new_grids(HostState state) {
+    choose_basis(state);
+    // A box that no grid suits is refused here, while the old stepper still holds the state.
+    static_cast<void>(Layout(*system_, state.basis));
+    start(std::move(state));
   }
 
   const Topology& topology_;
   Frame input_;
   ForceSettings forces_;
+  /// The present values, which outlast a stage.
+  NamedValues custom_parameters_;
   std::uint64_t seed_;
   std::optional<double> input_timestep_;
   Stream stream_;
   std::optional<System> system_;
-  std::optional<Integrator> integrator_;
   std::unique_ptr<Stepper<Real>> stepper_;
   std::optional<SnapshotRing> snapshots_;
 };
 
 }  // namespace
+
+std::unique_ptr<Context> Context::create(Device& device, const Topology& topology,
+                                         const Frame& frame, const ForceSettings& forces,
+                                         Precision precision, std::uint64_t seed,
+                                         std::optional<double> input_timestep) {
+  if (precision == Precision::mixed)
+    return std::make_unique<ContextImpl<float>>(device, topology, frame, forces, seed,
+                                                input_timestep);
+  return std::make_unique<ContextImpl<double>>(device, topology, frame, forces, seed,
+                                               input_timestep);
+}
+
+std::int64_t Context::advance(std::int64_t steps) {
+  std::int64_t taken = 0;
+  while (taken < steps && !converged()) taken += advance_until_new_grids(steps - taken).steps;
+  return taken;
+}
+
+double Context::parameter(const std::string& name) { return find_parameter(parameters(), name); }
 
 Plan make_plan(const Topology& topology, const Frame& frame, const ForceSettings& forces,
                Precision precision, const Stage& stage) {
@@ -205,15 +319,6 @@ Plan make_plan(const Topology& topology, const Frame& frame, const ForceSettings
   place_virtual_sites(topology, placed);
   const System system(topology, placed, forces, 0, stage, 0);
   return precision == Precision::mixed ? first_plan<float>(system) : first_plan<double>(system);
-}
-
-std::unique_ptr<Engine> Engine::create(Device& device, const Topology& topology, const Frame& frame,
-                                       const ForceSettings& forces, Precision precision,
-                                       std::uint64_t seed, std::optional<double> input_timestep) {
-  if (precision == Precision::mixed) {
-    return std::make_unique<EngineIn<float>>(device, topology, frame, forces, seed, input_timestep);
-  }
-  return std::make_unique<EngineIn<double>>(device, topology, frame, forces, seed, input_timestep);
 }
 
 }  // namespace roil::md

@@ -1,9 +1,15 @@
 #pragma once
 
+// The settings of a molecular simulation: its forces, and what each stage does. Quantities are in
+// the topology's units, so a pressure is an energy over a volume.
+
 #include <array>
 #include <cstdint>
 #include <functional>
+#include <map>
+#include <memory>
 #include <optional>
+#include <string>
 #include <variant>
 #include <vector>
 
@@ -12,10 +18,13 @@
 
 namespace roil::md {
 
-// Quantities are in the topology's units, so a pressure is an energy over a volume.
+class Force;
 
+/// `mixed` computes forces in single precision, and keeps positions and sums in double.
 enum class Precision { mixed, double_ };
-/// `charmm_switch` is CHARMM's switch of the energy, a polynomial in r^2.
+
+/// How the Lennard-Jones potential is brought to zero at the cutoff. `charmm_switch` is CHARMM's
+/// switch of the energy, a polynomial in r^2.
 enum class LjModifier { none, shift, potential_switch, force_switch, charmm_switch };
 
 /// An energy, and the force that pushes two atoms apart.
@@ -27,26 +36,31 @@ struct CurvePoint {
 struct PairTerm {
   AtomPair types;
   double cutoff;
-  /// Whether a constant is taken off so that the energy ends at zero.
+  /// Whether a constant is subtracted so that the energy is zero at the cutoff.
   bool shifted;
   /// A curve is tabulated, so any function of the distance will do.
   std::variant<LennardJones, std::function<CurvePoint(double)>> potential;
 };
 
-/// A continuum beyond the cutoff, in place of the mesh.
+/// A dielectric continuum beyond the cutoff, in place of PME.
 struct ReactionField {
   double dielectric;  ///< May be infinite.
   /// Whether excluded pairs and single atoms feel the field too, as in GROMACS but not OpenMM.
   bool on_excluded_pairs = true;
 };
 
-/// In vacuum, which is a frame with no box, all pairs interact and only `reproducible` applies.
+/// Makes a force in its initial state. It needs no device, and may be called many times.
+using ForceFactory = std::function<std::unique_ptr<Force>()>;
+
+/// In vacuum, which is a frame with no box, all pairs interact, and only `reproducible` and
+/// `custom_forces` apply.
 struct ForceSettings {
   /// For charges and for the topology's Lennard-Jones table. With neither, it may be zero.
   double cutoff = 0;
   LjModifier lj_modifier = LjModifier::shift;
+  /// The distance at which a switching modifier starts.
   double switch_from = 0;
-  /// It covers Lennard-Jones terms only, and needs all axes to be periodic.
+  /// The long-range correction covers Lennard-Jones terms only, and needs all axes to be periodic.
   bool dispersion_correction = true;
   /// The RMS error of the electrostatic force on an atom.
   double pme_force_error = 0.5;
@@ -59,20 +73,22 @@ struct ForceSettings {
   std::array<bool, 3> periodic{true, true, true};
   /// Makes the GPU's sums independent of their order.
   bool reproducible = false;
+  /// Forces that act in addition to the built-in ones, in all stages.
+  std::vector<ForceFactory> custom_forces;
 };
 
 struct Thermostat {
-  /// `brownian` is the limit of `langevin` without inertia; `dpd` acts between pairs.
-  enum class Type { langevin, v_rescale, nose_hoover, brownian, dpd };
-  Type type;
+  /// As in a deck: "langevin", "v-rescale", "nose-hoover", "brownian" or "dpd".
+  std::string type;
   double temperature;
-  /// One over the friction for `langevin` and `brownian`. For `nose_hoover` a period: the first
-  /// thermostat's mass is N kT (tau / 2 pi)^2, for N degrees of freedom.
+  /// The relaxation time. For "langevin" and "brownian" it is one over the friction, and for
+  /// "nose-hoover" the period of the kinetic energy's oscillation.
   double tau;
   /// The temperature goes linearly to this one over the stage.
   std::optional<double> final_temperature;
-  /// A pair's drag is dpd_friction (1 - r / dpd_cutoff)^2 times its speed of approach.
-  double dpd_friction = 0, dpd_cutoff = 0;
+  /// Further numbers that the type may need, by their keys in a deck: "dpd" needs "friction" and
+  /// "cutoff".
+  std::map<std::string, double> options;
 };
 
 /// The pressures that a box is held at.
@@ -83,7 +99,8 @@ struct BoxPressure {
       : group{0, 0, 0}, target{isotropic, isotropic, isotropic} {}
   BoxPressure(std::array<int, 3> group, Vec3d target) : group(group), target(target) {}
 
-  /// Axes with the same number, from 0 to 2, scale together. One that isn't periodic is `fixed`.
+  /// Axes with the same number, from 0 to 2, scale together. An axis that keeps its length, as any
+  /// that isn't periodic must, is `fixed`.
   std::array<int, 3> group;
   Vec3d target;
 };
@@ -92,7 +109,7 @@ struct BoxPressure {
 struct Barostat {
   BoxPressure pressure;
   double tau;
-  /// Without one, it is measured.
+  /// If none is given, it is measured on the system.
   std::optional<double> compressibility;
 };
 
@@ -128,19 +145,20 @@ struct Dynamics {
   std::optional<double> initial_temperature;
   std::optional<Thermostat> thermostat;
   std::optional<Barostat> barostat;
-  /// By default it is removed where momentum is conserved: with no bath, restraint or frozen atom.
+  /// By default the centre of mass's motion is removed where momentum is conserved: with no
+  /// friction, external restraint, frozen atom or custom force.
   std::optional<bool> remove_com_motion;
   std::optional<Strain> strain;
   /// Atoms are slowed so that none moves further in a step.
   std::optional<double> max_move;
-  /// The stage's length, for what is ramped over it.
+  /// The stage's length, which sets the slope of `final_temperature` and `pair_scale`.
   std::int64_t steps = 1;
   /// A factor on the terms of `pairs`, at the stage's start and at its end.
   std::array<double, 2> pair_scale{1, 1};
 };
 
 /// Ends when no atom's force, less the constraints' share, exceeds `max_force`. It leaves the
-/// atoms at rest. A goal that is not given follows from the system's measured stiffness.
+/// atoms at rest. `md::minimize` derives a goal that is not given from the measured stiffness.
 struct Minimization {
   std::optional<double> max_force;
   /// Relaxes the box too, until its pressures are within `pressure_tolerance` of these.
@@ -156,13 +174,18 @@ struct Calibration {
   friend bool operator==(const Calibration&, const Calibration&) = default;
 };
 
+/// A measured setting stays as it is until a new measurement differs by more than a factor of two.
+inline bool is_outdated(double in_use, double measured) {
+  return !(measured <= 2 * in_use && in_use <= 2 * measured);
+}
+
 struct Stage {
   std::variant<Dynamics, Minimization> method;
   std::vector<Restraint> restraints;
   std::vector<CollectiveRestraint> collective_restraints;
-  /// These move only with the box, and so do all atoms that share a constraint with one.
+  /// Atoms that move only with the box. All atoms that share a constraint with one are frozen too.
   std::vector<int> frozen;
-  /// If there are any, they take the place of the force settings' for this stage.
+  /// If there are any, they take the place of ForceSettings::pairs in this stage.
   std::vector<PairTerm> pairs;
 };
 

@@ -29,7 +29,7 @@ class AnalysisOutput : public driver::Output {
 
   std::function<void()> capture(std::int64_t step, double time) override {
     if (!std::holds_alternative<md::Dynamics>(setup_.stages[run_.stage].method)) return [] {};
-    return [this, step, time, stage = run_.stage, snapshot = run_.engine->capture(false)] {
+    return [this, step, time, stage = run_.stage, snapshot = run_.context->capture(false)] {
       if (has_provisional_summary_) reopen();
       if (stage != stage_) {
         write(analysis_->summary());

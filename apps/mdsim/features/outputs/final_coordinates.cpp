@@ -34,8 +34,8 @@ class FinalCoordinatesOutput : public driver::Output {
   std::function<void()> capture(std::int64_t /*step*/, double /*time*/) override {
     // A snapshot's velocities lag by half a step, which suits only the leapfrog engines' formats.
     const bool lags = has_half_step_velocities(format_);
-    std::vector<Vec3d> on_step = lags ? std::vector<Vec3d>{} : run_.engine->velocities_on_step();
-    return [this, lags, on_step = std::move(on_step), snapshot = run_.engine->capture(lags)] {
+    std::vector<Vec3d> on_step = lags ? std::vector<Vec3d>{} : run_.context->velocities_on_step();
+    return [this, lags, on_step = std::move(on_step), snapshot = run_.context->capture(lags)] {
       Frame frame = snapshot();
       if (!lags) frame.velocities = on_step;
       write(frame);

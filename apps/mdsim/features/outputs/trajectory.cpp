@@ -202,10 +202,10 @@ class TrajectoryOutput : public driver::Output {
   }
 
   std::function<void()> capture(std::int64_t step, double time) override {
-    const auto shares = std::make_shared<md::AtomShares>();
-    if (request_.needs_per_atom_values) *shares = run_.engine->atom_shares();
+    const auto shares = std::make_shared<md::PerAtomValues>();
+    if (request_.needs_per_atom_values) *shares = run_.context->per_atom_values();
     return
-        [this, step, time, shares, snapshot = run_.engine->capture(request_.settings.velocities)] {
+        [this, step, time, shares, snapshot = run_.context->capture(request_.settings.velocities)] {
           write(step, time, snapshot(), *shares);
         };
   }
@@ -219,7 +219,7 @@ class TrajectoryOutput : public driver::Output {
   }
 
  private:
-  void write(std::int64_t step, double time, Frame frame, const md::AtomShares& shares) {
+  void write(std::int64_t step, double time, Frame frame, const md::PerAtomValues& shares) {
     AtomValues values;
     for (const AtomColumn& column : request_.settings.columns) {
       values.push_back(values_of(column.name, frame, shares));
@@ -245,7 +245,7 @@ class TrajectoryOutput : public driver::Output {
   }
 
   std::vector<double> values_of(const std::string& name, const Frame& frame,
-                                const md::AtomShares& shares) const {
+                                const md::PerAtomValues& shares) const {
     const UnitSystem& units = request_.setup.deck.units;
     std::vector<double> values;
     double scale = units.scale(Quantity::energy);

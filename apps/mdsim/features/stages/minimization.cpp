@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "roil/md/minimizer.hpp"
 #include "roil/mdsim/features/features.hpp"
 #include "roil/mdsim/features/stages/barostat.hpp"
 #include "roil/mdsim/setup/values.hpp"
@@ -97,8 +98,8 @@ std::int64_t max_minimization_steps(const Setup& setup, int stage) {
   return std::get<md::Minimization>(setup.stages[stage].method).max_force ? 10'000 : 100'000;
 }
 
-std::optional<std::string> judge_minimization(const Setup& setup, int stage, md::Engine& engine) {
-  if (engine.converged()) return std::nullopt;
+std::optional<std::string> judge_minimization(const Setup& setup, int stage, md::Context& context) {
+  if (context.converged()) return std::nullopt;
   const Value& keys = setup.stage_keys(stage)["minimize"];
   const bool must_converge = stage + 1 == std::ssize(setup.stages) && !keys.find("max_steps");
   const auto report = [&](const Value& key, const std::string& shortfall, bool is_fatal) {
@@ -109,15 +110,15 @@ std::optional<std::string> judge_minimization(const Setup& setup, int stage, md:
                                 shortfall, max_minimization_steps(setup, stage))));
   };
 
-  const md::Observables observables = engine.observe();
-  if (observables.max_force > engine.plan().calibration.max_force) {
+  const md::Observables observables = context.observe();
+  if (observables.max_force > context.plan().calibration.max_force) {
     // A goal may be finer than the forces are exact. A hundred times the suitable goal still leaves
     // the atoms within a thousandth of their diameter from the minimum.
     return report(keys,
                   fmt::format("ended above max_force, with {} on {}",
                               setup.deck.units.show(observables.max_force, Quantity::force),
                               describe_atom(setup.system.topology, observables.max_force_atom)),
-                  must_converge && observables.max_force > 100 * engine.suitable_max_force());
+                  must_converge && observables.max_force > 100 * md::suitable_max_force(context));
   }
   const Value* box = keys.find("box");
   if (!box) return std::nullopt;

@@ -15,6 +15,6 @@ std::int64_t max_minimization_steps(const Setup& setup, int stage);
 
 /// A warning if the minimisation that has just ended fell short of its goal. Throws
 /// InstabilityError if it is the last stage, is far from a minimum, and the deck set no limit.
-std::optional<std::string> judge_minimization(const Setup& setup, int stage, md::Engine& engine);
+std::optional<std::string> judge_minimization(const Setup& setup, int stage, md::Context& context);
 
 }  // namespace roil::mdsim

@@ -1,10 +1,11 @@
 // `thermostat`: a stage's heat bath.
 
-#include <map>
-#include <utility>
+#include <string>
+#include <vector>
 
 #include <fmt/core.h>
 
+#include "roil/md/thermostats/registry.hpp"
 #include "roil/mdsim/features/features.hpp"
 #include "roil/mdsim/features/stages/velocities.hpp"
 #include "roil/mdsim/setup/values.hpp"
@@ -15,9 +16,11 @@ namespace {
 using namespace deck;
 
 Key thermostat_key() {
+  std::vector<std::string> types;
+  for (const md::ThermostatInfo& info : md::thermostat_infos()) types.emplace_back(info.name);
   return record(
       "thermostat", "a heat bath; without one, energy is conserved",
-      {choice("type", {"langevin", "v-rescale", "nose-hoover", "brownian", "dpd"}, "the method")
+      {choice("type", types, "the method")
            .about("`langevin` is friction and noise on each atom, `v-rescale` stochastic velocity "
                   "rescaling, `nose-hoover` a chain, `brownian` Langevin dynamics without inertia, "
                   "and `dpd` friction and noise between pairs, which conserve momentum."),
@@ -49,27 +52,23 @@ void read_thermostat(const Value& stage, const Setup& setup, md::Stage& settings
   if (!stage.find("thermostat")) return;
   const Value& keys = stage["thermostat"];
   auto& dynamics = std::get<md::Dynamics>(settings.method);
-  using Type = md::Thermostat::Type;
-  md::Thermostat thermostat{keys["type"].pick<Type>({{"langevin", Type::langevin},
-                                                     {"v-rescale", Type::v_rescale},
-                                                     {"nose-hoover", Type::nose_hoover},
-                                                     {"brownian", Type::brownian},
-                                                     {"dpd", Type::dpd}}),
-                            keys["temperature"].number};
+  md::Thermostat thermostat{keys["type"].text, keys["temperature"].number};
+  const md::ThermostatInfo info = md::find_thermostat_info(thermostat.type);
   thermostat.final_temperature = find_number(keys, "final_temperature");
-  if (thermostat.type == Type::dpd) {
+  for (const Value& child : keys.children) {
+    if (child.key->kind == Kind::quantity) thermostat.options[child.name] = child.number;
+  }
+  if (info.needs_positive_temperature &&
+      (thermostat.temperature == 0 || thermostat.final_temperature == 0.0)) {
+    keys.fail(fmt::format("'{}' needs temperatures above zero", info.name));
+  }
+  if (const Value* cutoff = keys.find("cutoff")) {
     if (!setup.system.frame.box) keys.fail("needs a cutoff, and this system is in vacuum");
-    thermostat.dpd_friction = keys["friction"].number;
-    thermostat.dpd_cutoff = keys["cutoff"].number;
-    thermostat.tau = dynamics.timestep;
-    setup.system.require_cutoff_fits(keys["cutoff"].number, source_of(keys["cutoff"]));
-  } else if (thermostat.type == Type::nose_hoover) {
-    if (thermostat.temperature == 0 || thermostat.final_temperature == 0.0) {
-      keys.fail("'nose-hoover' needs temperatures above zero");
-    }
-    thermostat.tau = read_coupling_time(keys["tau"], dynamics.timestep);
-  } else {
-    thermostat.tau = keys.find("tau") ? keys["tau"].number : 1 / keys["friction"].number;
+    setup.system.require_cutoff_fits(cutoff->number, source_of(*cutoff));
+  } else if (const Value* tau = keys.find("tau")) {
+    thermostat.tau = info.oscillates ? read_coupling_time(*tau, dynamics.timestep) : tau->number;
+  } else if (const Value* friction = keys.find("friction")) {
+    thermostat.tau = 1 / friction->number;
   }
   dynamics.thermostat = thermostat;
 }
@@ -82,7 +81,7 @@ void note_thermal_noise(Setup& setup, const Archive* /*resumed*/) {
     if (!dynamics || !dynamics->thermostat) continue;
     const md::Thermostat& thermostat = *dynamics->thermostat;
     const bool is_warm = thermostat.temperature > 0 || thermostat.final_temperature.value_or(0) > 0;
-    const bool is_stochastic = thermostat.type != md::Thermostat::Type::nose_hoover;
+    const bool is_stochastic = md::find_thermostat_info(thermostat.type).draws_random_numbers;
     if (is_warm && (is_stochastic || dynamics->barostat || starts_at_rest(setup, index))) {
       setup.uses_seed = true;
     }
@@ -90,20 +89,6 @@ void note_thermal_noise(Setup& setup, const Archive* /*resumed*/) {
 }
 
 void describe_thermostat(const Node& stage, driver::Methods& methods, std::string& sentence) {
-  static const std::map<std::string, std::pair<const char*, const char*>> names_and_papers = {
-      {"langevin",
-       {"Langevin dynamics in the middle scheme",
-        "Z. Zhang et al., J. Phys. Chem. A 123, 6056 (2019)"}},
-      {"brownian",
-       {"Brownian dynamics",
-        "B. Leimkuhler and C. Matthews, Appl. Math. Res. Express 2013, 34 (2013)"}},
-      {"dpd",
-       {"dissipative particle dynamics",
-        "R. D. Groot and P. B. Warren, J. Chem. Phys. 107, 4423 (1997)"}},
-      {"v-rescale",
-       {"stochastic velocity rescaling",
-        "G. Bussi, D. Donadio and M. Parrinello, J. Chem. Phys. 126, 014101 (2007)"}},
-      {"nose-hoover", {"a Nosé-Hoover chain", "G. J. Martyna et al., Mol. Phys. 87, 1117 (1996)"}}};
   if (stage["minimize"]) return;
   const Node& keys = stage["thermostat"];
   if (!keys) {
@@ -112,8 +97,9 @@ void describe_thermostat(const Node& stage, driver::Methods& methods, std::strin
   }
   // The deck of a folder may have been written by a program with other thermostats.
   std::string method = keys["type"].text;
-  if (const auto found = names_and_papers.find(method); found != names_and_papers.end()) {
-    method = fmt::format("{} {}", found->second.first, methods.cite(found->second.second));
+  for (const md::ThermostatInfo& info : md::thermostat_infos()) {
+    if (info.name != keys["type"].text) continue;
+    method = fmt::format("{} {}", info.description, methods.cite(std::string(info.citation)));
   }
   const Node& last = keys["final_temperature"];
   sentence += fmt::format(", at a temperature of {}{} by {}", keys["temperature"].text,

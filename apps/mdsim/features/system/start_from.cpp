@@ -3,7 +3,7 @@
 #include <utility>
 
 #include "roil/driver/deck/start_from.hpp"
-#include "roil/md/stepping/host_state.hpp"
+#include "roil/md/stepping/checkpoint.hpp"
 #include "roil/mdsim/features/features.hpp"
 #include "roil/mdsim/setup/values.hpp"
 

@@ -37,16 +37,17 @@ PairCounter make_pair_counter(Device& device) {
                                                      const std::vector<CellListAtom>& centres,
                                                      Archive::Integers& counts) {
     stream->device().backend().make_current();
-    constexpr int most_counters = 1 << 15;
-    const int bins = static_cast<int>(counts.size()), copies = std::max(1, most_counters / bins);
+    constexpr int max_counters = 1 << 15;
+    const int bins = static_cast<int>(counts.size()), copies = std::max(1, max_counters / bins);
     const Buffer<int> starts(*stream, grid.starts());
-    const Buffer<CellListAtom> members(*stream, grid.members()), own(*stream, centres);
+    const Buffer<CellListAtom> members(*stream, grid.members()),
+        centres_on_device(*stream, centres);
     const Buffer<unsigned long long> histograms(*stream, copies * counts.size());
     CellListView cells = grid.view();
     cells.starts = starts.data();
     cells.members = members.data();
     parallel_for(*stream, "count pairs", static_cast<int>(centres.size()),
-                 CountPairs{cells, own.data(), bins, copies, histograms.data()});
+                 CountPairs{cells, centres_on_device.data(), bins, copies, histograms.data()});
     const std::vector<unsigned long long> found = histograms.download(*stream);
     for (std::size_t i = 0; i < found.size(); ++i) counts[i % bins] += found[i];
   };

@@ -10,6 +10,7 @@
 #include "roil/md/constraints/settle.hpp"
 #include "roil/md/constraints/shake.hpp"
 #include "roil/md/state/atoms.hpp"
+#include "roil/md/state/warp_aligned_ranges.hpp"
 #include "roil/model/molecules/topology.hpp"
 
 namespace roil::md {
@@ -29,7 +30,7 @@ struct alignas(8) UpdateGroup {
 struct UpdateGroupsView {
   static constexpr int water_kind = 4, single_kind = 5, kind_count = 6;
 
-  Concatenation<kind_count> kinds;
+  WarpAlignedRanges<kind_count> kinds;
   const UpdateGroup* groups;
   const ConstraintGeometry* geometries;
 
@@ -55,7 +56,7 @@ struct UpdateGroupTable {
 
   UpdateGroupsView view() const { return {kinds, groups.data(), geometries.data()}; }
 
-  Concatenation<UpdateGroupsView::kind_count> kinds;
+  WarpAlignedRanges<UpdateGroupsView::kind_count> kinds;
   std::vector<UpdateGroup> groups;
   std::vector<ConstraintGeometry> geometries;
   /// The virtual sites that their water's group handles, and those that need the kernels of
@@ -77,7 +78,7 @@ class UpdateGroups {
   UpdateGroupsView view() const { return {kinds_, by_slot_.data(), geometries_.data()}; }
 
  private:
-  Concatenation<UpdateGroupsView::kind_count> kinds_;
+  WarpAlignedRanges<UpdateGroupsView::kind_count> kinds_;
   Buffer<UpdateGroup> by_id_, by_slot_;
   Buffer<ConstraintGeometry> geometries_;
   Buffer<std::uint32_t> keys_, sorted_keys_;

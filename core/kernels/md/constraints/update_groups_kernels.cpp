@@ -10,7 +10,7 @@ namespace {
 /// The keys order groups by kind, and then by the block of their first atom. Padding stays at the
 /// end of its kind.
 struct MakeGroupSortKeys {
-  Concatenation<UpdateGroupsView::kind_count> kinds;
+  WarpAlignedRanges<UpdateGroupsView::kind_count> kinds;
   const UpdateGroup* groups;
   const int* slot_of;
   int blocks;

@@ -32,7 +32,7 @@ struct SpreadSiteForce {
     Vec3d parent_forces[3];
     spread_site_force(site, site_atoms.u, site_atoms.v, f, parent_forces);
     for (int k = 0; k < 3; ++k)
-      atoms.force.own().add(site_atoms.parents[k], parent_forces[k].as<Real>());
+      atoms.force.for_this_thread().add(site_atoms.parents[k], parent_forces[k].as<Real>());
     // An out-of-plane site does not move affinely when the box is strained, so the virial of the
     // force on the site is replaced by that of the forces on its parents.
     sums.virial.add_outer(site_atoms.u, parent_forces[1]);

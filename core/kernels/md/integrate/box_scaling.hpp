@@ -1,59 +1,62 @@
 #pragma once
 
+// Changes the box on the device, for the barostat, a strain and the minimiser alike.
+
 #include "roil/device/loops/teams.hpp"
 #include "roil/md/integrate/step_task.hpp"
 #include "roil/model/molecules/settings.hpp"
 
 namespace roil::md {
 
-/// BoxPressure, for kernels.
-struct HeldAxes {
+/// The axes that are held at a pressure: BoxPressure, for kernels.
+struct PressureAxes {
   Vec3<int> group{BoxPressure::fixed, BoxPressure::fixed, BoxPressure::fixed};
   Vec3d target{};
 
-  static HeldAxes from(const BoxPressure& pressure) {
+  static PressureAxes from(const BoxPressure& pressure) {
     return {{pressure.group[0], pressure.group[1], pressure.group[2]}, pressure.target};
   }
 
   ROIL_HD bool any() const { return group.x >= 0 || group.y >= 0 || group.z >= 0; }
 
-  /// How many axes scale with this one, itself included. None do if it is fixed.
-  ROIL_HD int sharing(int axis) const {
-    const int own = group[axis];
-    return own == BoxPressure::fixed ? 0 : (group.x == own) + (group.y == own) + (group.z == own);
+  /// How many axes scale together with this one, itself included. Zero for a fixed axis.
+  ROIL_HD int group_size(int axis) const {
+    const int id = group[axis];
+    return id == BoxPressure::fixed ? 0 : (group.x == id) + (group.y == id) + (group.z == id);
   }
 
-  /// For each axis, the mean excess of the pressure over the target in its group.
+  /// For each axis, the pressure less the target, averaged over the axis's group.
   ROIL_HD Vec3d excess(Vec3d pressure) const {
     Vec3d mean{};
     for (int axis = 0; axis < 3; ++axis) {
-      for (int other = 0; other < 3 && sharing(axis) > 0; ++other) {
+      for (int other = 0; other < 3 && group_size(axis) > 0; ++other) {
         if (group[other] == group[axis])
-          mean[axis] += (pressure[other] - target[other]) / sharing(axis);
+          mean[axis] += (pressure[other] - target[other]) / group_size(axis);
       }
     }
     return mean;
   }
 };
 
-/// Has one lane call `decide(control, offset)`, which sets Control::coupling, and then stretches
-/// the box as that says. It halts the clock rather than let a periodic height fall below the least.
-template <class Real, class Decide>
-struct Govern {
+/// A kernel of one team. Its first lane calls `set_coupling(control, offset)`, which turns the
+/// step's sums into Control::coupling, and then scales the box as that says. It halts the clock
+/// rather than let a periodic height fall below `least_height`.
+template <class Real, class SetCoupling>
+struct CoupleAndScaleBox {
   struct Scratch {};
 
   StepTask<Real> task;
   double least_height;
-  Decide decide;
+  SetCoupling set_coupling;
 
   ROIL_HD void operator()(int /*item*/, Scratch& /*scratch*/) const {
     Control<Real>& control = *task.control;
     bool resized = false;
     if (Team::lane() == 0 && !control.clock.halted(task.offset)) {
       control.coupling = {{}, 1, {1, 1, 1}, {1, 1, 1}};
-      decide(control, task.offset);
+      set_coupling(control, task.offset);
       control.clear_sums();
-      resized = control.coupling.stretch != Vec3d{1, 1, 1} && resize(control);
+      resized = control.coupling.box_scale != Vec3d{1, 1, 1} && scale_box(control);
     }
     if (Team::vote(resized) == 0) return;
     Team::sync();
@@ -62,11 +65,11 @@ struct Govern {
       images.set_shift(k, control.cell.box);
   }
 
-  ROIL_HD bool resize(Control<Real>& control) const {
+  /// Returns whether the box was changed.
+  ROIL_HD bool scale_box(Control<Real>& control) const {
     Cell<Real>& cell = control.cell;
-    const Vec3d stretch = control.coupling.stretch;
-    const Box box{times(cell.box.a, stretch), times(cell.box.b, stretch),
-                  times(cell.box.c, stretch)};
+    const Vec3d scale = control.coupling.box_scale;
+    const Box box{times(cell.box.a, scale), times(cell.box.b, scale), times(cell.box.c, scale)};
     for (int axis = 0; axis < 3; ++axis) {
       if (cell.periodic[axis] && heights_of(box)[axis] < least_height) {
         control.clock.halt(task.offset, Clock::box_too_small);

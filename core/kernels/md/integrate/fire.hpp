@@ -5,29 +5,30 @@
 
 namespace roil::md {
 
-/// FIRE (Bitzek et al., Phys. Rev. Lett. 97, 170201): dynamics that is steered downhill, and
-/// stopped whenever it climbs. It needs no energies, so single precision doesn't stall it.
-struct Minimizer {
+/// FIRE (Bitzek et al., Phys. Rev. Lett. 97, 170201): dynamics whose velocities are turned towards
+/// the forces, and zeroed whenever they point uphill. It needs no energies, so single precision
+/// doesn't stall it.
+struct Fire {
   static constexpr double first_mixing = 0.25;
 
-  double max_force;
   double first_timestep;
   /// No atom moves further in a step, however hard it clashes.
   double longest_move;
-  /// Inside this distance, forces fall to zero. That also keeps a hydrogen without Lennard-Jones
-  /// terms from sinking into an opposite charge.
+  /// Inside this distance, pair forces fall to zero. That also keeps a hydrogen without
+  /// Lennard-Jones terms from sinking into an opposite charge.
   double soft_core;
-  /// The strains along the held axes are further coordinates, of this inertia.
-  HeldAxes axes;
-  double box_inertia, pressure_tolerance;
+  /// The strains along these axes are further coordinates, with the mass `box_inertia`.
+  PressureAxes axes;
+  double box_inertia;
   Thermodynamics thermodynamics;
 
-  Descent start() const { return {first_timestep, first_mixing}; }
+  FireState initial_state() const { return {first_timestep, first_mixing}; }
 };
 
-/// Takes a step from the measured sums, and clears them. Halts the clock instead once converged.
+/// Takes a step from the sums of `sum_kinetic`, and clears them. If the goals in
+/// Control::parameters are met, it halts the clock instead.
 template <class Real>
-void descend(Stream& stream, const StepTask<Real>& task, const Minimizer& minimizer,
-             double least_height);
+void fire_step(Stream& stream, const StepTask<Real>& task, const Fire& settings,
+               double least_height);
 
 }  // namespace roil::md

@@ -5,8 +5,9 @@
 namespace roil::md {
 namespace {
 
-struct Steer {
-  Minimizer settings;
+/// Tests for convergence, adapts FIRE's parameters, and takes the box's step.
+struct UpdateFireState {
+  Fire settings;
 
   template <class Real>
   ROIL_HD void operator()(Control<Real>& control, int offset) const {
@@ -16,58 +17,65 @@ struct Steer {
         settings.thermodynamics
             .pressure(control.virial(), {.internal_virial = sums.internal_virial}, volume)
             .diagonal());
-    if (control.largest_force.value() <= settings.max_force &&
-        largest_component(excess) <= settings.pressure_tolerance) {
+    if (control.largest_force.value() <= control.parameters.max_force &&
+        largest_component(excess) <= control.parameters.pressure_tolerance) {
       return control.clock.halt(offset, Clock::converged);
     }
 
-    Descent& descent = control.descent;
+    FireState& state = control.fire;
     const Vec3d acceleration = excess * (volume / settings.box_inertia);
-    sums.power += settings.box_inertia * dot(acceleration, descent.strain_rate);
+    sums.power += settings.box_inertia * dot(acceleration, state.strain_rate);
     sums.acceleration_squared += settings.box_inertia * norm_squared(acceleration);
-    sums.kinetic_energy += settings.box_inertia * norm_squared(descent.strain_rate) / 2;
-    adapt(descent, sums);
+    sums.kinetic_energy += settings.box_inertia * norm_squared(state.strain_rate) / 2;
+    adapt(state, sums);
 
-    constexpr double most_strain = 0.002;
-    const double fastest = most_strain / descent.timestep;
+    constexpr double max_strain_per_step = 0.002;
+    const double max_rate = max_strain_per_step / state.timestep;
     for (int axis = 0; axis < 3; ++axis) {
-      if (settings.axes.sharing(axis) == 0) continue;
-      double& rate = descent.strain_rate[axis];
-      rate = lesser(fastest,
-                    greater(-fastest, rate * descent.keep + acceleration[axis] * descent.kick));
-      control.coupling.stretch[axis] = std::exp(rate * descent.timestep);
+      if (settings.axes.group_size(axis) == 0) continue;
+      double& rate = state.strain_rate[axis];
+      rate =
+          lesser(max_rate, greater(-max_rate, rate * state.velocity_weight +
+                                                  acceleration[axis] * state.acceleration_weight));
+      control.coupling.box_scale[axis] = std::exp(rate * state.timestep);
     }
   }
 
-  ROIL_HD void adapt(Descent& descent, const KineticSums& sums) const {
+  /// Uphill, all motion stops and the time step is halved. Downhill, the velocity becomes
+  /// (1 - mixing) v + mixing |v| a / |a| + a dt, and after five such steps the time step grows.
+  ROIL_HD void adapt(FireState& state, const KineticSums& sums) const {
     if (!(sums.power >= 0)) {
-      const double timestep = greater(descent.timestep / 2, settings.first_timestep / 50);
-      descent = {timestep, Minimizer::first_mixing, 0, 0, timestep};
+      const double timestep = greater(state.timestep / 2, settings.first_timestep / 50);
+      state = {timestep, Fire::first_mixing, 0, 0, timestep};
       return;
     }
-    if (++descent.downhill_steps > 5) {
-      descent.timestep = lesser(1.1 * descent.timestep, 10 * settings.first_timestep);
-      descent.mixing *= 0.99;
+    if (++state.downhill_steps > 5) {
+      state.timestep = lesser(1.1 * state.timestep, 10 * settings.first_timestep);
+      state.mixing *= 0.99;
     }
-    descent.keep = 1 - descent.mixing;
-    descent.kick = descent.timestep +
-                   descent.mixing * std::sqrt(2 * sums.kinetic_energy / sums.acceleration_squared);
+    state.velocity_weight = 1 - state.mixing;
+    state.acceleration_weight =
+        state.timestep +
+        state.mixing * std::sqrt(2 * sums.kinetic_energy / sums.acceleration_squared);
   }
 };
 
-struct Slide {
+/// Moves the atoms by one step of FIRE.
+struct FireMove {
   double longest_move;
 
-  template <class Moving>
-  ROIL_INLINE void apply(Moving& atoms) const {
-    const Descent descent = atoms.task.control->descent;
-    atoms.each([&](int k) { atoms.v[k] = atoms.v[k] * descent.keep + atoms.a[k] * descent.kick; });
+  template <class State>
+  ROIL_INLINE void apply(State& atoms) const {
+    const FireState state = atoms.task.control->fire;
+    atoms.each([&](int k) {
+      atoms.v[k] = atoms.v[k] * state.velocity_weight + atoms.a[k] * state.acceleration_weight;
+    });
     atoms.projection()(atoms.v);
 
-    atoms.limit_speed(longest_move / descent.timestep);
-    Vec3d move[Moving::size];
-    atoms.each([&](int k) { move[k] = atoms.v[k] * descent.timestep; });
-    atoms.constrain(move, 1 / descent.timestep);
+    atoms.limit_speed(longest_move / state.timestep);
+    Vec3d move[State::size];
+    atoms.each([&](int k) { move[k] = atoms.v[k] * state.timestep; });
+    atoms.constrain(move, 1 / state.timestep);
     atoms.commit(move, atoms.follow_box(move), 2 * longest_move);
   }
 };
@@ -75,14 +83,15 @@ struct Slide {
 }  // namespace
 
 template <class Real>
-void descend(Stream& stream, const StepTask<Real>& task, const Minimizer& minimizer,
-             double least_height) {
-  for_each_team(stream, "steer", 1, Govern<Real, Steer>{task, least_height, {minimizer}});
-  parallel_for(stream, "descend", task.groups.kinds.total,
-               ForGroup<Real, Slide>{task, {minimizer.longest_move}});
+void fire_step(Stream& stream, const StepTask<Real>& task, const Fire& settings,
+               double least_height) {
+  for_each_team(stream, "FIRE state", 1,
+                CoupleAndScaleBox<Real, UpdateFireState>{task, least_height, {settings}});
+  parallel_for(stream, "FIRE move", task.groups.kinds.total,
+               ForEachGroup<Real, FireMove>{task, {settings.longest_move}});
 }
 
-template void descend(Stream&, const StepTask<float>&, const Minimizer&, double);
-template void descend(Stream&, const StepTask<double>&, const Minimizer&, double);
+template void fire_step(Stream&, const StepTask<float>&, const Fire&, double);
+template void fire_step(Stream&, const StepTask<double>&, const Fire&, double);
 
 }  // namespace roil::md

@@ -1,24 +1,28 @@
 #pragma once
 
+// The integrator gives each constraint group, or free atom, to one thread. This is what all of its
+// kernels share: loading a group, constraining it, and storing it.
+
 #include "roil/md/constraints/virtual_sites.hpp"
 #include "roil/md/integrate/step_task.hpp"
 
 namespace roil::md {
 
-/// One group's atoms, in registers while a kernel works on them.
+/// One group's atoms, in registers while a kernel works on them. The force on a water's virtual
+/// site is passed on to its atoms as they are loaded.
 template <class Shape, class Real>
-struct MovingGroup {
+struct GroupState {
   static constexpr int size = Shape::size;
-  static constexpr bool may_carry = std::is_same_v<Shape, SettleWater>;
+  static constexpr bool may_have_site = std::is_same_v<Shape, SettleWater>;
 
   const StepTask<Real>& task;
   const UpdateGroup group;
   Vec3d origin{};
-  /// Position from the first atom, velocity, and acceleration.
+  /// Each atom's position relative to the first one's, its velocity, and its acceleration.
   Vec3d r[size] = {}, v[size] = {}, a[size] = {};
   double inverse_mass[size] = {};
 
-  ROIL_INLINE MovingGroup(Shape /*shape*/, const StepTask<Real>& task, UpdateGroup group)
+  ROIL_INLINE GroupState(Shape /*shape*/, const StepTask<Real>& task, UpdateGroup group)
       : task(task), group(group) {
     each([&](int k) {
       const int slot = group.atoms[k];
@@ -31,10 +35,10 @@ struct MovingGroup {
       a[k] = task.atoms.force.total(slot) * velocity.inverse_mass;
     });
     if (frozen()) v[0] = a[0] = {};
-    if constexpr (may_carry) {
-      if (rider() == no_atom) return;
+    if constexpr (may_have_site) {
+      if (site_slot() == no_atom) return;
       Vec3d shares[size];
-      spread_site_force(site(), r[1], r[2], task.atoms.force.total(rider()), shares);
+      spread_site_force(site(), r[1], r[2], task.atoms.force.total(site_slot()), shares);
       each([&](int k) { a[k] += shares[k] * inverse_mass[k]; });
     }
   }
@@ -63,39 +67,41 @@ struct MovingGroup {
     return sum / total_mass();
   }
 
-  /// Corrects a move over the time 1 / `rate`, and the velocities with it.
-  ROIL_INLINE void constrain(Vec3d* move, double rate) {
+  /// Corrects a move so that it keeps the constraints, and adds the correction to the velocities.
+  ROIL_INLINE void constrain(Vec3d* move, double inverse_timestep) {
     if (frozen()) v[0] = move[0] = {};
     if constexpr (size > 1) {
-      each([&](int k) { v[k] -= move[k] * rate; });
+      each([&](int k) { v[k] -= move[k] * inverse_timestep; });
       Shape::constrain(task.groups.geometries[group.geometry], r, inverse_mass, move);
-      each([&](int k) { v[k] += move[k] * rate; });
+      each([&](int k) { v[k] += move[k] * inverse_timestep; });
     }
   }
 
+  /// Scales all velocities alike, so that none exceeds `limit`.
   ROIL_INLINE void limit_speed(double limit) {
     double fastest = 0;
     each([&](int k) { fastest = greater(fastest, norm_squared(v[k])); });
     if (fastest > square(limit)) each([&](int k) { v[k] *= limit * inverse_sqrt(fastest); });
   }
 
-  /// Applies the box's change to the velocity of the centre of mass, and gives that centre's shift.
+  /// Where the box is scaled, the group follows it rigidly. Scales the velocity of the centre of
+  /// mass, and returns the shift of that centre.
   ROIL_INLINE Vec3d follow_box(const Vec3d* move) {
-    constexpr Vec3d same{1, 1, 1};
+    constexpr Vec3d unchanged{1, 1, 1};
     const Coupling& coupling = task.control->coupling;
-    if (coupling.stretch == same) return {};
-    const Vec3d gain = times(mean(v), coupling.slowing - same);
+    if (coupling.box_scale == unchanged) return {};
+    const Vec3d gain = times(mean(v), coupling.group_velocity_scale - unchanged);
     each([&](int k) { v[k] += gain; });
-    return times(origin + mean(r) + mean(move), coupling.stretch - same);
+    return times(origin + mean(r) + mean(move), coupling.box_scale - unchanged);
   }
 
-  /// Moves each atom, and all of them by `shift`, and clears the forces. A move longer than
-  /// `longest` halts the clock instead.
+  /// Stores each atom, displaced by its `move` and by `shift`, and clears the forces. A move longer
+  /// than `longest` halts the clock instead.
   ROIL_INLINE void commit(const Vec3d* move, Vec3d shift, double longest) const {
     Control<Real>& control = *task.control;
-    bool sound = true;
-    each([&](int k) { sound &= norm_squared(move[k]) < square(longest); });
-    if (!sound) return give_up();
+    bool is_stable = true;
+    each([&](int k) { is_stable &= norm_squared(move[k]) < square(longest); });
+    if (!is_stable) return halt_as_unstable();
 
     // All loads come before the stores, which the compiler could not move them past.
     Position position[size];
@@ -105,49 +111,50 @@ struct MovingGroup {
       pruned[k] = task.atoms.pruned[group.atoms[k]];
     });
     const Box box = control.cell.box;
-    if constexpr (may_carry) {
-      if (rider() != no_atom) {
+    if constexpr (may_have_site) {
+      if (site_slot() != no_atom) {
         const Vec3d offset =
             site_offset(site(), r[1] + move[1] - move[0], r[2] + move[2] - move[0]);
-        place_site(task.atoms, box, rider(), origin + move[0] + shift + offset);
+        place_site(task.atoms, box, site_slot(), origin + move[0] + shift + offset);
       }
     }
     const Vec3<Real> scale = control.cell.since_pruned;
     const Real limit = square(Real(control.limits.inner_displacement));
-    bool left = false;
+    bool has_left_list = false;
     each([&](int k) {
       const int slot = group.atoms[k];
       position[k].r += move[k] + shift;
       const Particle<Real> particle{position[k].wrapped(box).template as<Real>(), pruned[k].charge};
-      left |= displacement_squared(particle, pruned[k], scale) > limit;
+      has_left_list |= displacement_squared(particle, pruned[k], scale) > limit;
       task.atoms.position[slot] = position[k];
       task.atoms.velocity[slot] = {v[k], inverse_mass[k]};
       task.atoms.particle[slot] = particle;
       task.atoms.force.clear(slot);
     });
-    if (left) control.clock.halt(task.offset + 1, Clock::left_inner_list);
+    if (has_left_list) control.clock.halt(task.offset + 1, Clock::left_inner_list);
   }
 
  private:
-  ROIL_INLINE int rider() const { return group.atoms[UpdateGroup::virtual_site]; }
+  ROIL_INLINE int site_slot() const { return group.atoms[UpdateGroup::virtual_site]; }
   ROIL_INLINE VirtualSite site() const {
     const double* weights = task.groups.geometries[group.geometry].site;
     return {.a = weights[0], .b = weights[1]};
   }
 
-  ROIL_INLINE void give_up() const {
+  ROIL_INLINE void halt_as_unstable() const {
     Clock& clock = task.control->clock;
     clock.halt(task.offset + 1, Clock::unstable);
     each([&](int k) {
-      clock.culprit.offer(static_cast<float>(norm(task.atoms.force.total(group.atoms[k]))), id(k));
+      clock.unstable_atom.offer(static_cast<float>(norm(task.atoms.force.total(group.atoms[k]))),
+                                id(k));
     });
   }
 };
 
-/// Calls `body.apply(group, more...)` with the MovingGroup at an index. Where all are `Single`
-/// atoms, the kernel needs a quarter of the registers.
+/// Calls `body.apply(group, more...)` with the GroupState at an index, unless the clock has halted.
+/// Where all groups are `Single` atoms, the kernel needs a quarter of the registers.
 template <class Real, class Body, bool Single = false>
-struct ForGroup {
+struct ForEachGroup {
   StepTask<Real> task;
   Body body;
 
@@ -155,8 +162,8 @@ struct ForGroup {
   ROIL_INLINE void operator()(int index, More&... more) const {
     if (task.control->clock.halted(task.offset)) return;
     const auto work = [&](auto shape, UpdateGroup group) {
-      MovingGroup<decltype(shape), Real> moving(shape, task, group);
-      body.apply(moving, more...);
+      GroupState<decltype(shape), Real> state(shape, task, group);
+      body.apply(state, more...);
     };
     if constexpr (Single) {
       work(ShakeCluster<1>{}, task.groups.groups[index]);

@@ -3,50 +3,72 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <variant>
+
+#include "roil/md/system/random_streams.hpp"
 
 namespace roil::md {
 namespace {
 
-using Type = Thermostat::Type;
-
-bool in_bath(const System& system) {
-  return system.thermostat(Type::langevin) || system.thermostat(Type::brownian);
+/// None unless the thermostat gives each atom friction and noise.
+std::optional<FrictionStep> friction_step_of(const System& system) {
+  if (!system.thermostat) return std::nullopt;
+  const auto ask = [&]<class T>(const T& thermostat) -> std::optional<FrictionStep> {
+    if constexpr (AddsFriction<T>) return thermostat.friction_step(system.dynamics()->timestep);
+    return std::nullopt;
+  };
+  return std::visit(ask, *system.thermostat);
 }
 
+/// Zero unless the thermostat scales the velocities.
+double couplings_per_tau_of(const System& system) {
+  if (!system.thermostat) return 0;
+  const auto ask = []<class T>(const T& /*thermostat*/) -> double {
+    if constexpr (ScalesVelocities<T>) return T::couplings_per_tau;
+    return 0;
+  };
+  return std::visit(ask, *system.thermostat);
+}
+
+/// A custom force may be an external one, so it counts as not conserving momentum.
 bool conserves_momentum(const System& system) {
   const Stage& stage = *system.stage;
-  const auto anchored = [](const CollectiveRestraint& one) { return one.groups.size() == 1; };
-  return !in_bath(system) && stage.restraints.empty() && stage.frozen.empty() &&
-         std::ranges::none_of(stage.collective_restraints, anchored);
+  const auto is_tethered = [](const CollectiveRestraint& restraint) {
+    return restraint.groups.size() == 1;
+  };
+  return !friction_step_of(system) && stage.restraints.empty() && stage.frozen.empty() &&
+         std::ranges::none_of(stage.collective_restraints, is_tethered) &&
+         system.forces.custom_forces.empty();
 }
 
-/// The steps between couplings: the longest round number that all of them allow, or zero for none.
+/// The steps between couplings: the largest round number that suits the thermostat, the barostat,
+/// the strain and the removal of drift. Zero if there is nothing to couple.
 int coupling_period(const System& system, const Dynamics& dynamics, bool remove_com_motion) {
-  constexpr double none = std::numeric_limits<double>::infinity();
-  double longest = none;
-  const auto allow = [&](double time) { longest = std::min(longest, time / dynamics.timestep); };
-  if (const Thermostat* thermostat = system.thermostat(Type::v_rescale)) allow(thermostat->tau / 5);
-  if (const Thermostat* thermostat = system.thermostat(Type::nose_hoover))
-    allow(thermostat->tau / 40);
-  if (dynamics.barostat) allow(dynamics.barostat->tau / 20);
-  if (dynamics.strain) allow(1e-4 / std::abs(dynamics.strain->rate));
-  if (remove_com_motion && in_bath(system)) allow(dynamics.thermostat->tau / 100);
-  if (longest == none) return remove_com_motion ? 100 : 0;
+  constexpr double unlimited = std::numeric_limits<double>::infinity();
+  double longest = unlimited;
+  const auto limit_to = [&](double time) { longest = std::min(longest, time / dynamics.timestep); };
+  if (const double couplings = couplings_per_tau_of(system); couplings > 0)
+    limit_to(dynamics.thermostat->tau / couplings);
+  if (dynamics.barostat) limit_to(dynamics.barostat->tau / 20);
+  if (dynamics.strain) limit_to(1e-4 / std::abs(dynamics.strain->rate));
+  if (remove_com_motion && friction_step_of(system)) limit_to(dynamics.thermostat->tau / 100);
+  if (longest == unlimited) return remove_com_motion ? 100 : 0;
   for (const int period : {50, 20, 10, 5, 2}) {
     if (period <= longest) return period;
   }
   return 1;
 }
 
-/// Only the nearest image of a partner can be excluded from it, or be bonded to it.
-double thinnest_box(const System& system) {
+/// Exclusions and bonds apply to the nearest image of an atom alone, so a system that has them, or
+/// has charges, needs a box of twice the cutoff. Any other may be as thin as a part of an atom.
+double least_box_height(const System& system) {
   const Topology& topology = system.topology;
   if (system.charged || !topology.exclusions.empty() || !topology.connections.empty())
     return 2 * system.range;
   return system.scales.length / 4;
 }
 
-/// `measured`, but for what the stage states.
+/// `measured`, with each value that the stage states in place of the measured one.
 Calibration with_stated_values(const System& system, Calibration measured) {
   if (const Dynamics* dynamics = system.dynamics(); dynamics && dynamics->barostat) {
     measured.compressibility =
@@ -64,62 +86,59 @@ Calibration with_stated_values(const System& system, Calibration measured) {
 
 Integrator::Integrator(const System& system, const Calibration& measured)
     : calibration_(with_stated_values(system, measured)),
-      least_height_(thinnest_box(system)),
-      noisy_forces_(system.thermostat(Type::dpd) != nullptr) {
-  couplers_.thermodynamics = {system.species.total_mass, false, system.groups.degrees_of_freedom,
+      thermostat_(system.thermostat),
+      least_height_(least_box_height(system)),
+      has_random_forces_(system.dpd() != nullptr) {
+  coupling_.thermodynamics = {system.species.total_mass, false, system.groups.degrees_of_freedom,
                               dispersion_correction(system.species, system.forces)};
-  if (const Dynamics* dynamics = system.dynamics()) set_dynamics(system, *dynamics);
+  if (const Dynamics* dynamics = system.dynamics()) set_up_dynamics(system, *dynamics);
   if (const Minimization* goal = system.minimization()) {
     const auto [length, energy] = system.scales;
-    minimizer_ = {.max_force = calibration_.max_force,
-                  .first_timestep = 0.002 * length * std::sqrt(system.species.least_mass / energy),
-                  .longest_move = length / 30,
-                  .soft_core = length / 3,
-                  .axes = goal->pressure ? HeldAxes::from(*goal->pressure) : HeldAxes{},
-                  .box_inertia = system.species.total_mass * square(length),
-                  .pressure_tolerance = calibration_.pressure_tolerance,
-                  .thermodynamics = couplers_.thermodynamics};
+    fire_ = {.first_timestep = 0.002 * length * std::sqrt(system.species.least_mass / energy),
+             .longest_move = length / 30,
+             .soft_core = length / 3,
+             .axes = goal->pressure ? PressureAxes::from(*goal->pressure) : PressureAxes{},
+             .box_inertia = system.species.total_mass * square(length),
+             .thermodynamics = coupling_.thermodynamics};
   }
+  update_parameters(system);
 }
 
-void Integrator::set_dynamics(const System& system, const Dynamics& dynamics) {
-  const auto random = [&](Draw draw) {
-    return Random{system.seed, random_stream(system.stage_index, draw)};
-  };
+void Integrator::update_parameters(const System& system) {
+  calibration_.max_force = system.parameter_or(parameter::max_force, calibration_.max_force);
+  calibration_.pressure_tolerance =
+      system.parameter_or(parameter::pressure_tolerance, calibration_.pressure_tolerance);
+  parameters_ = {system.thermal_energy(), system.seed, calibration_.max_force,
+                 calibration_.pressure_tolerance};
+}
+
+void Integrator::set_up_dynamics(const System& system, const Dynamics& dynamics) {
   const bool remove_com_motion = dynamics.remove_com_motion.value_or(conserves_momentum(system));
-  Thermodynamics& thermodynamics = couplers_.thermodynamics;
+  Thermodynamics& thermodynamics = coupling_.thermodynamics;
   thermodynamics.remove_com_motion = remove_com_motion;
   if (remove_com_motion)
     thermodynamics.degrees_of_freedom = std::max(thermodynamics.degrees_of_freedom - 3, 0);
-  couplers_.period = coupling_period(system, dynamics, remove_com_motion);
-  couplers_.thermal_energy = system.thermal_energy();
 
-  double dt = dynamics.timestep;
-  const double interval = couplers_.period * dt;
+  coupling_.period = coupling_period(system, dynamics, remove_com_motion);
+  coupling_.interval = coupling_.period * dynamics.timestep;
+  coupling_.thermostat_stream = random_stream(system.stage_index, RandomUse::velocity_scaling);
+  coupling_.barostat_stream = random_stream(system.stage_index, RandomUse::barostat);
   if (const auto& barostat = dynamics.barostat) {
-    couplers_.barostat = {HeldAxes::from(barostat->pressure),
-                          calibration_.compressibility * interval / barostat->tau,
-                          random(Draw::barostat)};
+    coupling_.barostat = {PressureAxes::from(barostat->pressure),
+                          calibration_.compressibility * coupling_.interval / barostat->tau};
   }
   if (const auto& strain = dynamics.strain)
-    couplers_.strain_per_step[strain->axis] = strain->rate * dt;
+    coupling_.strain_per_step[strain->axis] = strain->rate * dynamics.timestep;
 
-  Bath bath{0, system.thermal_energy(), random(Draw::bath)};
-  if (const Thermostat* rescaling = system.thermostat(Type::v_rescale)) {
-    couplers_.thermostat = {Rescaling::Type::stochastic, interval / rescaling->tau,
-                            random(Draw::rescaling)};
-  } else if (const Thermostat* chain = system.thermostat(Type::nose_hoover)) {
-    couplers_.thermostat = {Rescaling::Type::chain, interval / chain->tau};
-  } else if (const Thermostat* langevin = system.thermostat(Type::langevin)) {
-    bath.retention = std::exp(-dt / langevin->tau);
-  } else if (const Thermostat* brownian = system.thermostat(Type::brownian)) {
-    // The middle scheme that retains no velocity is that of Leimkuhler and Matthews, Appl. Math.
-    // Res. Express 2013, 34.
-    dt = std::sqrt(2 * dt * brownian->tau);
-  }
+  const std::optional<FrictionStep> friction = friction_step_of(system);
+  const double timestep = friction ? friction->timestep : dynamics.timestep;
   const double max_move = dynamics.max_move.value_or(0);
-  leapfrog_ = {dt, std::max(system.scales.length, 2 * max_move), max_move / dt, in_bath(system),
-               bath};
+  leapfrog_ = {.timestep = timestep,
+               .longest_move = std::max(system.scales.length, 2 * max_move),
+               .speed_limit = max_move / timestep,
+               .has_friction = friction.has_value(),
+               .retention = friction ? friction->retention : 0,
+               .noise_stream = random_stream(system.stage_index, RandomUse::friction)};
 }
 
 }  // namespace roil::md

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <optional>
 
 #include "roil/md/integrate/coupling.hpp"
@@ -9,59 +10,69 @@
 
 namespace roil::md {
 
-/// What a stage does with the forces of each step.
+/// What a stage does with the forces of each step: leapfrog with its couplings, or FIRE.
 class Integrator {
  public:
-  /// With no stage, it only serves to measure. `measured` stands for what the stage leaves open.
+  /// `measured` stands for the values that the stage leaves open. For a system with no stage, an
+  /// integrator only serves to find temperature and pressure.
   explicit Integrator(const System& system, const Calibration& measured = {});
 
-  /// Takes the barostat and the strain out.
+  /// Takes out the barostat and the strain.
   void hold_box() {
-    couplers_.barostat = {};
-    couplers_.strain_per_step = {};
+    coupling_.barostat = {};
+    coupling_.strain_per_step = {};
   }
-  /// The values in use.
+
+  /// Takes up the system's present seed and parameters.
+  void update_parameters(const System& system);
+  /// What kernels are to find in Control::parameters.
+  const IntegratorParameters& parameters() const { return parameters_; }
+  /// The values in use, whether stated or measured.
   const Calibration& calibration() const { return calibration_; }
 
-  /// Zero outside dynamics. For Brownian dynamics, that of the leapfrog which stands for it.
+  /// Zero outside dynamics. For Brownian dynamics, it is that of the equivalent leapfrog step.
   double timestep() const { return leapfrog_.timestep; }
-  Timing timing() const { return {timestep(), noisy_forces_}; }
+  KineticEstimator kinetic_estimator() const { return {timestep(), has_random_forces_}; }
+  /// No periodic height of the box may be less.
   double least_height() const { return least_height_; }
-  const Thermodynamics& thermodynamics() const { return couplers_.thermodynamics; }
-  const std::optional<Minimizer>& minimizer() const { return minimizer_; }
+  const Thermodynamics& thermodynamics() const { return coupling_.thermodynamics; }
+  /// Present in a minimisation.
+  const std::optional<Fire>& fire() const { return fire_; }
 
-  /// Thermostat, barostat and the removal of drift act on these steps only.
   bool is_coupled(std::int64_t step) const {
-    return couplers_.period > 0 && step % couplers_.period == 0;
+    return coupling_.period > 0 && step % coupling_.period == 0;
   }
+  /// What a step needs of the forces.
   Tally tally(bool coupled) const {
-    const bool needed =
-        minimizer_ ? minimizer_->axes.any() : coupled && couplers_.barostat.axes.any();
-    return needed ? Tally::virial : Tally::nothing;
+    const bool needs_virial = fire_ ? fire_->axes.any() : coupled && coupling_.barostat.axes.any();
+    return needs_virial ? Tally::virial : Tally::nothing;
   }
 
+  /// Enqueues the part of a step that follows the forces.
   template <class Real>
   void step(Stream& stream, const StepTask<Real>& task, bool coupled) const {
-    if (minimizer_) {
-      measure(stream, task, {}, true);
-      return descend(stream, task, *minimizer_, least_height_);
+    if (fire_) {
+      sum_kinetic(stream, task, {}, true);
+      return fire_step(stream, task, *fire_, least_height_);
     }
     if (coupled) {
-      measure(stream, task, timing(), false);
-      couple(stream, task, couplers_, least_height_);
+      sum_kinetic(stream, task, kinetic_estimator(), false);
+      couple(stream, task, coupling_, thermostat_, least_height_);
     }
-    leap(stream, task, leapfrog_, coupled);
+    leapfrog_step(stream, task, leapfrog_, coupled);
   }
 
  private:
-  void set_dynamics(const System& system, const Dynamics& dynamics);
+  void set_up_dynamics(const System& system, const Dynamics& dynamics);
 
   Calibration calibration_;
+  IntegratorParameters parameters_{};
   Leapfrog leapfrog_{};
-  Couplers couplers_{};
-  std::optional<Minimizer> minimizer_;
+  CouplingSettings coupling_{};
+  std::optional<AnyThermostat> thermostat_;
+  std::optional<Fire> fire_;
   double least_height_;
-  bool noisy_forces_;
+  bool has_random_forces_;
 };
 
 }  // namespace roil::md

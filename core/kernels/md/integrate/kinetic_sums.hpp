@@ -1,23 +1,27 @@
 #pragma once
 
+// The sums over atoms that give the temperature and the pressure.
+
 #include "roil/md/forces/pair/dispersion.hpp"
 #include "roil/md/integrate/step_task.hpp"
 
 namespace roil::md {
 
-/// Which velocities the kinetic energy is that of.
-struct Timing {
-  /// Of the half step ahead, which is a trial one. At zero, the stored velocities count.
+/// How the kinetic energy at the positions' time is found from leapfrog's half steps.
+struct KineticEstimator {
+  /// The time step of a trial update, which gives the half step ahead. With zero, the stored
+  /// velocities count as they are.
   double timestep = 0;
-  /// The mean of the velocities before and after, and not of their energies. That leaves out the
-  /// excess that noise in the forces gives to each half step.
-  bool at_step = false;
+  /// Takes the energy of the two half steps' mean velocity, and not the mean of their energies.
+  /// That leaves out the excess that random forces give to each half step.
+  bool averages_velocities = false;
 };
 
 /// Adds up Control::kinetic from the present forces, and moves nothing. `with_forces` adds
-/// Control::largest_force and the minimiser's sums.
+/// Control::largest_force and the sums that FIRE needs.
 template <class Real>
-void measure(Stream& stream, const StepTask<Real>& task, Timing timing, bool with_forces);
+void sum_kinetic(Stream& stream, const StepTask<Real>& task, KineticEstimator estimator,
+                 bool with_forces);
 
 /// Turns the sums into the quantities that are controlled and reported.
 struct Thermodynamics {
@@ -26,15 +30,18 @@ struct Thermodynamics {
   int degrees_of_freedom;
   DispersionCorrection dispersion;
 
+  /// The velocity of the centre of mass, where that is removed.
   ROIL_HD Vec3d drift(const KineticSums& sums) const {
     return remove_com_motion ? sums.momentum / total_mass : Vec3d{};
   }
 
+  /// Without that of the drift.
   ROIL_HD double kinetic_energy(const KineticSums& sums) const {
     return greater(sums.kinetic_energy - dot(drift(sums), sums.momentum) / 2, 0.0);
   }
 
-  /// Each constraint group counts as one particle, so constraint forces don't enter.
+  /// (sum of m v v + sum of r f) / V. Each constraint group counts as one particle at its centre of
+  /// mass, so the constraints' forces don't enter.
   ROIL_HD Symmetric<double> pressure(Symmetric<double> virial, const KineticSums& sums,
                                      double volume) const {
     virial += sums.internal_virial * -1;

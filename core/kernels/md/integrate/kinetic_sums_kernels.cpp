@@ -5,34 +5,34 @@
 namespace roil::md {
 namespace {
 
-struct Measure {
-  Timing timing;
+struct SumKinetic {
+  KineticEstimator estimator;
   bool with_forces;
 
-  template <class Moving>
-  ROIL_INLINE void apply(Moving& atoms, KineticSums& sums) const {
+  template <class State>
+  ROIL_INLINE void apply(State& atoms, KineticSums& sums) const {
     sums.momentum += atoms.mean(atoms.v) * atoms.total_mass();
-    if constexpr (Moving::size > 1) add_internal_virial(atoms, sums);
-    if (with_forces) add_free_forces(atoms, sums);
+    if constexpr (State::size > 1) add_internal_virial(atoms, sums);
+    if (with_forces) add_projected_forces(atoms, sums);
 
-    Vec3d before[Moving::size];
+    Vec3d before[State::size];
     atoms.each([&](int k) { before[k] = atoms.v[k]; });
-    if (const double timestep = timing.timestep; timestep > 0) {
-      Vec3d move[Moving::size];
+    if (const double timestep = estimator.timestep; timestep > 0) {
+      Vec3d move[State::size];
       atoms.each([&](int k) {
         atoms.v[k] += atoms.a[k] * timestep;
         move[k] = atoms.v[k] * timestep;
       });
       atoms.constrain(move, 1 / timestep);
     }
-    if (timing.at_step)
+    if (estimator.averages_velocities)
       atoms.each([&](int k) { before[k] = atoms.v[k] = (before[k] + atoms.v[k]) / 2.0; });
     add_half_of_energies(atoms, before, sums);
     add_half_of_energies(atoms, atoms.v, sums);
   }
 
-  template <class Moving>
-  ROIL_INLINE static void add_half_of_energies(const Moving& atoms, const Vec3d* v,
+  template <class State>
+  ROIL_INLINE static void add_half_of_energies(const State& atoms, const Vec3d* v,
                                                KineticSums& sums) {
     atoms.each([&](int k) {
       sums.kinetic_energy += norm_squared(v[k]) / 4 * (1 / atoms.inverse_mass[k]);
@@ -41,8 +41,8 @@ struct Measure {
     sums.momentum_flux.add_outer(velocity, velocity * (atoms.total_mass() / 2));
   }
 
-  template <class Moving>
-  ROIL_INLINE static void add_internal_virial(const Moving& atoms, KineticSums& sums) {
+  template <class State>
+  ROIL_INLINE static void add_internal_virial(const State& atoms, KineticSums& sums) {
     const Vec3d centre = atoms.mean(atoms.r);
     atoms.each([&](int k) {
       const Vec3d arm = (atoms.r[k] - centre) / 2.0, force = atoms.a[k] / atoms.inverse_mass[k];
@@ -51,16 +51,16 @@ struct Measure {
     });
   }
 
-  /// Of the forces that the constraints leave.
-  template <class Moving>
-  ROIL_INLINE static void add_free_forces(const Moving& atoms, KineticSums& sums) {
-    Vec3d free[Moving::size];
-    atoms.each([&](int k) { free[k] = atoms.a[k]; });
-    atoms.projection()(free);
+  /// The largest force and FIRE's sums, once the forces along the constraints are projected out.
+  template <class State>
+  ROIL_INLINE static void add_projected_forces(const State& atoms, KineticSums& sums) {
+    Vec3d projected[State::size];
+    atoms.each([&](int k) { projected[k] = atoms.a[k]; });
+    atoms.projection()(projected);
     atoms.each([&](int k) {
-      const Vec3d force = free[k] / atoms.inverse_mass[k];
+      const Vec3d force = projected[k] / atoms.inverse_mass[k];
       sums.power += dot(force, atoms.v[k]);
-      sums.acceleration_squared += dot(force, free[k]);
+      sums.acceleration_squared += dot(force, projected[k]);
       atoms.task.control->largest_force.offer(static_cast<float>(norm(force)), atoms.id(k));
     });
   }
@@ -69,16 +69,17 @@ struct Measure {
 }  // namespace
 
 template <class Real>
-void measure(Stream& stream, const StepTask<Real>& task, Timing timing, bool with_forces) {
+void sum_kinetic(Stream& stream, const StepTask<Real>& task, KineticEstimator estimator,
+                 bool with_forces) {
   const auto launch = [&](const auto& body) {
     parallel_sum(stream, "measure", task.groups.kinds.total, &task.control->kinetic, body);
   };
   if (task.groups.all_single())
-    return launch(ForGroup<Real, Measure, true>{task, {timing, with_forces}});
-  launch(ForGroup<Real, Measure>{task, {timing, with_forces}});
+    return launch(ForEachGroup<Real, SumKinetic, true>{task, {estimator, with_forces}});
+  launch(ForEachGroup<Real, SumKinetic>{task, {estimator, with_forces}});
 }
 
-template void measure(Stream&, const StepTask<float>&, Timing, bool);
-template void measure(Stream&, const StepTask<double>&, Timing, bool);
+template void sum_kinetic(Stream&, const StepTask<float>&, KineticEstimator, bool);
+template void sum_kinetic(Stream&, const StepTask<double>&, KineticEstimator, bool);
 
 }  // namespace roil::md

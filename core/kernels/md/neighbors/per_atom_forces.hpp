@@ -65,15 +65,16 @@ struct AtomForceKernel {
     const Particle<Real> particle = task.atoms.particle[slot];
     if (particle.r.x == far_away) return;
     const AtomSums<Real> atom_sums = body(task, slot, particle);
-    if (atom_sums.force != Vec3<Real>{}) task.atoms.force.own().add(slot, atom_sums.force);
+    if (atom_sums.force != Vec3<Real>{})
+      task.atoms.force.for_this_thread().add(slot, atom_sums.force);
     sums.energy[term::lj] += atom_sums.lj;
     sums.energy[term::coulomb] += atom_sums.coulomb;
     sums.energy[term::manybody] += atom_sums.manybody;
     sums.virial += atom_sums.virial;
-    if (Summing && task.shares) {
-      Share share{atom_sums.lj + atom_sums.coulomb + atom_sums.manybody};
+    if (Summing && task.per_atom) {
+      EnergyAndVirial share{atom_sums.lj + atom_sums.coulomb + atom_sums.manybody};
       share.virial += atom_sums.virial;
-      task.shares[slot].add(share, 1);
+      task.per_atom[slot].add(share, 1);
     }
   }
 };

@@ -41,7 +41,7 @@ struct WrapAndFindCell {
     position.image = image_in_brick(position.r, box, cell->periodic, home);
     positions[id].image = position.image;
     const Vec3d r = position.wrapped(box);
-    if (region.is_fitted && !region.holds(r, box)) atomic_add(&control->strays, 1);
+    if (region.is_fitted && !region.holds(r, box)) atomic_add(&control->atoms_outside_region, 1);
     if (largest_component(r) > cell->reach) atomic_add(&control->far_atoms, 1);
     const Vec3<int> at = columns.locate(r, {1 / box.a.x, 1 / box.b.y, 1 / box.c.z});
     keys[id] = (at.x * columns.y + at.y) * columns.cells + at.z;

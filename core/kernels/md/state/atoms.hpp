@@ -1,28 +1,31 @@
 #pragma once
 
+// The per-atom arrays on the device.
+
 #include <bit>
 #include <cstdint>
 
 #include "roil/device/buffer.hpp"
 #include "roil/md/state/cell.hpp"
 #include "roil/md/state/force_accumulator.hpp"
+#include "roil/md/state/images.hpp"
 
 namespace roil::md {
 
 // Atoms are stored in spatial order, in slots. Eight slots make a cluster, and eight clusters a
-// block of roughly cubic shape. An atom's `id` is its place in the input.
+// block of roughly cubic shape. An atom's `id` is its index in the input.
 constexpr int cluster_size = 8;
 constexpr int block_size = 64;
-/// With more atoms than this, the pair lists fill much of a card.
+/// With more atoms than this, the pair lists fill much of a card, so they get tighter margins.
 constexpr int large_system = 500'000;
-/// The id of a slot that only fills up a block.
+/// The id in a padding slot, which only fills up a block.
 constexpr int no_atom = -1;
-/// Where such a slot lies: outside any cutoff, with a square that single precision still holds.
+/// The coordinate of a padding slot. It is outside any cutoff, and its square still fits a float.
 constexpr float far_away = 1e9F;
-/// The Lennard-Jones type of all atoms that have no such interaction.
+/// The type that all atoms without Lennard-Jones terms share.
 constexpr int no_lennard_jones = 0;
 
-/// Counts of box vectors.
+/// Image flags: how many times each box vector separates an atom from its copy in the box.
 struct Image {
   std::int64_t x : 21, y : 21, z : 21;
 };
@@ -30,7 +33,7 @@ struct Image {
 /// `r` is never wrapped, so molecules stay whole and paths continuous.
 struct alignas(32) Position {
   Vec3d r;
-  Image image;  ///< Taking it off puts the atom in the box, as of the last sort.
+  Image image;  ///< As of the last sort.
 
   ROIL_INLINE Vec3d wrapped(const Box& box) const {
     return r - box.cartesian(Vec3<int>{int(image.x), int(image.y), int(image.z)}.as<double>());
@@ -43,23 +46,26 @@ struct alignas(32) Velocity {
   double inverse_mass;
 };
 
-/// What nonbonded kernels read. The charge includes the square root of Coulomb's constant.
+/// What nonbonded kernels read: the wrapped position, in the forces' precision. The charge includes
+/// the square root of Coulomb's constant.
 template <class Real>
 struct alignas(4 * sizeof(Real)) Particle {
   Vec3<Real> r;
   Real charge;
 };
 
-/// How far a particle has moved, other than with a box that grew by `scale`.
+/// The square of a particle's displacement, less the part that the box's growth by `scale`
+/// explains.
 template <class Real>
 ROIL_INLINE Real displacement_squared(Particle<Real> now, Particle<Real> before, Vec3<Real> scale) {
   return norm_squared(now.r - times(before.r, scale));
 }
 
+/// The arrays of `Atoms`, for kernels.
 template <class Real>
 struct AtomsView {
   int count, slots;
-  int* slot_of;  ///< By id. All else is by slot.
+  int* slot_of;  ///< Indexed by id. All other arrays are indexed by slot.
   int* id;
   int* type;
   Position* position;
@@ -67,9 +73,10 @@ struct AtomsView {
   Particle<Real>* particle;
   /// The particles as they were at the last rebuild and the last prune of the pair list.
   Particle<Real>*built, *pruned;
-  ForceSums<Real> force;
+  ForceAccumulator<Real> force;
   Images<Real> images;
 
+  /// A listed neighbour, moved to the periodic image that the list names.
   ROIL_INLINE Particle<Real> shifted(Partner partner) const {
     const Particle<Real> unshifted = particle[images.slot(partner)];
     const auto shift = images.shifts[images.image(partner)];
@@ -77,12 +84,12 @@ struct AtomsView {
   }
 };
 
-/// The per-atom state on the device.
+/// Owns the per-atom arrays.
 template <class Real>
 struct Atoms {
   static constexpr std::size_t bytes_per_slot = 3 * sizeof(int) + sizeof(Position) +
                                                 sizeof(Velocity) + 3 * sizeof(Particle<Real>) +
-                                                sizeof(Force<Real>);
+                                                sizeof(ForceSum<Real>);
 
   Atoms(Stream& stream, int count, int slots, Vec3<int> image_reach)
       : layers(stream.on_gpu() ? 1 : stream.device().processors()),
@@ -114,15 +121,16 @@ struct Atoms {
             {image_reach, static_cast<int>(std::bit_width<unsigned>(slots)), shifts.data()}};
   }
 
+  /// The number of copies of the force array: one on a GPU, and one for each thread of the CPU.
   int layers;
   Vec3<int> image_reach;
-  /// Of the forces in fixed point, and otherwise zero.
+  /// The resolution of the forces where they are summed in fixed point, and otherwise zero.
   Real quantum = 0;
   Buffer<int> slot_of, id, type;
   Buffer<Position> position;
   Buffer<Velocity> velocity;
   Buffer<Particle<Real>> particle, built, pruned;
-  Buffer<Force<Real>> force;
+  Buffer<ForceSum<Real>> force;
   Buffer<typename Images<Real>::Shift> shifts;
 };
 

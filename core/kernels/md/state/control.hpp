@@ -1,61 +1,28 @@
 #pragma once
 
-#include <cstdint>
-#include <limits>
+// The control block: all of a simulation's state that is not per atom. It lives on the device, so
+// that steps need no host.
 
-#include "roil/device/loops/atomics.hpp"
+#include <cstdint>
+
 #include "roil/md/state/cell.hpp"
-#include "roil/md/state/terms.hpp"
+#include "roil/md/state/clock.hpp"
+#include "roil/md/state/ramp.hpp"
+#include "roil/md/state/tally.hpp"
 
 namespace roil::md {
 
-/// Counts steps on the device, and lets any kernel stop them.
-///
-/// The host enqueues many steps at once. A kernel that finds a step unsafe to take halts the clock
-/// at that step, and from there on no kernel moves an atom. So the host finds the state just before
-/// the trouble, and no step has to be undone.
-struct Clock {
-  enum Reason : unsigned {
-    list_full = 1,
-    left_inner_list = 2,
-    left_outer_list = 4,
-    box_shrank = 8,
-    box_too_small = 16,
-    unstable = 32,
-    converged = 64,
-    force_overflow = 128,
-    mesh_overflow = 256,
-    bond_broke = 512,
-  };
-  static constexpr std::int64_t never = std::numeric_limits<std::int64_t>::max();
-
-  /// The first step of the running graph, counted in its stage. Kernels know their offset from it.
-  std::int64_t step = 0;
-  std::int64_t halt_step = never;
-  unsigned reasons = 0;
-  /// Set once a graph has ended in a halt, so that those enqueued behind it add no reasons.
-  bool stopped = false;
-  /// When unstable: of the atoms that could not move, the one with the largest force.
-  AtomicArgMax culprit;
-  /// The bond that is furthest past its limit, as an index into `length_limits`.
-  AtomicArgMax broken_bond;
-
-  ROIL_INLINE bool halted(int offset) const { return step + offset >= halt_step; }
-
-  ROIL_INLINE void halt(int offset, Reason reason) {
-    if (stopped || step + offset > halt_step) return;
-    halt_step = step + offset;
-    atomic_or(&reasons, reason);
-  }
-
-  /// Ends a graph of that many steps.
-  ROIL_INLINE void tick(int steps) {
-    stopped = halted(steps);
-    step = stopped ? halt_step : step + steps;
-  }
+/// The integrator's settings that may change between steps. Kernels read them here and not from
+/// their arguments, so a change needs no new graph.
+struct IntegratorParameters {
+  /// kT of the thermostat.
+  Ramp thermal_energy;
+  std::uint64_t seed;
+  /// The goals of a minimisation.
+  double max_force, pressure_tolerance;
 };
 
-/// What the pair lists cover, and the motion past which they are no longer trusted.
+/// The radii of the pair lists, and how far an atom may move before a list must be renewed.
 struct ListLimits {
   double inner_radius, outer_radius;
   double inner_displacement, outer_displacement;
@@ -63,89 +30,82 @@ struct ListLimits {
   double least_scale;
 };
 
-/// Of the pair lists' rows: what they hold, or what they would have to.
+/// Lengths of the pair lists' rows: their capacities, or the lengths that they turned out to need.
 struct ListLengths {
   int masked, inner, outer, by_atom;
 };
 
-/// Powers of the atoms' displacements since the last prune and the last rebuild.
+/// The sums of the second and fourth powers of the atoms' displacements since the last prune
+/// (inner) and the last rebuild (outer).
 struct DisplacementSums {
   double inner_second, inner_fourth, outer_second, outer_fourth;
 };
 
-/// Of the forces in the last step before a rebuild.
-struct ForceAudit {
-  double squares;
-  AtomicArgMax load;
+/// Taken in the last step before a rebuild, to size the lists' buffers and the fixed-point range.
+struct ForceStatistics {
+  double sum_of_squares;
+  AtomicArgMax largest_load;
 };
 
-/// How much besides the forces an evaluation adds up.
-enum class Tally { nothing, virial, everything };
-
-/// Forces are found on three streams side by side, and each has its own sums.
-enum Branch { main_branch, pair_branch, listed_branch, branch_count };
-
-struct PotentialSums {
-  double energy[term::count];
-  /// The sum of r f over all interactions; over the volume, a pressure.
-  Symmetric<double> virial;
-};
-
-/// Kinetic energies are means over the half steps before and after.
+/// The sums over atoms that give temperature and pressure. The kinetic energy and the momentum flux
+/// are means over the half steps before and after the positions.
 struct KineticSums {
   double kinetic_energy;
   /// The sum of m v v over the centres of mass of constraint groups.
   Symmetric<double> momentum_flux;
   Vec3d momentum;
-  /// The sum of r f, with r from the centre of each atom's group.
+  /// The sum of r f, with r measured from the centre of mass of each atom's group.
   Symmetric<double> internal_virial;
-  /// For the minimiser: the sums of m a.v and of m a.a.
+  /// For FIRE: the sums of m a.v and of m a.a.
   double power, acceleration_squared;
 };
 
-/// What one step's update applies to all atoms.
+/// What the thermostat and the barostat have the next update apply to all atoms.
 struct Coupling {
+  /// The velocity of the centre of mass, which is subtracted.
   Vec3d drift;
   double velocity_scale;
-  /// Along each axis, the factors on the positions and velocities of groups.
-  Vec3d stretch, slowing;
+  /// Along each axis, the factors on the position and the velocity of each group's centre of mass.
+  Vec3d box_scale, group_velocity_scale;
 };
 
-/// The minimiser's state, and the next velocity as `keep` v + `kick` a.
-struct Descent {
+/// The state of the FIRE minimiser.
+struct FireState {
   double timestep, mixing;
   std::int64_t downhill_steps;
-  double keep, kick;
-  /// Of the box, if that is relaxed too.
+  /// The next velocity is velocity_weight v + acceleration_weight a.
+  double velocity_weight, acceleration_weight;
+  /// The velocity of the box's logarithmic strain, where the box is relaxed too.
   Vec3d strain_rate;
 };
 
-/// The velocities of a chain of Nosé-Hoover thermostats.
-struct Chain {
-  static constexpr int length = 3;
-  double velocity[length];
+/// A thermostat's own variables, such as the velocities of a Nosé-Hoover chain. They start each
+/// stage at zero, and checkpoints keep them.
+struct ThermostatState {
+  static constexpr int size = 3;
+  double values[size];
 };
 
-/// All of the simulation's state that is not per atom. It lives on the device, so that steps need
-/// no host. Whoever reads a sum sets it back to zero.
+/// Whoever reads one of its sums sets that sum back to zero.
 template <class Real>
 struct Control {
   Clock clock;
   ListLimits limits;
   ListLengths lengths;
   int spare_rows_taken;
-  /// At the last sort: the atoms outside the region that the columns were fitted to, and those
+  /// At the last sort: the atoms outside the region that the columns were fitted to, and the atoms
   /// beyond Cell::reach.
-  int strays, far_atoms;
+  int atoms_outside_region, far_atoms;
   DisplacementSums displacements;
   AtomicArgMax farthest_inner, farthest_outer;
-  ForceAudit audit;
+  ForceStatistics force_statistics;
   PotentialSums potential[branch_count];
   KineticSums kinetic;
   AtomicArgMax largest_force;
   Coupling coupling;
-  Descent descent;
-  Chain chain;
+  IntegratorParameters parameters;
+  FireState fire;
+  ThermostatState thermostat;
   Cell<Real> cell;
 
   ROIL_HD Symmetric<double> virial() const {

@@ -1,5 +1,7 @@
 #pragma once
 
+// Tabulated functions, as piecewise cubic polynomials on evenly spaced intervals.
+
 #include <vector>
 
 #include "roil/md/state/math.hpp"
@@ -11,12 +13,12 @@ struct ValueAndSlope {
   Real value, slope;
 };
 
-/// A polynomial on [0, 1].
+/// c[0] + c[1] t + c[2] t^2 + c[3] t^3, for t in [0, 1].
 template <class Real>
 struct alignas(4 * sizeof(Real)) Cubic {
   Real c[4];
 
-  /// Hermite's, with the given values and slopes at both ends.
+  /// The cubic Hermite interpolant of the values and slopes at both ends.
   static Cubic through(ValueAndSlope<double> from, ValueAndSlope<double> to) {
     const double rise = to.value - from.value;
     return {{Real(from.value), Real(from.slope), Real(3 * rise - 2 * from.slope - to.slope),
@@ -28,7 +30,8 @@ struct alignas(4 * sizeof(Real)) Cubic {
   }
 };
 
-/// A place among evenly spaced intervals from zero on. Past their end, it is the end.
+/// Locates `x` in a table that starts at zero and has `per_length` intervals in a unit of x. An `x`
+/// outside the table is clamped to it. One lookup serves all tables on the same grid.
 template <class Real>
 struct Knot {
   int interval;
@@ -40,13 +43,14 @@ struct Knot {
     fraction = lesser<Real>(scaled - interval, 1);
   }
 
+  /// The tabulated function and its derivative by x.
   ROIL_INLINE ValueAndSlope<Real> in(const Cubic<Real>* table) const {
     const ValueAndSlope<Real> found = Cubic<Real>(table[interval])(fraction);
     return {found.value, found.slope * per_length};
   }
 };
 
-/// Appends the cubics between nodes whose slopes are per interval.
+/// Appends the cubic between each two consecutive nodes. Their slopes are changes per interval.
 template <class Real>
 void append_cubics(const std::vector<ValueAndSlope<double>>& nodes,
                    std::vector<Cubic<Real>>& table) {

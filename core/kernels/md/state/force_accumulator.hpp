@@ -1,5 +1,7 @@
 #pragma once
 
+// Sums the forces on the atoms, in floating point or reproducibly in fixed point.
+
 #include <cstdint>
 #include <limits>
 
@@ -9,36 +11,38 @@
 
 namespace roil::md {
 
-/// Below this, every multiple of a power of two is a floating-point number.
+/// The bound below which `Real` holds every multiple of `quantum`, which is a power of two.
 template <class Real>
 ROIL_INLINE Real exact_range(Real quantum) {
   return quantum * (2 / std::numeric_limits<Real>::epsilon());
 }
 
-/// Has four components so that one vector instruction can add to it.
+/// The force on one slot. It has four components so that one vector instruction can add to it.
 template <class Real>
-struct alignas(4 * sizeof(Real)) Force {
+struct alignas(4 * sizeof(Real)) ForceSum {
   Vec3<Real> f;
-  /// In fixed point: the sum of the parts' largest components, which bounds every partial sum.
+  /// In fixed point: the sum of each contribution's largest component. It bounds every partial sum,
+  /// and so tells whether any of them can have overflowed.
   Real load;
 };
 
-/// The forces on all slots. The GPU adds to them atomically. Each CPU thread has a layer of its
-/// own, which is faster there and rounds alike in each run.
+/// The forces on all slots. The GPU adds to them atomically. Each CPU thread adds to a copy
+/// (a layer) of its own, which is faster there and rounds alike in each run.
 ///
-/// With a `quantum`, which is a power of two, each part is first rounded to a multiple of it.
-/// Floating-point sums of such numbers are exact below `capacity`, and so the same in any order.
+/// With a `quantum`, which is a power of two, each contribution is first rounded to a multiple of
+/// it. Floating-point sums of such numbers are exact below `capacity`, and so the same in any
+/// order.
 template <class Real>
-struct ForceSums {
-  Force<Real>* data;
+struct ForceAccumulator {
+  ForceSum<Real>* data;
   int slots, layers;
   Real quantum, inverse_quantum;
 
   ROIL_INLINE Real capacity() const { return exact_range(quantum); }
 
-  /// The layer that this thread may add to.
-  ROIL_INLINE ForceSums own() const {
-    ForceSums layer = *this;
+  /// The layer that the calling thread may `add` to.
+  ROIL_INLINE ForceAccumulator for_this_thread() const {
+    ForceAccumulator layer = *this;
 #ifndef __CUDA_ARCH__
     layer.data += std::int64_t{omp_get_thread_num()} * slots;
 #endif
@@ -54,7 +58,7 @@ struct ForceSums {
         load = greater(load, std::abs(f[axis]));
       }
     }
-    Force<Real>& sum = data[slot];
+    ForceSum<Real>& sum = data[slot];
 #if !defined(__CUDA_ARCH__)
     sum.f += f;
     sum.load += load;
@@ -72,8 +76,9 @@ struct ForceSums {
 #endif
   }
 
-  ROIL_INLINE Force<Real> sum(int slot) const {
-    Force<Real> sum = data[slot];
+  /// The sum over all layers.
+  ROIL_INLINE ForceSum<Real> sum(int slot) const {
+    ForceSum<Real> sum = data[slot];
 #ifndef __CUDA_ARCH__
     for (std::int64_t k = 1; k < layers; ++k) {
       sum.f += data[k * slots + slot].f;

@@ -1,5 +1,7 @@
 #pragma once
 
+// What the built-in force kernels work on, and how they are launched with or without sums.
+
 #include <cstdint>
 
 #include "roil/device/loops/parallel_sum.hpp"
@@ -9,34 +11,21 @@
 
 namespace roil::md {
 
-/// One atom's part of the energy and of the virial.
-struct Share {
-  double energy;
-  Symmetric<double> virial;
-
-  ROIL_INLINE void add(Share more, double weight) {
-    using Parts = Components<Share>;
-    for (int k = 0; k < Parts::count; ++k) {
-      atomic_add(Parts::of(*this) + k, weight * Parts::of(more)[k]);
-    }
-  }
-};
-
-/// What the kernels of one evaluation of the forces work on.
 template <class Real>
 struct ForceTask {
   AtomsView<Real> atoms;
   Control<Real>* control;
-  /// The step's place in its graph.
+  /// The step's index in its graph.
   int offset;
   Tally tally;
-  /// By slot. Null unless they are wanted.
-  Share* shares;
+  /// Each slot's energy and virial. Null unless they are wanted.
+  EnergyAndVirial* per_atom;
 
   ROIL_INLINE std::int64_t step() const { return control->clock.step + offset; }
 };
 
-/// Calls `body.apply<Summing>(index, sums)`. The compiler drops all that only feeds unread sums.
+/// Calls `body.apply<Summing>(index, sums)`. In the form without sums, the compiler drops all
+/// arithmetic that only feeds them.
 template <class Body>
 struct MaybeSumming {
   Body body;

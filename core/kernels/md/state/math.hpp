@@ -1,5 +1,7 @@
 #pragma once
 
+// Scalar and vector functions that kernels share, with the GPU's intrinsics where those are faster.
+
 #include <bit>
 #include <cmath>
 #include <cstdint>
@@ -17,6 +19,7 @@ ROIL_INLINE T square(T x) {
   return x * x;
 }
 
+/// Like std::min, but by value, so that the arguments can stay in registers.
 template <class T>
 ROIL_INLINE T lesser(T a, T b) {
 #ifdef __CUDA_ARCH__
@@ -25,12 +28,13 @@ ROIL_INLINE T lesser(T a, T b) {
   return b < a ? b : a;
 }
 
+/// Like std::max. A NaN in `a` comes through.
 template <class T>
 ROIL_INLINE T greater(T a, T b) {
   return b > a ? b : a;
 }
 
-/// The place of the lowest bit that is set.
+/// The index of the lowest bit that is set.
 template <class Word>
 ROIL_INLINE int lowest_bit(Word bits) {
 #ifdef __CUDA_ARCH__
@@ -48,30 +52,17 @@ ROIL_INLINE int count_bits(unsigned bits) {
 #endif
 }
 
-/// Component by component.
+/// The product of two vectors, component by component.
 template <class T>
 ROIL_INLINE Vec3<T> times(Vec3<T> a, Vec3<T> b) {
   return {a.x * b.x, a.y * b.y, a.z * b.z};
 }
 
-/// Of their magnitudes.
+/// The maximum norm: the largest absolute value of a component.
 template <class T>
 ROIL_INLINE T largest_component(Vec3<T> a) {
   return greater(std::abs(a.x), greater(std::abs(a.y), std::abs(a.z)));
 }
-
-/// A value that changes evenly with a stage's steps.
-struct Ramp {
-  double start = 0, per_step = 0;
-  std::int64_t steps = 0;
-
-  static Ramp between(double from, double to, std::int64_t steps) {
-    return {from, steps > 0 ? (to - from) / static_cast<double>(steps) : 0, steps};
-  }
-  ROIL_INLINE double at(std::int64_t step) const {
-    return start + per_step * static_cast<double>(lesser(step, steps));
-  }
-};
 
 template <class Real>
 ROIL_INLINE Real inverse_sqrt(Real x) {
@@ -82,7 +73,7 @@ ROIL_INLINE Real inverse_sqrt(Real x) {
 #endif
 }
 
-/// In single precision on the GPU, one instruction that is good to a unit in the last place.
+/// 1 / x. In single precision on the GPU it is one instruction, good to a unit in the last place.
 template <class Real>
 ROIL_INLINE Real reciprocal(Real x) {
 #ifdef __CUDA_ARCH__
@@ -90,47 +81,5 @@ ROIL_INLINE Real reciprocal(Real x) {
 #endif
   return 1 / x;
 }
-
-/// A symmetric tensor.
-template <class T>
-struct Symmetric {
-  T xx, yy, zz, xy, xz, yz;
-
-  /// Adds the outer product of `a` and `b`, where the whole sum is known to be symmetric.
-  template <class U>
-  ROIL_INLINE void add_outer(Vec3<U> a, Vec3<U> b) {
-    *this += Symmetric<U>{a.x * b.x, a.y * b.y, a.z * b.z, a.x * b.y, a.x * b.z, a.y * b.z};
-  }
-
-  ROIL_INLINE void add_diagonal(T value) { *this += Symmetric{value, value, value, 0, 0, 0}; }
-  ROIL_INLINE Vec3<T> diagonal() const { return {xx, yy, zz}; }
-  ROIL_INLINE T trace() const { return xx + yy + zz; }
-  ROIL_INLINE Symmetric operator*(T s) const {
-    return {xx * s, yy * s, zz * s, xy * s, xz * s, yz * s};
-  }
-
-  template <class U>
-  ROIL_INLINE void operator+=(const Symmetric<U>& b) {
-    xx += b.xx, yy += b.yy, zz += b.zz, xy += b.xy, xz += b.xz, yz += b.yz;
-  }
-};
-
-/// Lays several lists end to end for one launch. Each starts a new warp, so that no warp has to
-/// run the code of two.
-template <int Lists>
-struct Concatenation {
-  int begin[Lists] = {}, count[Lists] = {};
-  int total = 0;
-
-  void append(int list, int length) {
-    begin[list] = round_up(total, 32);
-    count[list] = length;
-    total = begin[list] + length;
-  }
-
-  ROIL_INLINE bool holds(int list, int index) const {
-    return static_cast<unsigned>(index - begin[list]) < static_cast<unsigned>(count[list]);
-  }
-};
 
 }  // namespace roil::md

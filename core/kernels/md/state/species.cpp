@@ -9,11 +9,11 @@
 namespace roil::md {
 namespace {
 
-const LennardJones& between(const Topology& topology, int a, int b) {
+const LennardJones& pair_parameters(const Topology& topology, int a, int b) {
   return topology.lennard_jones[a * topology.type_count + b];
 }
 
-/// The types that some atom has, and that interact with one such.
+/// The types that are in use, and that have a Lennard-Jones term with some type in use.
 std::vector<int> interacting_types(const Topology& topology) {
   std::vector<bool> used(topology.type_count);
   for (const Atom& atom : topology.atoms) used[atom.type] = true;
@@ -21,7 +21,7 @@ std::vector<int> interacting_types(const Topology& topology) {
   for (int a = 0; a < topology.type_count; ++a) {
     bool interacts = false;
     for (int b = 0; b < topology.type_count; ++b) {
-      const LennardJones& pair = between(topology, a, b);
+      const LennardJones& pair = pair_parameters(topology, a, b);
       interacts |= used[a] && used[b] && (pair.c6 != 0 || pair.c12 != 0);
     }
     if (interacts) types.push_back(a);
@@ -39,7 +39,7 @@ Species::Species(const Topology& topology, bool merge_types) {
     lennard_jones.resize(type_count * type_count);
     for (const int a : kept) {
       for (const int b : kept) {
-        lennard_jones[renumbered[a] * type_count + renumbered[b]] = between(topology, a, b);
+        lennard_jones[renumbered[a] * type_count + renumbered[b]] = pair_parameters(topology, a, b);
       }
     }
   } else {

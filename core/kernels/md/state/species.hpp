@@ -6,12 +6,13 @@
 
 namespace roil::md {
 
-/// The topology's per-atom parameters as the kernels use them, by id.
+/// The atoms' charges, masses and Lennard-Jones types in the form that kernels use, indexed by id.
 struct Species {
-  /// With `merge_types`, unused types are dropped, and all without Lennard-Jones terms become one.
+  /// With `merge_types`, unused types are dropped, and all types without Lennard-Jones terms become
+  /// the one type `no_lennard_jones`.
   Species(const Topology& topology, bool merge_types);
 
-  /// Times the square root of Coulomb's constant.
+  /// Multiplied by the square root of Coulomb's constant, so that q q / r is an energy.
   std::vector<double> charge;
   /// Zero for a virtual site.
   std::vector<double> inverse_mass;
@@ -19,6 +20,7 @@ struct Species {
   int type_count = 1;
   /// The number of atoms of each type.
   std::vector<double> population;
+  /// The entry for types a and b is at a * type_count + b.
   std::vector<LennardJones> lennard_jones;
 
   double total_mass = 0, least_mass = 0;

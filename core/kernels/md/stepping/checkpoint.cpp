@@ -1,28 +1,17 @@
-#include <algorithm>
+#include "roil/md/stepping/checkpoint.hpp"
 
-#include "roil/md/stepping/host_state.hpp"
+#include <algorithm>
+#include <string>
+#include <utility>
+
+#include "roil/md/forces/restraints/references.hpp"
+#include "roil/md/state/archive_vectors.hpp"
 
 namespace roil::md {
 namespace {
 
 using Reals = Archive::Reals;
 using Integers = Archive::Integers;
-
-void put_vectors(Archive& archive, const std::string& name, const std::vector<Vec3d>& vectors) {
-  Reals values;
-  values.reserve(3 * vectors.size());
-  for (const Vec3d& v : vectors) values.insert(values.end(), {v.x, v.y, v.z});
-  archive.put(name, std::move(values));
-}
-
-std::vector<Vec3d> get_vectors(const Archive& archive, const std::string& name, std::size_t count) {
-  const auto& values = archive.get<Reals>(name, 3 * count);
-  std::vector<Vec3d> vectors(count);
-  for (std::size_t k = 0; k < count; ++k) {
-    vectors[k] = {values[3 * k], values[3 * k + 1], values[3 * k + 2]};
-  }
-  return vectors;
-}
 
 void put_box(Archive& archive, const std::string& name, const Box& box) {
   put_vectors(archive, name, {box.a, box.b, box.c});
@@ -36,21 +25,6 @@ Box get_box(const Archive& archive, const std::string& name) {
 template <class Values>
 auto get_one(const Archive& archive, const std::string& name) {
   return archive.get<Values>(name, 1).front();
-}
-
-Anchors load_anchors(const Archive& archive, const Stage& stage) {
-  std::size_t atoms = 0;
-  for (const Restraint& restraint : stage.restraints) atoms += restraint.atoms.size();
-  const std::size_t collectives = stage.collective_restraints.size();
-  Anchors anchors{get_vectors(archive, "md/anchors/atoms", atoms),
-                  get_vectors(archive, "md/anchors/groups", collectives)};
-  if (!archive.contains("md/anchors/images")) return anchors;
-  std::size_t groups = 0;
-  for (const CollectiveRestraint& restraint : stage.collective_restraints)
-    groups += restraint.groups.size();
-  anchors.images = get_vectors(archive, "md/anchors/images", groups);
-  anchors.is_unwrapped = archive.get<Integers>("md/anchors/is_unwrapped", collectives);
-  return anchors;
 }
 
 void save_region(const OccupiedRegion& region, Archive& archive) {
@@ -100,28 +74,23 @@ ListHistory load_lists(const Archive& archive, int atoms) {
 
 }  // namespace
 
-void save_state(const State& state, Archive& archive) {
+void save_state(const HostState& state, Archive& archive) {
   archive.put("md/step", Integers{state.step});
   put_vectors(archive, "md/positions", state.frame.positions);
   put_vectors(archive, "md/velocities", state.frame.velocities);
   if (state.frame.box) put_box(archive, "md/box", *state.frame.box);
-  put_vectors(archive, "md/anchors/atoms", state.anchors.of_atoms);
-  put_vectors(archive, "md/anchors/groups", state.anchors.of_groups);
-  if (!state.anchors.images.empty()) {
-    put_vectors(archive, "md/anchors/images", state.anchors.images);
-    archive.put("md/anchors/is_unwrapped", state.anchors.is_unwrapped);
-  }
+  archive.put_group("", state.forces);
   archive.put("md/timestep", Reals{state.timestep});
   const auto [compressibility, max_force, pressure_tolerance] = state.calibration;
   archive.put("md/calibration", Reals{compressibility, max_force, pressure_tolerance});
   archive.put("md/chain_velocities",
-              Reals(state.chain.velocity, state.chain.velocity + Chain::length));
+              Reals(state.thermostat.values, state.thermostat.values + ThermostatState::size));
   archive.put("md/force_capacity", Reals{state.force_capacity});
 
-  archive.put("md/minimizer/timestep", Reals{state.descent.timestep});
-  archive.put("md/minimizer/mixing", Reals{state.descent.mixing});
-  archive.put("md/minimizer/downhill_steps", Integers{state.descent.downhill_steps});
-  put_vectors(archive, "md/minimizer/strain_rate", {state.descent.strain_rate});
+  archive.put("md/minimizer/timestep", Reals{state.fire.timestep});
+  archive.put("md/minimizer/mixing", Reals{state.fire.mixing});
+  archive.put("md/minimizer/downhill_steps", Integers{state.fire.downhill_steps});
+  put_vectors(archive, "md/minimizer/strain_rate", {state.fire.strain_rate});
   archive.put("md/minimizer/converged", Integers{state.converged});
 
   if (state.basis.box) put_box(archive, "md/plan/box", *state.basis.box);
@@ -130,12 +99,6 @@ void save_state(const State& state, Archive& archive) {
   archive.put("md/plan/motion", Reals{state.motion.spread, state.motion.exponent,
                                       state.motion.outlier_speed, state.motion.mean_square_force});
   if (state.lists) save_lists(*state.lists, archive);
-}
-
-void scale_velocities(Archive& archive, double factor) {
-  Reals velocities = archive.get<Reals>("md/velocities");
-  for (double& part : velocities) part *= factor;
-  archive.put("md/velocities", std::move(velocities));
 }
 
 Frame load_frame(const Archive& archive) {
@@ -151,24 +114,26 @@ std::optional<double> load_timestep(const Archive& archive) {
   return get_one<Reals>(archive, "md/timestep");
 }
 
-State load_state(const Archive& archive, int atoms, bool has_box, const Stage& stage) {
-  State state;
+HostState load_state(const Archive& archive, int atoms, bool has_box) {
+  HostState state;
   state.step = get_one<Integers>(archive, "md/step");
   state.frame.positions = get_vectors(archive, "md/positions", atoms);
   state.frame.velocities = get_vectors(archive, "md/velocities", atoms);
   if (has_box) state.frame.box = get_box(archive, "md/box");
-  state.anchors = load_anchors(archive, stage);
-  std::ranges::copy(archive.get<Reals>("md/chain_velocities", Chain::length), state.chain.velocity);
+  for (const char* group : {RestraintReferences::archive_group, custom_forces_group})
+    state.forces.put_group(group, archive.group(group));
+  std::ranges::copy(archive.get<Reals>("md/chain_velocities", ThermostatState::size),
+                    state.thermostat.values);
   state.force_capacity = get_one<Reals>(archive, "md/force_capacity");
   if (archive.contains("md/calibration")) {
     const auto& values = archive.get<Reals>("md/calibration", 3);
     state.calibration = {values[0], values[1], values[2]};
   }
 
-  state.descent = {get_one<Reals>(archive, "md/minimizer/timestep"),
-                   get_one<Reals>(archive, "md/minimizer/mixing"),
-                   get_one<Integers>(archive, "md/minimizer/downhill_steps")};
-  state.descent.strain_rate = get_vectors(archive, "md/minimizer/strain_rate", 1).front();
+  state.fire = {get_one<Reals>(archive, "md/minimizer/timestep"),
+                get_one<Reals>(archive, "md/minimizer/mixing"),
+                get_one<Integers>(archive, "md/minimizer/downhill_steps")};
+  state.fire.strain_rate = get_vectors(archive, "md/minimizer/strain_rate", 1).front();
   state.converged = get_one<Integers>(archive, "md/minimizer/converged") != 0;
 
   if (has_box) state.basis.box = get_box(archive, "md/plan/box");

@@ -10,8 +10,8 @@
 
 namespace roil::md {
 
-std::vector<Vec3d> particle_positions(const System& system, const Basis& basis,
-                                      const Frame& frame) {
+std::vector<Vec3d> wrapped_positions(const System& system, const LayoutBasis& basis,
+                                     const Frame& frame) {
   const std::vector<Vec3d>& r = frame.positions;
   const Box box = frame.box.value_or(Box{});
   const auto [x, y, z] = system.forces.periodic;
@@ -26,22 +26,22 @@ std::vector<Vec3d> particle_positions(const System& system, const Basis& basis,
 }
 
 template <class Real>
-std::optional<std::string> find_out_of_reach(const System& system, const Basis& basis,
-                                             const Frame& frame) {
+std::optional<std::string> find_atom_out_of_range(const System& system, const LayoutBasis& basis,
+                                                  const Frame& frame) {
   const Topology& topology = system.topology;
-  const std::vector<Vec3d> r = particle_positions(system, basis, frame);
+  const std::vector<Vec3d> r = wrapped_positions(system, basis, frame);
   const auto size = [&](int atom) { return largest_component(r[atom]); };
   int farthest = 0;
   for (int atom = 0; atom < system.atoms(); ++atom) {
     if (size(atom) > size(farthest)) farthest = atom;
   }
-  const double reach = precise_reach<Real>(system);
+  const double reach = max_precise_coordinate<Real>(system);
   if (size(farthest) <= reach) return std::nullopt;
-  if (size(farthest) > farthest_atom) {
+  if (size(farthest) > max_coordinate) {
     return fmt::format(
         "{} lies {} out, which is too far: the limit is {}. Remove it, or bring it back",
         describe_atom(topology, farthest), describe_length(topology, size(farthest)),
-        describe_length(topology, farthest_atom));
+        describe_length(topology, max_coordinate));
   }
   double within = std::min(system.range, 3 * system.scales.length);
   for (int axis = 0; axis < 3; ++axis) {
@@ -59,9 +59,10 @@ std::optional<std::string> find_out_of_reach(const System& system, const Basis& 
       describe_length(topology, reach));
 }
 
-template std::optional<std::string> find_out_of_reach<float>(const System&, const Basis&,
-                                                             const Frame&);
-template std::optional<std::string> find_out_of_reach<double>(const System&, const Basis&,
-                                                              const Frame&);
+template std::optional<std::string> find_atom_out_of_range<float>(const System&, const LayoutBasis&,
+                                                                  const Frame&);
+template std::optional<std::string> find_atom_out_of_range<double>(const System&,
+                                                                   const LayoutBasis&,
+                                                                   const Frame&);
 
 }  // namespace roil::md

@@ -1,5 +1,8 @@
 #pragma once
 
+// How far from the origin atoms may lie. Pair forces come from coordinates in the forces'
+// precision, which gets coarse out there.
+
 #include <optional>
 #include <string>
 #include <vector>
@@ -7,27 +10,27 @@
 #include "roil/md/stepping/host_state.hpp"
 #include "roil/md/system/system.hpp"
 
-// Pair forces come from coordinates in the forces' precision, which gets coarse far from the
-// origin.
 namespace roil::md {
 
 /// No atom may go further from the origin, since the slots that pad a block lie at `far_away`.
-constexpr double farthest_atom = far_away / 100;
+constexpr double max_coordinate = far_away / 100;
 
 /// Up to this coordinate, single precision resolves a thousandth of an atom's diameter.
 template <class Real>
-double precise_reach(const System& system) {
-  return sizeof(Real) == sizeof(double) ? farthest_atom
-                                        : lesser(1e4 * system.scales.length, farthest_atom);
+double max_precise_coordinate(const System& system) {
+  return sizeof(Real) == sizeof(double) ? max_coordinate
+                                        : lesser(1e4 * system.scales.length, max_coordinate);
 }
 
 /// The positions as the pair forces see them, before they are rounded.
-std::vector<Vec3d> particle_positions(const System& system, const Basis& basis, const Frame& frame);
+std::vector<Vec3d> wrapped_positions(const System& system, const LayoutBasis& basis,
+                                     const Frame& frame);
 
-/// Names an atom whose forces would be wrong, and the remedy: one beyond `farthest_atom`, or one
-/// beyond `precise_reach` that has a neighbour. A lone atom out there feels no force to get wrong.
+/// A message, with a remedy, if some atom's forces would be wrong: one beyond `max_coordinate`, or
+/// one beyond `max_precise_coordinate` that has a neighbour. A lone atom out there feels no force
+/// to get wrong.
 template <class Real>
-std::optional<std::string> find_out_of_reach(const System& system, const Basis& basis,
-                                             const Frame& frame);
+std::optional<std::string> find_atom_out_of_range(const System& system, const LayoutBasis& basis,
+                                                  const Frame& frame);
 
 }  // namespace roil::md

@@ -1,4 +1,6 @@
 #include <algorithm>
+#include <cstddef>
+#include <utility>
 
 #include "roil/device/parallel_for.hpp"
 #include "roil/md/stepping/coordinate_range.hpp"
@@ -43,24 +45,24 @@ struct GatherForces {
 };
 
 template <class Real>
-struct GatherShares {
+struct GatherPerAtom {
   AtomsView<Real> atoms;
-  const Share* by_slot;
-  Share* by_id;
+  const EnergyAndVirial* by_slot;
+  EnergyAndVirial* by_id;
   bool moving;
 
   ROIL_HD void operator()(int id) const {
-    Share share = by_slot[atoms.slot_of[id]];
+    EnergyAndVirial value = by_slot[atoms.slot_of[id]];
     const Velocity velocity = atoms.velocity[atoms.slot_of[id]];
     if (moving && velocity.inverse_mass > 0)
-      share.virial.add_outer(velocity.v, velocity.v / velocity.inverse_mass);
-    by_id[id] = share;
+      value.virial.add_outer(velocity.v, velocity.v / velocity.inverse_mass);
+    by_id[id] = value;
   }
 };
 
 template <class Real>
 struct CheckForces {
-  ForceSums<Real> forces;
+  ForceAccumulator<Real> forces;
   Clock* clock;
   int offset;
 
@@ -71,14 +73,14 @@ struct CheckForces {
 };
 
 template <class Real>
-struct AuditForces {
-  ForceSums<Real> forces;
-  ForceAudit* audit;
+struct TakeForceStatistics {
+  ForceAccumulator<Real> forces;
+  ForceStatistics* statistics;
 
   ROIL_HD void operator()(int slot, double& squares) const {
-    const Force<Real> force = forces.sum(slot);
+    const ForceSum<Real> force = forces.sum(slot);
     squares += norm_squared(force.f.template as<double>());
-    if (force.load > 0) audit->load.offer(static_cast<float>(force.load), 0);
+    if (force.load > 0) statistics->largest_load.offer(static_cast<float>(force.load), 0);
   }
 };
 
@@ -90,7 +92,8 @@ struct SetShift {
   ROIL_HD void operator()(int image) const { images.set_shift(image, cell->box); }
 };
 
-/// Moves the atoms without sorting them. Positions that are `wrapped` reach the particles alone.
+/// Moves the atoms without sorting them. Positions that are `wrapped` are given only to the
+/// particles, which is all that a prune reads.
 template <class Real>
 struct Reposition {
   AtomsView<Real> atoms;
@@ -104,6 +107,21 @@ struct Reposition {
     const Vec3d r = wrapped ? positions[id] : atoms.position[slot].wrapped(cell->box);
     atoms.particle[slot].r = r.as<Real>();
   }
+};
+
+struct SetVelocity {
+  const int* slot_of;
+  Velocity* by_slot;
+  const Vec3d* by_id;
+
+  ROIL_HD void operator()(int id) const { by_slot[slot_of[id]].v = by_id[id]; }
+};
+
+struct ScaleVelocity {
+  Velocity* velocities;
+  double factor;
+
+  ROIL_HD void operator()(int slot) const { velocities[slot].v *= factor; }
 };
 
 template <class Real>
@@ -120,8 +138,10 @@ struct GatherPruned {
 
 template <class Real>
 DeviceState<Real>::DeviceState(Stream& stream, const System& system, const Layout& layout,
-                               const State& state, const ListLimits& limits)
+                               const HostState& state, const ListLimits& limits,
+                               const IntegratorParameters& parameters)
     : stream_(stream),
+      periodic_(system.forces.periodic),
       control_(stream, 1),
       fetched_(stream.device(), 1),
       atoms_(stream, system.atoms(), layout.slots, layout.image_reach),
@@ -133,12 +153,13 @@ DeviceState<Real>::DeviceState(Stream& stream, const System& system, const Layou
   Control<Real> control{};
   control.clock.step = state.step;
   control.limits = limits;
-  control.descent = state.descent;
-  control.chain = state.chain;
+  control.parameters = parameters;
+  control.fire = state.fire;
+  control.thermostat = state.thermostat;
   const auto [x, y, z] = system.forces.periodic;
   control.cell.periodic = {x, y, z};
   control.cell.vacuum = system.vacuum();
-  control.cell.reach = precise_reach<Real>(system);
+  control.cell.reach = max_precise_coordinate<Real>(system);
   const Box box = state.lists ? state.lists->built_box : state.frame.box.value_or(Box{});
   control.cell.built_box = control.cell.pruned_box = box;
   set_box(control, box);
@@ -157,18 +178,47 @@ DeviceState<Real>::DeviceState(Stream& stream, const System& system, const Layou
 }
 
 template <class Real>
-void DeviceState<Real>::replay(const State& state, const ListHistory& history) {
-  const auto move_to = [&](const Box& box, const std::vector<Vec3d>& positions, bool wrapped) {
-    set_box(fetch(), box);
-    const Buffer<Vec3d> uploaded(stream_, positions);
-    parallel_for(stream_, "reposition", task().atoms.count,
-                 Reposition<Real>{task().atoms, &task().control->cell, uploaded.data(), wrapped});
-  };
+void DeviceState<Real>::replay(const HostState& state, const ListHistory& history) {
   if (!history.pruned.empty()) {
-    move_to(history.pruned_box, history.pruned, true);
+    set_box(fetch(), history.pruned_box);
+    move_atoms(history.pruned, true);
     list_.prune(stream_, atoms_.view(), control_.data());
   }
-  move_to(state.frame.box.value_or(Box{}), state.frame.positions, false);
+  set_box(fetch(), state.frame.box.value_or(Box{}));
+  move_atoms(state.frame.positions, false);
+}
+
+template <class Real>
+StateView DeviceState<Real>::view() const {
+  constexpr std::size_t bytes = StateView::stride * sizeof(double);
+  static_assert(sizeof(Position) == bytes && sizeof(Velocity) == bytes);
+  const AtomsView<Real> atoms = atoms_.view();
+  return {atoms.count,          periodic_,
+          atoms.slot_of,        &atoms.position->r.x,
+          &atoms.velocity->v.x, &control_.data()->cell.box};
+}
+
+template <class Real>
+void DeviceState<Real>::move_atoms(std::span<const Vec3d> positions, bool wrapped) {
+  Buffer<Vec3d> by_id(stream_, positions.size());
+  by_id.upload(stream_, positions);
+  parallel_for(stream_, "reposition", task().atoms.count,
+               Reposition<Real>{task().atoms, &task().control->cell, by_id.data(), wrapped});
+}
+
+template <class Real>
+void DeviceState<Real>::set_velocities(std::span<const Vec3d> velocities) {
+  Buffer<Vec3d> by_id(stream_, velocities.size());
+  by_id.upload(stream_, velocities);
+  const AtomsView<Real> atoms = atoms_.view();
+  parallel_for(stream_, "set velocities", atoms.count,
+               SetVelocity{atoms.slot_of, atoms.velocity, by_id.data()});
+}
+
+template <class Real>
+void DeviceState<Real>::scale_velocities(double factor) {
+  const AtomsView<Real> atoms = atoms_.view();
+  parallel_for(stream_, "scale velocities", atoms.slots, ScaleVelocity{atoms.velocity, factor});
 }
 
 template <class Real>
@@ -209,30 +259,31 @@ void DeviceState<Real>::tick(int steps) {
 template <class Real>
 void DeviceState<Real>::check_forces(int offset) {
   if (atoms_.quantum == 0) return;
-  const ForceSums<Real> forces = atoms_.view().force;
+  const ForceAccumulator<Real> forces = atoms_.view().force;
   parallel_for(stream_, "check forces", forces.slots,
                CheckForces<Real>{forces, &control_.data()->clock, offset});
 }
 
 template <class Real>
-void DeviceState<Real>::audit_forces() {
-  const ForceSums<Real> forces = atoms_.view().force;
-  ForceAudit* audit = &control_.data()->audit;
-  parallel_sum(stream_, "audit forces", forces.slots, &audit->squares,
-               AuditForces<Real>{forces, audit});
+void DeviceState<Real>::take_force_statistics() {
+  const ForceAccumulator<Real> forces = atoms_.view().force;
+  ForceStatistics* statistics = &control_.data()->force_statistics;
+  parallel_sum(stream_, "force statistics", forces.slots, &statistics->sum_of_squares,
+               TakeForceStatistics<Real>{forces, statistics});
 }
 
 template <class Real>
-AtomShares DeviceState<Real>::download_shares(const Buffer<Share>& by_slot, bool moving) {
-  const Buffer<Share> by_id(stream_, task().atoms.count);
-  parallel_for(stream_, "gather shares", task().atoms.count,
-               GatherShares<Real>{atoms_.view(), by_slot.data(), by_id.data(), moving});
-  AtomShares shares;
-  for (const Share& share : by_id.download(stream_)) {
-    shares.energy.push_back(share.energy);
-    shares.pressure_volume.push_back(to_tensor(share.virial));
+PerAtomValues DeviceState<Real>::download_per_atom(const Buffer<EnergyAndVirial>& by_slot,
+                                                   bool moving) {
+  const Buffer<EnergyAndVirial> by_id(stream_, task().atoms.count);
+  parallel_for(stream_, "gather per-atom values", task().atoms.count,
+               GatherPerAtom<Real>{atoms_.view(), by_slot.data(), by_id.data(), moving});
+  PerAtomValues values;
+  for (const EnergyAndVirial& value : by_id.download(stream_)) {
+    values.energy.push_back(value.energy);
+    values.pressure_volume.push_back(to_tensor(value.virial));
   }
-  return shares;
+  return values;
 }
 
 template <class Real>
@@ -250,7 +301,7 @@ std::vector<Vec3d> DeviceState<Real>::download_forces() {
 }
 
 template <class Real>
-void DeviceState<Real>::download(State& state, std::int64_t built_step, bool with_prune) {
+void DeviceState<Real>::download(HostState& state, std::int64_t built_step, bool with_prune) {
   const Cell<Real> cell = fetch().cell;
   const int count = task().atoms.count;
   const Buffer<Vec3d> vectors(stream_, frame_vectors(count, true));

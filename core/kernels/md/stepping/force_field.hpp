@@ -1,35 +1,41 @@
 #pragma once
 
-#include <memory>
-#include <optional>
+#include <string>
+#include <vector>
 
 #include "roil/md/constraints/virtual_sites.hpp"
-#include "roil/md/forces/bonded/bonded_force.hpp"
-#include "roil/md/forces/manybody/manybody_force.hpp"
-#include "roil/md/forces/pair/atom_pairs.hpp"
-#include "roil/md/forces/pair/cluster_pairs.hpp"
-#include "roil/md/forces/pme/pme.hpp"
-#include "roil/md/forces/restraints/restraints.hpp"
-#include "roil/md/stepping/layout.hpp"
+#include "roil/md/state/observables.hpp"
+#include "roil/md/stepping/force_list.hpp"
 
 namespace roil::md {
 
-/// All forces, on three branches that run side by side. The mesh is a chain of short kernels that
-/// sets the step's latency, so it stays on the main stream, which has priority.
+/// Runs a list of forces on three streams side by side, and keeps their parameters on the device.
 template <class Real>
 class ForceField {
  public:
-  /// Forces stop growing inside the distance `core`.
-  ForceField(Stream& stream, const System& system, const Layout& layout, const Anchors& anchors,
-             double core);
+  /// The forces take up their state from `saved`. `system` outlives this.
+  ForceField(Stream& stream, const System& system, ForceList<Real> forces, const StateView& state,
+             const Archive& saved);
 
+  bool needs_host() const { return needs_host_; }
+
+  /// With `prune`, the list is pruned ahead of the pair forces, beside the other branches.
   void add_forces(const ForceTask<Real>& task, PairList<Real>& list, bool prune);
-  /// Follows each move of the atoms.
-  void place_sites(const ForceTask<Real>& task) { sites_.place(stream_, task); }
+  /// Follows each move of the atoms: places the virtual sites, and calls each force's `after_step`.
+  void after_step(const ForceTask<Real>& task);
 
-  /// The part of the Coulomb energy that no kernel adds.
-  double constant_energy() const { return listed_.constant_energy(); }
-  std::vector<double> restraint_values() { return restraints_.values(stream_); }
+  /// The values in use.
+  NamedValues parameters() const;
+  /// Uploads the system's parameters, but with `overrides` in place of some.
+  void upload_parameters(const NamedValues& overrides = {});
+
+  /// Both take the `control` of an evaluation that tallied everything, and may wait for the stream.
+  Observables read_energies(const Control<Real>& control);
+  /// The terms that the forces name.
+  NamedValues read_named_energies(const Control<Real>& control);
+  std::vector<double> restraint_values();
+
+  void save(Archive& archive);
 
  private:
   struct SideStream {
@@ -39,15 +45,28 @@ class ForceField {
     Event done;
   };
 
+  /// Where a force's parameters and, if it is a custom one, its terms start in the arrays below.
+  struct Offsets {
+    int parameter, term;
+  };
+
+  Stream& stream_of(Branch branch);
+  ForceStep step_of(std::size_t force, Stream& stream, const ForceTask<Real>& task) const;
+
   Stream& stream_;
+  const System& system_;
+  StateView state_;
   SideStream pair_side_, listed_side_;
   Event fork_;
-  std::optional<PairForce<Real>> cluster_pairs_;
-  std::optional<AtomPairs<Real>> atom_pairs_;
-  std::unique_ptr<ManybodyForce<Real>> manybody_;
-  std::optional<Pme<Real>> mesh_;
-  BondedForce<Real> listed_;
-  Restraints<Real> restraints_;
+  ForceList<Real> forces_;
+  std::vector<Offsets> offsets_;
+  bool needs_host_ = false;
+  std::vector<Force::Parameter> declared_parameters_;
+  Buffer<double> parameters_;
+  /// Built-in forces add to the control block's terms. Each term of a custom force has its own
+  /// sums.
+  std::vector<std::string> built_in_terms_, custom_terms_;
+  Buffer<EnergyAndVirial> custom_sums_;
   VirtualSites<Real> sites_;
 };
 

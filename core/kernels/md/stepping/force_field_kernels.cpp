@@ -1,74 +1,73 @@
-#include "roil/md/integrate/step_task.hpp"
+#include <algorithm>
+#include <type_traits>
+#include <utility>
+
 #include "roil/md/stepping/force_field.hpp"
 
 namespace roil::md {
 namespace {
 
-/// The system's pair terms, with a switched Lennard-Jones table turned into curves.
-std::vector<PairTerm> modified_terms(const System& system) {
-  std::vector<PairTerm> terms = system.pair_terms();
-  if (!system.forces.pairs.empty() || !is_switched(system.forces.lj_modifier)) return terms;
-  const auto switched = SwitchedLennardJones<double>::from(system.forces);
-  for (PairTerm& term : terms) {
-    const auto coefficients = LjCoefficients<double>::from(std::get<LennardJones>(term.potential));
-    term.potential = [=](double r) {
-      const PairResult<double> u = switched(Distance<double>::from_squared(r * r), coefficients);
-      return CurvePoint{u.energy, u.force_over_r * r};
-    };
-  }
-  return terms;
-}
+struct AddCustomVirials {
+  const EnergyAndVirial* terms;
 
-template <class Real>
-typename AtomPairs<Real>::Options pair_options(const System& system, double splitting,
-                                               double core) {
-  typename AtomPairs<Real>::Options options{
-      system.charged ? system.forces.cutoff : 0,
-      {Real(splitting), FieldCoulomb<Real>::from(system.forces)},
-      core,
-      {1}};
-  const Dynamics* dynamics = system.dynamics();
-  if (!dynamics) return options;
-  options.scale = Ramp::between(dynamics->pair_scale[0], dynamics->pair_scale[1], dynamics->steps);
-  if (const Thermostat* dpd = system.thermostat(Thermostat::Type::dpd)) {
-    options.bath = {dpd->dpd_friction,
-                    dpd->dpd_cutoff,
-                    dynamics->timestep,
-                    system.thermal_energy(),
-                    {system.seed, random_stream(system.stage_index, Draw::bath)}};
+  ROIL_HD void operator()(int term, Symmetric<double>& virial) const {
+    virial += terms[term].virial;
   }
-  return options;
-}
+};
 
 }  // namespace
 
 template <class Real>
-ForceField<Real>::ForceField(Stream& stream, const System& system, const Layout& layout,
-                             const Anchors& anchors, double core)
+ForceField<Real>::ForceField(Stream& stream, const System& system, ForceList<Real> forces,
+                             const StateView& state, const Archive& saved)
     : stream_(stream),
+      system_(system),
+      state_(state),
       pair_side_(stream.device()),
       listed_side_(stream.device()),
       fork_(stream.device()),
-      listed_(stream, BondedTables<Real>(system, layout.splitting(), core)),
-      restraints_(stream, system.topology, system.stage.value_or(Stage{}), anchors),
+      forces_(std::move(forces)),
       sites_(stream, system.groups.standalone_sites) {
-  const int types = system.species.type_count;
-  if (system.by_atom) {
-    atom_pairs_.emplace(stream, types, modified_terms(system),
-                        pair_options<Real>(system, layout.splitting(), core));
+  for (const auto& entry : forces_.entries) {
+    Force& force = *entry.force;
+    offsets_.push_back(
+        {static_cast<int>(declared_parameters_.size()), static_cast<int>(custom_terms_.size())});
+    for (Force::Parameter& parameter : force.parameters())
+      declared_parameters_.push_back(std::move(parameter));
+    for (std::string& name : force.energy_terms())
+      (entry.is_custom() ? custom_terms_ : built_in_terms_).push_back(std::move(name));
+    needs_host_ |= force.needs_host();
+
+    force.initialize(stream, system.topology);
+    const Archive own_state = saved.group(entry.archive_group);
+    if (!entry.is_custom() || !own_state.entries().empty()) force.restore(own_state, stream);
+  }
+  parameters_ = {stream, declared_parameters_.size()};
+  custom_sums_ = {stream, custom_terms_.size()};
+  upload_parameters();
+}
+
+template <class Real>
+Stream& ForceField<Real>::stream_of(Branch branch) {
+  if (branch == main_branch) return stream_;
+  return branch == pair_branch ? pair_side_.stream : listed_side_.stream;
+}
+
+template <class Real>
+ForceStep ForceField<Real>::step_of(std::size_t force, Stream& stream,
+                                    const ForceTask<Real>& task) const {
+  ForceView view;
+  static_cast<StateView&>(view) = state_;
+  view.parameters_ = parameters_.data() + offsets_[force].parameter;
+  view.clock_ = &task.control->clock;
+  view.offset_ = task.offset;
+  if constexpr (std::is_same_v<Real, float>) {
+    view.float_sums_ = task.atoms.force;
   } else {
-    cluster_pairs_.emplace(stream, system.species, system.forces, layout.splitting(), core,
-                           layout.slots / cluster_size);
+    view.double_sums_ = task.atoms.force;
   }
-  if (const auto& model = system.topology.manybody) {
-    manybody_ = std::visit(
-        [&](const auto& chosen) {
-          return make_manybody<Real>(stream, chosen, types, layout.slots);
-        },
-        *model);
-  }
-  if (layout.pme)
-    mesh_.emplace(stream, system.species.charge, *layout.pme, system.forces.reproducible);
+  const bool has_sums = task.tally != Tally::nothing && forces_.entries[force].is_custom();
+  return {stream, view, task, has_sums ? custom_sums_.data() + offsets_[force].term : nullptr};
 }
 
 template <class Real>
@@ -76,19 +75,94 @@ void ForceField<Real>::add_forces(const ForceTask<Real>& task, PairList<Real>& l
   fork_.record(stream_);
   for (SideStream* side : {&listed_side_, &pair_side_}) side->stream.wait(fork_);
 
-  if (mesh_) mesh_->add_forces(task);
-  listed_.add_forces(listed_side_.stream, task);
-  restraints_.add_forces(listed_side_.stream, task);
-  if (prune) list.prune(pair_side_.stream, task.atoms, task.control);
-  if (cluster_pairs_) cluster_pairs_->add_forces(pair_side_.stream, task, list.view());
-  if (atom_pairs_) atom_pairs_->add_forces(pair_side_.stream, task, list.by_atom());
-  if (manybody_) manybody_->add_forces(pair_side_.stream, task, list.by_atom());
+  Stream& custom_stream = stream_of(listed_branch);
+  if (task.tally != Tally::nothing) custom_sums_.clear(custom_stream);
+  for (std::size_t index = 0; index < forces_.entries.size(); ++index) {
+    const auto& entry = forces_.entries[index];
+    Stream& stream = stream_of(entry.branch);
+    if (entry.branch == pair_branch && std::exchange(prune, false))
+      list.prune(stream, task.atoms, task.control);
+    entry.force->add_forces(step_of(index, stream, task));
+  }
+  if (task.tally != Tally::nothing) {
+    parallel_sum(custom_stream, "add up custom virials", static_cast<int>(custom_sums_.size()),
+                 &task.control->potential[listed_branch].virial,
+                 AddCustomVirials{custom_sums_.data()});
+  }
 
   for (SideStream* side : {&listed_side_, &pair_side_}) {
     side->done.record(side->stream);
     stream_.wait(side->done);
   }
   sites_.spread_forces(stream_, task);
+}
+
+template <class Real>
+void ForceField<Real>::after_step(const ForceTask<Real>& task) {
+  sites_.place(stream_, task);
+  ForceTask<Real> without_sums = task;
+  without_sums.tally = Tally::nothing;
+  for (std::size_t index = 0; index < forces_.entries.size(); ++index)
+    forces_.entries[index].force->after_step(step_of(index, stream_, without_sums));
+}
+
+template <class Real>
+NamedValues ForceField<Real>::parameters() const {
+  NamedValues values;
+  for (const Force::Parameter& parameter : declared_parameters_)
+    values[parameter.name] = system_.parameter_or(parameter.name, parameter.initial_value);
+  return values;
+}
+
+template <class Real>
+void ForceField<Real>::upload_parameters(const NamedValues& overrides) {
+  NamedValues by_name = parameters();
+  for (const auto& entry : overrides) by_name[entry.first] = entry.second;
+  std::vector<double> values;
+  values.reserve(declared_parameters_.size());
+  for (const Force::Parameter& parameter : declared_parameters_)
+    values.push_back(by_name.at(parameter.name));
+  parameters_.upload(stream_, values);
+}
+
+template <class Real>
+Observables ForceField<Real>::read_energies(const Control<Real>& control) {
+  Observables result;
+  for (const PotentialSums& branch : control.potential) {
+    for (int k = 0; k < term::count; ++k) result.energy[k] += branch.energy[k];
+  }
+  result.energy[term::coulomb] += forces_.constant_coulomb_energy;
+  if (custom_terms_.empty()) return result;
+  const std::vector<EnergyAndVirial> sums = custom_sums_.download(stream_);
+  for (std::size_t k = 0; k < sums.size(); ++k)
+    result.custom_energy[custom_terms_[k]] += sums[k].energy;
+  return result;
+}
+
+template <class Real>
+NamedValues ForceField<Real>::read_named_energies(const Control<Real>& control) {
+  const Observables found = read_energies(control);
+  NamedValues energies = found.custom_energy;
+  for (int k = 0; k < term::count; ++k) {
+    const std::string name(term::names[k]);
+    if (std::count(built_in_terms_.begin(), built_in_terms_.end(), name) > 0)
+      energies[name] += found.energy[k];
+  }
+  return energies;
+}
+
+template <class Real>
+std::vector<double> ForceField<Real>::restraint_values() {
+  return forces_.restraints ? forces_.restraints->values(stream_) : std::vector<double>{};
+}
+
+template <class Real>
+void ForceField<Real>::save(Archive& archive) {
+  for (const auto& entry : forces_.entries) {
+    Archive own_state;
+    entry.force->save(own_state, stream_);
+    archive.put_group(entry.archive_group, own_state);
+  }
 }
 
 template class ForceField<float>;

@@ -11,24 +11,24 @@
 #include "roil/md/stepping/coordinate_range.hpp"
 
 namespace roil::md {
-
 namespace {
 
 /// No height of the box changes by more than this factor under one layout.
-constexpr double most_growth = 1.15;
+constexpr double max_growth = 1.15;
 
-std::optional<PmeParameters> choose_mesh(const System& system, const Basis& basis) {
+std::optional<PmeParameters> choose_mesh(const System& system, const LayoutBasis& basis) {
   if (!basis.box || !system.charged || system.forces.reaction_field) return std::nullopt;
   return choose_pme_parameters(
       ChargeStatistics(system.species.charge, system.topology.exclusions, system.input), *basis.box,
       basis.density, system.forces.cutoff, system.forces.pme_force_error);
 }
 
+/// The mean square force between two atoms near the cutoff, which is what a missed pair would lack.
 VerletBufferTuner::EdgeForces edge_forces(const System& system, double splitting) {
   VerletBufferTuner::EdgeForces squares{};
   if (system.vacuum()) return squares;
   if (system.topology.manybody) {
-    // A crystal's shells of neighbours follow no statistics, so no pair is worth missing.
+    // A crystal's shells of neighbours follow no statistics, so no pair may be missed.
     squares.fill(std::numeric_limits<double>::max());
     return squares;
   }
@@ -56,6 +56,7 @@ VerletBufferTuner::EdgeForces edge_forces(const System& system, double splitting
   return squares;
 }
 
+/// How many periodic images on each side, along each edge, can hold an atom within `radius`.
 Vec3<int> images_within(double radius, const std::optional<Box>& box,
                         std::array<bool, 3> periodic) {
   if (!box) return {};
@@ -69,19 +70,19 @@ Vec3<int> images_within(double radius, const std::optional<Box>& box,
 
 }  // namespace
 
-Basis basis_of(const System& system, const Frame& frame) {
+LayoutBasis basis_of(const System& system, const Frame& frame) {
   if (!frame.box) return {};
   const Box& box = *frame.box;
   const auto [x, y, z] = system.forces.periodic;
-  Basis basis{.box = box,
-              .region = OccupiedRegion::around(frame.positions, box, {x, y, z}, system.range)};
+  LayoutBasis basis{
+      .box = box, .region = OccupiedRegion::around(frame.positions, box, {x, y, z}, system.range)};
   const OccupiedRegion& region = basis.region;
   if (!region.is_fitted) {
     basis.density = local_density(frame.positions, box, system.range);
     return basis;
   }
   const Box closed = region.without_gaps(box);
-  std::vector<Vec3d> inside = particle_positions(system, basis, frame);
+  std::vector<Vec3d> inside = wrapped_positions(system, basis, frame);
   std::erase_if(inside, [&](Vec3d r) { return !region.holds(r, box); });
   for (Vec3d& r : inside) {
     for (int axis = 0; axis < 3; ++axis) {
@@ -94,7 +95,7 @@ Basis basis_of(const System& system, const Frame& frame) {
   return basis;
 }
 
-Layout::Layout(const System& system, const Basis& basis)
+Layout::Layout(const System& system, const LayoutBasis& basis)
     : basis(basis),
       columns(SearchGrid::for_density(basis.box, basis.region, system.atoms(), basis.density)),
       slots(columns.slots(system.atoms())),
@@ -102,7 +103,7 @@ Layout::Layout(const System& system, const Basis& basis)
       planner({system.range, basis.density, system.forces.missed_pairs, system.atoms(),
                system.by_atom, system.topology.manybody ? 3.0 : 1.0,
                edge_forces(system, splitting())}),
-      image_reach(images_within(1.1 * most_growth * planner.max_list_radius(), basis.box,
+      image_reach(images_within(1.1 * max_growth * planner.max_list_radius(), basis.box,
                                 system.forces.periodic)) {
   const ListLimits usual = planner.exact_plan().limits;
   capacity = estimate_list_capacity(system.atoms(), basis.density,
@@ -119,7 +120,8 @@ bool Layout::outgrown_by(const Box& box) const {
   if (!basis.box) return false;
   for (int axis = 0; axis < 3; ++axis) {
     const double growth = heights_of(box)[axis] / heights_of(*basis.box)[axis];
-    if (growth > (pme ? 1.02 : most_growth) || growth < 1 / most_growth) return true;
+    // A PME grid loses accuracy as soon as its spacing grows.
+    if (growth > (pme ? 1.02 : max_growth) || growth < 1 / max_growth) return true;
   }
   const double growth = box.volume() / basis.box->volume();
   return growth < 0.85 || growth > 1.3;

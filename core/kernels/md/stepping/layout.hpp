@@ -1,21 +1,24 @@
 #pragma once
 
+// The sizes of the PME grid, the sorting grid and the pair lists. They stay fixed, and so do the
+// graphs, until the box has changed too much.
+
 #include <optional>
 
-#include "roil/md/context.hpp"
 #include "roil/md/forces/pme/parameters.hpp"
 #include "roil/md/neighbors/search_grid.hpp"
 #include "roil/md/stepping/host_state.hpp"
+#include "roil/md/stepping/plan.hpp"
 #include "roil/md/system/system.hpp"
 
 namespace roil::md {
 
-Basis basis_of(const System& system, const Frame& frame);
+LayoutBasis basis_of(const System& system, const Frame& frame);
 
-/// The sizes of the grids and lists, which follow from the settings and the basis.
 struct Layout {
-  Layout(const System& system, const Basis& basis);
+  Layout(const System& system, const LayoutBasis& basis);
 
+  /// Ewald's beta, or zero without PME.
   double splitting() const { return pme ? pme->splitting : 0; }
 
   /// Whether a box has changed so much that the mesh or the images no longer suit it.
@@ -24,7 +27,7 @@ struct Layout {
   template <class Real>
   Plan describe(const System& system, const PairListParameters& lists) const;
 
-  Basis basis;
+  LayoutBasis basis;
   SearchGrid columns;
   int slots;
   std::optional<PmeParameters> pme;

@@ -3,15 +3,15 @@
 #include <algorithm>
 #include <cmath>
 
-#include "roil/md/forces/restraints/group_images.hpp"
 #include "roil/md/system/instability.hpp"
+#include "roil/md/system/random_streams.hpp"
 #include "roil/model/molecules/prepare/contacts.hpp"
 #include "roil/model/molecules/virtual_sites.hpp"
 
 namespace roil::md {
 namespace {
 
-/// Calls `work(shape, group, r, inverse_mass)` for each group, with `r` from its first atom.
+/// Calls `work(shape, group, r, inverse_mass)` for each group, with `r` relative to its first atom.
 template <class Work>
 void for_each_group(const System& system, const Frame& frame, Work work) {
   const UpdateGroupsView groups = system.groups.view();
@@ -38,15 +38,16 @@ double kinetic_energy(const System& system, const std::vector<Vec3d>& velocities
 
 }  // namespace
 
-void part_coinciding_atoms(const System& system, Frame& frame) {
-  const double little = 1e-3 * system.scales.length;
-  if (find_contacts(system.topology, frame, little, system.forces.periodic).count == 0) return;
-  const Random random{system.seed, random_stream(system.stage_index, Draw::start)};
+void separate_coinciding_atoms(const System& system, Frame& frame) {
+  const double small_distance = 1e-3 * system.scales.length;
+  if (find_contacts(system.topology, frame, small_distance, system.forces.periodic).count == 0)
+    return;
+  const Random random{system.seed, random_stream(system.stage_index, RandomUse::stage_start)};
   for (const UpdateGroup& group : system.groups.groups) {
     for (const int id : group.atoms) {
       if (id == no_atom || group.geometry == UpdateGroup::frozen) continue;
       const auto normal = random.normals(0, id);
-      frame.positions[id] += Vec3d{normal[0], normal[1], normal[2]} * little;
+      frame.positions[id] += Vec3d{normal[0], normal[1], normal[2]} * small_distance;
     }
   }
 }
@@ -62,8 +63,8 @@ void apply_constraints(const System& system, Frame& frame) {
         Shape::constrain(system.groups.geometries[group.geometry], r, inverse_mass, move);
         for (int k = 0; k < Shape::size; ++k) {
           if (!std::isfinite(norm_squared(move[k]))) {
-            throw blame_atom(system, frame, 0, group.atoms[0],
-                             "and its hydrogens are too distorted to be constrained");
+            throw unstable_atom_error(system, frame, 0, group.atoms[0],
+                                      "and its hydrogens are too distorted to be constrained");
           }
           frame.positions[group.atoms[k]] += move[k];
         }
@@ -72,7 +73,7 @@ void apply_constraints(const System& system, Frame& frame) {
 
 std::vector<Vec3d> draw_velocities(const System& system, const Frame& frame, double temperature,
                                    const Thermodynamics& thermodynamics) {
-  const Random random{system.seed, random_stream(system.stage_index, Draw::start)};
+  const Random random{system.seed, random_stream(system.stage_index, RandomUse::stage_start)};
   std::vector<Vec3d> velocities(system.atoms());
   KineticSums sums{};
   for_each_group(system, frame,
@@ -98,7 +99,7 @@ std::vector<Vec3d> draw_velocities(const System& system, const Frame& frame, dou
   return velocities;
 }
 
-void stretch_frame(const System& system, Vec3d stretch, Frame& frame) {
+void scale_frame(const System& system, Vec3d stretch, Frame& frame) {
   for_each_group(system, frame,
                  [&]<class Shape>(Shape, UpdateGroup group, auto* r, auto* inverse_mass) {
                    Vec3d moment{};
@@ -116,28 +117,6 @@ void stretch_frame(const System& system, Vec3d stretch, Frame& frame) {
   place_virtual_sites(system.topology, frame);
 }
 
-Anchors find_anchors(const System& system, const Frame& frame) {
-  Anchors anchors;
-  for (const Restraint& restraint : system.stage->restraints) {
-    const Frame& source = restraint.reference == Restraint::Reference::input ? system.input : frame;
-    const Box box = source.box.value_or(Box{});
-    for (const int atom : restraint.atoms)
-      anchors.of_atoms.push_back(box.fractional(source.positions[atom]));
-  }
-  if (system.stage->collective_restraints.empty()) return anchors;
-  const GroupImages images(system.topology, frame, system.forces.periodic);
-  for (const CollectiveRestraint& restraint : system.stage->collective_restraints) {
-    for (const Vec3d image : images.find(restraint)) anchors.images.push_back(image);
-    anchors.is_unwrapped.push_back(images.is_unwrapped(restraint));
-    const std::vector<int>& atoms = restraint.groups.front();
-    const std::vector<double> weights = mass_shares(system.topology, atoms);
-    Vec3d centre{};
-    for (std::size_t k = 0; k < atoms.size(); ++k) centre += frame.positions[atoms[k]] * weights[k];
-    anchors.of_groups.push_back(frame.box.value_or(Box{}).fractional(centre));
-  }
-  return anchors;
-}
-
 VerletBufferTuner::Motion expected_motion(const System& system, const Frame& frame,
                                           double timestep) {
   const Dynamics* dynamics = system.dynamics();
@@ -147,6 +126,7 @@ VerletBufferTuner::Motion expected_motion(const System& system, const Frame& fra
                 system.thermal_energy().start,
                 2 * kinetic_energy(system, frame.velocities) /
                     std::max(system.groups.degrees_of_freedom, 1)});
+  // The mean of 1 / m, weighted by 1 / m, since it is the light atoms that cross a buffer.
   double first = 0, second = 0;
   for (const double inverse_mass : system.species.inverse_mass) {
     first += inverse_mass;

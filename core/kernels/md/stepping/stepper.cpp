@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 
 #include "roil/md/stepping/coordinate_range.hpp"
 #include "roil/md/system/instability.hpp"
@@ -10,6 +9,7 @@
 namespace roil::md {
 namespace {
 
+/// The most steps in one graph. Segment::coupled has a bit for each.
 constexpr int longest_segment = 20;
 
 std::int64_t next_multiple(std::int64_t step, int interval) {
@@ -20,17 +20,18 @@ std::int64_t next_multiple(std::int64_t step, int interval) {
 
 template <class Real>
 Stepper<Real>::Stepper(Stream& stream, const System& system, const Integrator& integrator,
-                       const Layout& layout, const State& state)
+                       const Layout& layout, const HostState& state)
     : stream_(stream),
       system_(system),
       integrator_(integrator),
       layout_(layout),
-      anchors_(state.anchors),
       motion_(state.motion),
       plan_(choose_plan()),
-      device_(stream, system, layout, state, plan_.limits),
-      force_field_(stream, system, layout, state.anchors,
-                   integrator.minimizer() ? integrator.minimizer()->soft_core : 0),
+      device_(stream, system, layout, state, plan_.limits, integrator.parameters()),
+      force_field_(stream, system,
+                   make_forces(stream, system, layout, device_.list(),
+                               integrator.fire() ? integrator.fire()->soft_core : 0),
+                   device_.view(), state.forces),
       step_(state.step),
       built_step_(state.lists ? state.lists->built_step : state.step),
       prune_due_(!state.lists || state.lists->pruned.empty()),
@@ -38,7 +39,7 @@ Stepper<Real>::Stepper(Stream& stream, const System& system, const Integrator& i
 
 template <class Real>
 PairListParameters Stepper<Real>::choose_plan() const {
-  return integrator_.minimizer() ? layout_.planner.exact_plan() : layout_.planner.plan(motion_);
+  return integrator_.fire() ? layout_.planner.exact_plan() : layout_.planner.plan(motion_);
 }
 
 template <class Real>
@@ -54,13 +55,20 @@ std::int64_t Stepper<Real>::advance(std::int64_t steps) {
     step_ = control.clock.step;
     const bool halted = control.clock.halted(0);
     if (halted) recover(control);
-    if (!halted && whole_interval) learn(control);
+    if (!halted && whole_interval) use_statistics(control);
     if (halted || step_ == next_rebuild) rebuild(control);
     if (step_ == next_rebuild || (control.clock.reasons & Clock::box_shrank)) {
-      outgrown_ = layout_.outgrown_by(control.cell.box) || control.strays > system_.atoms() / 4;
+      outgrown_ = layout_.outgrown_by(control.cell.box) || have_atoms_left_region(control);
     }
   }
   return step_ - start;
+}
+
+template <class Real>
+void Stepper<Real>::launch(std::optional<Graph>& graph, const std::function<void()>& work) {
+  if (force_field_.needs_host()) return work();
+  if (!graph) graph.emplace(stream_, work);
+  graph->launch();
 }
 
 template <class Real>
@@ -72,8 +80,7 @@ void Stepper<Real>::enqueue_until(std::int64_t end, bool whole_interval) {
     for (int offset = 0; offset < segment.steps; ++offset) {
       if (integrator_.is_coupled(step + offset)) segment.coupled |= 1U << offset;
     }
-    const auto work = [this, segment] { enqueue(segment); };
-    segments_.try_emplace(segment, stream_, work).first->second.launch();
+    launch(segment_graphs_[segment], [this, segment] { enqueue(segment); });
     step = stop;
     prune_due_ = step == next_prune;
   }
@@ -85,25 +92,28 @@ void Stepper<Real>::enqueue(Segment segment) {
     const StepTask<Real> task = device_.task(offset);
     const bool coupled = (segment.coupled >> offset & 1) != 0;
     const ForceTask<Real> forces = device_.force_task(offset, integrator_.tally(coupled));
-    force_field_.add_forces(forces, device_.list(), segment.prune && offset == 0);
+    force_field_.add_forces(forces, device_.list(), segment.prunes && offset == 0);
     device_.check_forces(offset);
-    if (segment.measures && offset + 1 == segment.steps) device_.audit_forces();
+    if (segment.takes_statistics && offset + 1 == segment.steps) device_.take_force_statistics();
     integrator_.step(stream_, task, coupled);
-    force_field_.place_sites(forces);
+    // Outside a graph the host can see a halt, and so tell a force only of the steps that were
+    // taken.
+    if (force_field_.needs_host() && device_.fetch().clock.halted(offset)) break;
+    force_field_.after_step(forces);
   }
-  if (segment.measures)
+  if (segment.takes_statistics)
     device_.list().measure_motion(stream_, device_.task().atoms, device_.task().control);
   device_.tick(segment.steps);
 }
 
 template <class Real>
-void Stepper<Real>::learn(const Control<Real>& control) {
+void Stepper<Real>::use_statistics(const Control<Real>& control) {
   motion_ = layout_.planner.update_statistics(motion_, plan_, control.displacements,
                                               control.farthest_inner.value(),
                                               control.farthest_outer.value());
-  motion_.mean_square_force = control.audit.squares / system_.atoms();
-  // Forces in fixed point get finer steps while they use little of their range.
-  const double load = control.audit.load.value();
+  motion_.mean_square_force = control.force_statistics.sum_of_squares / system_.atoms();
+  // Forces in fixed point get a finer resolution while they use little of their range.
+  const double load = control.force_statistics.largest_load.value();
   if (load > 0 && load < device_.force_capacity() / 32) {
     device_.set_force_capacity(device_.force_capacity() / 4);
     forget_graphs();
@@ -112,7 +122,8 @@ void Stepper<Real>::learn(const Control<Real>& control) {
 
 template <class Real>
 void Stepper<Real>::forget_graphs() {
-  segments_.clear();
+  segment_graphs_.clear();
+  for (std::optional<Graph>& graph : energy_graphs_) graph.reset();
   rebuild_graph_.reset();
 }
 
@@ -120,16 +131,16 @@ template <class Real>
 void Stepper<Real>::recover(const Control<Real>& control) {
   const Clock& clock = control.clock;
   if (clock.reasons & Clock::bond_broke) {
-    throw blame_bond(system_, step_, clock.broken_bond.index(),
-                     std::sqrt(clock.broken_bond.value()));
+    throw broken_bond_error(system_, step_, clock.broken_bond.index(),
+                            std::sqrt(clock.broken_bond.value()));
   }
-  if (clock.reasons & Clock::mesh_overflow) throw blame_mesh(step_);
+  if (clock.reasons & Clock::mesh_overflow) throw mesh_overflow_error(step_);
   if (clock.reasons & Clock::unstable) {
-    throw blame_atom(system_, state().frame, step_, clock.culprit.index(),
-                     "would move too far for one step");
+    throw unstable_atom_error(system_, state().frame, step_, clock.unstable_atom.index(),
+                              "would move too far for one step");
   }
   if (clock.reasons & Clock::box_too_small)
-    throw blame_box(system_, step_, integrator_.least_height());
+    throw thin_box_error(system_, step_, integrator_.least_height());
   if (clock.reasons & Clock::list_full) {
     device_.list().grow(stream_, control);
     forget_graphs();
@@ -145,12 +156,13 @@ void Stepper<Real>::recover(const Control<Real>& control) {
 }
 
 template <class Real>
-void Stepper<Real>::rebuild(Control<Real> control) {
+void Stepper<Real>::rebuild(const Control<Real>& control) {
   plan_ = choose_plan();
   device_.send({.clock = {step_},
                 .limits = plan_.limits,
-                .descent = control.descent,
-                .chain = control.chain,
+                .parameters = control.parameters,
+                .fire = control.fire,
+                .thermostat = control.thermostat,
                 .cell = control.cell});
   if (!rebuild_graph_) rebuild_graph_.emplace(stream_, [this] { device_.rebuild(); });
   rebuild_graph_->launch();
@@ -159,15 +171,36 @@ void Stepper<Real>::rebuild(Control<Real> control) {
 }
 
 template <class Real>
-Control<Real> Stepper<Real>::evaluate(Buffer<Share>* shares) {
+void Stepper<Real>::set_positions(std::span<const Vec3d> positions) {
+  device_.set_positions(positions);
+  rebuild(device_.fetch());
+  outgrown_ = have_atoms_left_region(device_.fetch());
+  resume_minimization();
+}
+
+template <class Real>
+NamedValues Stepper<Real>::parameters() const {
+  NamedValues values = force_field_.parameters();
+  if (system_.thermostat) values[parameter::temperature] = system_.temperature().at(step_);
+  if (const Minimization* goals = system_.minimization()) {
+    values[parameter::max_force] = integrator_.calibration().max_force;
+    if (goals->pressure)
+      values[parameter::pressure_tolerance] = integrator_.calibration().pressure_tolerance;
+  }
+  return values;
+}
+
+template <class Real>
+void Stepper<Real>::update_parameters() {
+  integrator_.update_parameters(system_);
+  device_.send(integrator_.parameters());
+  force_field_.upload_parameters();
+}
+
+template <class Real>
+Control<Real> Stepper<Real>::complete(const std::function<void()>& enqueue_evaluation) {
   for (;;) {
-    // A prune that is due stays due. The step repeats it, with the same result.
-    if (shares) shares->clear(stream_);
-    force_field_.add_forces(
-        device_.force_task(0, Tally::everything, shares ? shares->data() : nullptr), device_.list(),
-        prune_due_);
-    device_.check_forces(0);
-    measure(stream_, device_.task(), integrator_.timing(), true);
+    enqueue_evaluation();
     const Control<Real> control = device_.fetch();
     if (!control.clock.halted(0)) {
       Control<Real> cleared = control;
@@ -180,29 +213,76 @@ Control<Real> Stepper<Real>::evaluate(Buffer<Share>* shares) {
   }
 }
 
+// In the next two functions, a prune that is due stays due: the step repeats it, with the same
+// result.
+
+template <class Real>
+Control<Real> Stepper<Real>::evaluate(Buffer<EnergyAndVirial>* per_atom) {
+  return complete([&] {
+    if (per_atom) per_atom->clear(stream_);
+    force_field_.add_forces(
+        device_.force_task(0, Tally::everything, per_atom ? per_atom->data() : nullptr),
+        device_.list(), prune_due_);
+    device_.check_forces(0);
+    sum_kinetic(stream_, device_.task(), integrator_.kinetic_estimator(), true);
+  });
+}
+
+template <class Real>
+Energies Stepper<Real>::present_energies() {
+  // The forces are thrown away, so they aren't checked for overflow. A wider range would change
+  // how later steps round.
+  const Control<Real> control = complete([this] {
+    launch(energy_graphs_[prune_due_], [this, prune = prune_due_] {
+      force_field_.add_forces(device_.force_task(0, Tally::everything), device_.list(), prune);
+    });
+  });
+  device_.clear_forces();
+  Energies energies{force_field_.read_named_energies(control)};
+  if (!system_.vacuum()) energies.terms["dispersion_correction"] += dispersion_energy(control);
+  for (const auto& [name, value] : energies.terms) energies.total += value;
+  return energies;
+}
+
+template <class Real>
+Energies Stepper<Real>::energies(const NamedValues& other_parameters) {
+  if (other_parameters.empty()) return present_energies();
+  force_field_.upload_parameters(other_parameters);
+  try {
+    Energies found = present_energies();
+    force_field_.upload_parameters();
+    return found;
+  } catch (...) {
+    force_field_.upload_parameters();
+    throw;
+  }
+}
+
+template <class Real>
+double Stepper<Real>::dispersion_energy(const Control<Real>& control) const {
+  return integrator_.thermodynamics().dispersion.energy / control.cell.box.volume();
+}
+
 template <class Real>
 Observables Stepper<Real>::observe() {
   Control<Real> control = evaluate();
   device_.clear_forces();
   if (control.far_atoms > 0) {
-    if (const auto cause = find_out_of_reach<Real>(system_, layout_.basis, state().frame))
-      throw blame_reach(step_, *cause);
+    if (const auto cause = find_atom_out_of_range<Real>(system_, layout_.basis, state().frame))
+      throw error_at_step(step_, *cause);
   }
 
   KineticSums& kinetic = control.kinetic;
-  // The minimiser's velocities are no physical ones.
-  if (integrator_.minimizer()) kinetic = {.internal_virial = kinetic.internal_virial};
+  // FIRE's velocities have no physical meaning.
+  if (integrator_.fire()) kinetic = {.internal_virial = kinetic.internal_virial};
 
   const Thermodynamics& thermodynamics = integrator_.thermodynamics();
-  Observables result{.kinetic_energy = thermodynamics.kinetic_energy(kinetic),
-                     .degrees_of_freedom = thermodynamics.degrees_of_freedom,
-                     .max_force = control.largest_force.value(),
-                     .max_force_atom = control.largest_force.index()};
-  for (const PotentialSums& branch : control.potential) {
-    for (int k = 0; k < term::count; ++k) result.energy[k] += branch.energy[k];
-  }
+  Observables result = force_field_.read_energies(control);
+  result.kinetic_energy = thermodynamics.kinetic_energy(kinetic);
+  result.degrees_of_freedom = thermodynamics.degrees_of_freedom;
+  result.max_force = control.largest_force.value();
+  result.max_force_atom = control.largest_force.index();
   result.restraint_values = force_field_.restraint_values();
-  result.energy[term::coulomb] += force_field_.constant_energy();
   if (result.degrees_of_freedom > 0) {
     result.temperature =
         2 * result.kinetic_energy / (result.degrees_of_freedom * system_.topology.boltzmann);
@@ -210,17 +290,17 @@ Observables Stepper<Real>::observe() {
   if (!system_.vacuum()) {
     const double volume = result.volume = control.cell.box.volume();
     const Symmetric<double> pressure = thermodynamics.pressure(control.virial(), kinetic, volume);
-    result.dispersion_correction = thermodynamics.dispersion.energy / volume;
+    result.dispersion_correction = dispersion_energy(control);
     result.pressure = pressure.trace() / 3;
     result.pressure_tensor = to_tensor(pressure);
     result.virial_pressure = to_tensor(Thermodynamics{}.pressure(
         control.virial(), {.internal_virial = kinetic.internal_virial}, volume));
   }
 
-  const double rest = kinetic.kinetic_energy + result.pressure + result.max_force;
-  if (!std::isfinite(std::accumulate(result.energy.begin(), result.energy.end(), rest))) {
-    throw blame_atom(system_, state().frame, step_, result.max_force_atom,
-                     "feels a force that is too large to follow");
+  if (!std::isfinite(result.potential_energy() + kinetic.kinetic_energy + result.pressure +
+                     result.max_force)) {
+    throw unstable_atom_error(system_, state().frame, step_, result.max_force_atom,
+                              "feels a force that is too large to follow");
   }
   return result;
 }
@@ -236,11 +316,11 @@ std::vector<Vec3d> Stepper<Real>::forces() {
 }
 
 template <class Real>
-AtomShares Stepper<Real>::atom_shares() {
-  Buffer<Share> shares(stream_, layout_.slots);
-  evaluate(&shares);
+PerAtomValues Stepper<Real>::per_atom_values() {
+  Buffer<EnergyAndVirial> by_slot(stream_, layout_.slots);
+  evaluate(&by_slot);
   device_.clear_forces();
-  return device_.download_shares(shares, !integrator_.minimizer());
+  return device_.download_per_atom(by_slot, !integrator_.fire());
 }
 
 template <class Real>
@@ -269,25 +349,25 @@ Plan Stepper<Real>::plan() const {
 }
 
 template <class Real>
-State Stepper<Real>::state() {
+HostState Stepper<Real>::state() {
   const Control<Real> control = device_.fetch();
-  State state{.step = step_,
-              .anchors = anchors_,
-              .descent = control.descent,
-              .chain = control.chain,
-              .force_capacity = device_.force_capacity(),
-              .converged = converged_,
-              .timestep = integrator_.timestep(),
-              .calibration = integrator_.calibration(),
-              .basis = layout_.basis,
-              .motion = motion_};
+  HostState state{.step = step_,
+                  .fire = control.fire,
+                  .thermostat = control.thermostat,
+                  .force_capacity = device_.force_capacity(),
+                  .converged = converged_,
+                  .timestep = integrator_.timestep(),
+                  .calibration = integrator_.calibration(),
+                  .basis = layout_.basis,
+                  .motion = motion_};
+  force_field_.save(state.forces);
   device_.download(state, built_step_, !prune_due_);
   return state;
 }
 
 template <class Real>
 std::unique_ptr<Stepper<Real>> make_stepper(Stream& stream, const System& system,
-                                            const Integrator& integrator, State state) {
+                                            const Integrator& integrator, HostState state) {
   stream.synchronize();
   if (!system.forces.reproducible) state.force_capacity = 0;
   if (system.forces.reproducible && state.force_capacity == 0) {
@@ -301,9 +381,9 @@ std::unique_ptr<Stepper<Real>> make_stepper(Stream& stream, const System& system
 }
 
 template std::unique_ptr<Stepper<float>> make_stepper(Stream&, const System&, const Integrator&,
-                                                      State);
+                                                      HostState);
 template std::unique_ptr<Stepper<double>> make_stepper(Stream&, const System&, const Integrator&,
-                                                       State);
+                                                       HostState);
 template class Stepper<float>;
 template class Stepper<double>;
 

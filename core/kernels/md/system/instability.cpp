@@ -14,31 +14,35 @@ std::string describe_length(const Topology& topology, double length) {
   return fmt::format("{:.4g}{}", length, reduced_units ? "" : " nm");
 }
 
-InstabilityError blame_atom(const System& system, const Frame& frame, std::int64_t step, int atom,
-                            std::string_view did) {
+InstabilityError error_at_step(std::int64_t step, std::string_view cause) {
+  return InstabilityError{fmt::format("at step {} of the stage, {}", step, cause)};
+}
+
+InstabilityError unstable_atom_error(const System& system, const Frame& frame, std::int64_t step,
+                                     int atom, std::string_view problem) {
   const Topology& topology = system.topology;
-  std::vector<bool> passed_over(system.atoms());
-  passed_over[atom] = true;
+  std::vector<bool> is_excluded(system.atoms());
+  is_excluded[atom] = true;
   for (const auto& [a, b] : topology.exclusions) {
-    if (a == atom || b == atom) passed_over[a + b - atom] = true;
+    if (a == atom || b == atom) is_excluded[a + b - atom] = true;
   }
   int nearest = no_atom;
   double least = std::numeric_limits<double>::infinity();
   for (int other = 0; other < system.atoms(); ++other) {
     const Vec3d d = frame.positions[other] - frame.positions[atom];
     const double distance = norm(frame.box ? frame.box->minimum_image(d) : d);
-    if (!passed_over[other] && distance < least) least = distance, nearest = other;
+    if (!is_excluded[other] && distance < least) least = distance, nearest = other;
   }
   const std::string neighbour =
       nearest == no_atom ? ""
                          : fmt::format("; {} is {} from it", describe_atom(topology, nearest),
                                        describe_length(topology, least));
-  return InstabilityError{
-      fmt::format("at step {} of the stage, {} {}{}. Minimise first, or take a shorter time step",
-                  step, describe_atom(topology, atom), did, neighbour)};
+  return error_at_step(step, fmt::format("{} {}{}. Minimise first, or take a shorter time step",
+                                         describe_atom(topology, atom), problem, neighbour));
 }
 
-InstabilityError blame_bond(const System& system, std::int64_t step, int bond, double stretch) {
+InstabilityError broken_bond_error(const System& system, std::int64_t step, int bond,
+                                   double stretch) {
   const Topology& topology = system.topology;
   const LengthLimit broken = length_limits(topology.bonded)[bond];
   return InstabilityError{fmt::format(
@@ -50,24 +54,18 @@ InstabilityError blame_bond(const System& system, std::int64_t step, int bond, d
       describe_length(topology, broken.max_length), broken.advice)};
 }
 
-InstabilityError blame_reach(std::int64_t step, std::string_view cause) {
-  return InstabilityError{fmt::format("at step {} of the stage, {}", step, cause)};
+InstabilityError mesh_overflow_error(std::int64_t step) {
+  return error_at_step(step,
+                       "so many charges lie on one point of the PME grid that its reproducible sum "
+                       "overflows. Remove the overlaps first");
 }
 
-InstabilityError blame_mesh(std::int64_t step) {
-  return InstabilityError{fmt::format(
-      "at step {} of the stage, so many charges lie on one point of the PME grid that its "
-      "reproducible sum overflows. Remove the overlaps first",
-      step)};
-}
-
-InstabilityError blame_box(const System& system, std::int64_t step, double least_height) {
-  return InstabilityError{
-      fmt::format("at step {} of the stage, the box would become thinner than {}{}", step,
-                  describe_length(system.topology, least_height),
-                  least_height == 2 * system.range
-                      ? ", which is twice the cutoff. Use a larger system or a shorter cutoff"
-                      : "")};
+InstabilityError thin_box_error(const System& system, std::int64_t step, double least_height) {
+  const char* reason = least_height == 2 * system.range
+                           ? ", which is twice the cutoff. Use a larger system or a shorter cutoff"
+                           : "";
+  return error_at_step(step, fmt::format("the box would become thinner than {}{}",
+                                         describe_length(system.topology, least_height), reason));
 }
 
 }  // namespace roil::md

@@ -1,5 +1,7 @@
 #pragma once
 
+// The messages with which an unstable run ends. `step` counts from the stage's start.
+
 #include <cstdint>
 #include <string>
 #include <string_view>
@@ -13,16 +15,18 @@ namespace roil::md {
 /// In nm, or as a plain number in reduced units.
 std::string describe_length(const Topology& topology, double length);
 
-/// Says that `atom` `did` something at a stage's `step`, and names its nearest nonbonded neighbour.
-InstabilityError blame_atom(const System& system, const Frame& frame, std::int64_t step, int atom,
-                            std::string_view did);
+/// "at step STEP of the stage, CAUSE".
+InstabilityError error_at_step(std::int64_t step, std::string_view cause);
 
-/// For the FENE bond of that index, which is `stretch` times its greatest length.
-InstabilityError blame_bond(const System& system, std::int64_t step, int bond, double stretch);
-/// With the `cause` that `find_out_of_reach` gave.
-InstabilityError blame_reach(std::int64_t step, std::string_view cause);
+/// Names `atom`, says its `problem`, and names its nearest nonbonded neighbour.
+InstabilityError unstable_atom_error(const System& system, const Frame& frame, std::int64_t step,
+                                     int atom, std::string_view problem);
 
-InstabilityError blame_mesh(std::int64_t step);
-InstabilityError blame_box(const System& system, std::int64_t step, double least_height);
+/// For the bond of that index, whose length is `stretch` times its limit.
+InstabilityError broken_bond_error(const System& system, std::int64_t step, int bond,
+                                   double stretch);
+
+InstabilityError mesh_overflow_error(std::int64_t step);
+InstabilityError thin_box_error(const System& system, std::int64_t step, double least_height);
 
 }  // namespace roil::md

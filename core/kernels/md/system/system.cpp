@@ -3,29 +3,35 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <utility>
 
 namespace roil::md {
 namespace {
 
-ForceSettings settings_for(ForceSettings settings, const Frame& input,
-                           const std::optional<Stage>& stage) {
+ForceSettings settings_for_stage(ForceSettings settings, const Frame& input,
+                                 const std::optional<Stage>& stage) {
   if (!input.box) {
     return {.cutoff = std::numeric_limits<double>::infinity(),
             .lj_modifier = LjModifier::none,
             .dispersion_correction = false,
             .periodic = {false, false, false},
-            .reproducible = settings.reproducible};
+            .reproducible = settings.reproducible,
+            .custom_forces = std::move(settings.custom_forces)};
   }
   if (stage && !stage->pairs.empty()) settings.pairs = stage->pairs;
   return settings;
+}
+
+std::optional<AnyThermostat> thermostat_of(const Dynamics* dynamics) {
+  if (!dynamics || !dynamics->thermostat) return std::nullopt;
+  return make_thermostat(*dynamics->thermostat);
 }
 
 bool needs_lists_by_atom(const System& system) {
   if (system.vacuum()) return false;
   const Dynamics* dynamics = system.dynamics();
   return !system.charged || system.topology.manybody || !system.forces.pairs.empty() ||
-         system.thermostat(Thermostat::Type::dpd) ||
-         (dynamics && dynamics->pair_scale != std::array{1.0, 1.0});
+         system.dpd() || (dynamics && dynamics->pair_scale != std::array{1.0, 1.0});
 }
 
 double cutoff_of(const Manybody& manybody) {
@@ -40,32 +46,33 @@ double cutoff_of(const Manybody& manybody) {
   return cutoff;
 }
 
-double range_of(const System& system) {
+double longest_cutoff_of(const System& system) {
   if (!system.by_atom) return system.forces.cutoff;
   double range = system.charged ? system.forces.cutoff : 0;
   for (const PairTerm& term : system.pair_terms()) range = std::max(range, term.cutoff);
   if (system.topology.manybody) range = std::max(range, cutoff_of(*system.topology.manybody));
-  if (const Thermostat* dpd = system.thermostat(Thermostat::Type::dpd))
-    range = std::max(range, dpd->dpd_cutoff);
+  if (const DpdThermostat* dpd = system.dpd()) range = std::max(range, dpd->cutoff);
   if (range > 0) return range;
   // Nothing acts between pairs, and any short lists will do.
   return system.forces.cutoff > 0 ? system.forces.cutoff
                                   : std::cbrt(system.input.box->volume() / system.atoms());
 }
 
-/// Those of the median atom with a Lennard-Jones potential. Where there is none, they are guessed.
+/// Sigma and epsilon of the atom with the median sigma. A system with no Lennard-Jones potential
+/// gets typical values.
 Scales scales_of(const System& system) {
-  std::vector<std::pair<Scales, double>> sized;
+  std::vector<std::pair<Scales, double>> by_type;
   double total = 0;
   for (const PairTerm& term : system.pair_terms()) {
-    const auto* own = std::get_if<LennardJones>(&term.potential);
-    if (term.types[0] != term.types[1] || !own || own->c6 <= 0 || own->c12 <= 0) continue;
-    const Scales scales{std::pow(own->c12 / own->c6, 1.0 / 6), square(own->c6) / (4 * own->c12)};
-    total += sized.emplace_back(scales, system.species.population[term.types[0]]).second;
+    const auto* pair = std::get_if<LennardJones>(&term.potential);
+    if (term.types[0] != term.types[1] || !pair || pair->c6 <= 0 || pair->c12 <= 0) continue;
+    const Scales scales{std::pow(pair->c12 / pair->c6, 1.0 / 6),
+                        square(pair->c6) / (4 * pair->c12)};
+    total += by_type.emplace_back(scales, system.species.population[term.types[0]]).second;
   }
-  std::ranges::sort(sized, {}, [](const auto& entry) { return entry.first.length; });
+  std::ranges::sort(by_type, {}, [](const auto& entry) { return entry.first.length; });
   double smaller = 0;
-  for (const auto& [scales, population] : sized) {
+  for (const auto& [scales, population] : by_type) {
     if ((smaller += population) > total / 2) return scales;
   }
   if (system.topology.boltzmann != 1) return {0.3, system.topology.manybody ? 10.0 : 1.0};
@@ -81,27 +88,23 @@ System::System(const Topology& topology, const Frame& input, const ForceSettings
       seed(seed),
       stage(std::move(stage)),
       stage_index(stage_index),
-      forces(settings_for(settings, input, this->stage)),
+      thermostat(thermostat_of(dynamics())),
+      forces(settings_for_stage(settings, input, this->stage)),
       charged(
           std::ranges::any_of(topology.atoms, [](const Atom& atom) { return atom.charge != 0; })),
       by_atom(needs_lists_by_atom(*this)),
       species(topology, !by_atom),
       groups(topology, this->stage ? this->stage->frozen : std::vector<int>{}),
-      range(range_of(*this)),
+      range(longest_cutoff_of(*this)),
       scales(scales_of(*this)) {}
 
-const Thermostat* System::thermostat(Thermostat::Type type) const {
-  const Dynamics* method = dynamics();
-  return method && method->thermostat && method->thermostat->type == type ? &*method->thermostat
-                                                                          : nullptr;
-}
-
-Ramp System::thermal_energy() const {
-  const Dynamics* method = dynamics();
-  if (!method || !method->thermostat) return {};
-  const double first = method->thermostat->temperature,
-               last = method->thermostat->final_temperature.value_or(first);
-  return Ramp::between(topology.boltzmann * first, topology.boltzmann * last, method->steps);
+Ramp System::temperature(double factor) const {
+  if (!thermostat) return {};
+  const Thermostat& settings = *dynamics()->thermostat;
+  const double first = parameter_or(parameter::temperature, settings.temperature);
+  const double last = parameter_or(parameter::temperature,
+                                   settings.final_temperature.value_or(settings.temperature));
+  return Ramp::between(factor * first, factor * last, dynamics()->steps);
 }
 
 std::vector<PairTerm> System::pair_terms() const {

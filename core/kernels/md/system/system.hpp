@@ -1,22 +1,38 @@
 #pragma once
 
+// The host's description of what is simulated in one stage, with all that follows from it.
+
 #include <cstdint>
 #include <optional>
+#include <string>
+#include <variant>
 #include <vector>
 
 #include "roil/md/constraints/update_groups.hpp"
+#include "roil/md/state/observables.hpp"
 #include "roil/md/state/species.hpp"
+#include "roil/md/thermostats/registry.hpp"
 #include "roil/model/molecules/frame.hpp"
 #include "roil/model/molecules/settings.hpp"
 
 namespace roil::md {
 
-/// A typical atom's diameter and well depth.
+/// The names of the integrator's parameters.
+namespace parameter {
+inline constexpr const char *temperature = "temperature", *max_force = "max_force",
+                            *pressure_tolerance = "pressure_tolerance";
+
+inline bool is_of_integrator(const std::string& name) {
+  return name == temperature || name == max_force || name == pressure_tolerance;
+}
+}  // namespace parameter
+
+/// A typical atom's diameter and well depth. Limits are stated in these, to suit any units.
 struct Scales {
   double length, energy;
 };
 
-/// All that stays the same through a stage, or until the first one.
+/// Before the first stage there is no `stage`, and the system can only be evaluated.
 struct System {
   /// `topology` and `input` outlive it.
   System(const Topology& topology, const Frame& input, const ForceSettings& settings,
@@ -24,30 +40,43 @@ struct System {
 
   int atoms() const { return static_cast<int>(topology.atoms.size()); }
   bool vacuum() const { return !input.box; }
+  /// Each of these three is null where the stage has none.
   const Dynamics* dynamics() const {
     return stage ? std::get_if<Dynamics>(&stage->method) : nullptr;
   }
   const Minimization* minimization() const {
     return stage ? std::get_if<Minimization>(&stage->method) : nullptr;
   }
-  /// Null unless it is of that type.
-  const Thermostat* thermostat(Thermostat::Type type) const;
+  const DpdThermostat* dpd() const {
+    return thermostat ? std::get_if<DpdThermostat>(&*thermostat) : nullptr;
+  }
 
-  /// kT of the thermostat, and zero without one.
-  Ramp thermal_energy() const;
+  /// The thermostat's temperature times `factor`, and zero without a thermostat.
+  Ramp temperature(double factor = 1) const;
+  Ramp thermal_energy() const { return temperature(topology.boltzmann); }
 
-  /// The terms of `forces.pairs`, or else those of the Lennard-Jones table.
+  /// The value that a parameter was set to, or else `initial`.
+  double parameter_or(const std::string& name, double initial) const {
+    const auto found = changed_parameters.find(name);
+    return found == changed_parameters.end() ? initial : found->second;
+  }
+
+  /// The terms of `forces.pairs`, or else those of the topology's Lennard-Jones table.
   std::vector<PairTerm> pair_terms() const;
 
   const Topology& topology;
   const Frame& input;
+  /// These two are all that changes within a stage.
   std::uint64_t seed;
+  NamedValues changed_parameters;
   std::optional<Stage> stage;
   int stage_index;
+  std::optional<AnyThermostat> thermostat;
   /// With the stage's pairs, and in vacuum with an infinite cutoff.
   ForceSettings forces;
   bool charged;
-  /// Charges with a plain Lennard-Jones table have lists by cluster, and all else lists by atom.
+  /// Whether each atom has a neighbour list. Charged systems with a plain Lennard-Jones table, and
+  /// systems in vacuum, have a list for each cluster instead.
   bool by_atom;
   Species species;
   UpdateGroupTable groups;

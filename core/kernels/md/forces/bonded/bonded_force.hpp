@@ -4,9 +4,11 @@
 
 #include <cstddef>
 #include <memory>
+#include <string>
 #include <vector>
 
 #include "roil/md/forces/bonded/bonded_tables.hpp"
+#include "roil/md/forces/force.hpp"
 #include "roil/md/state/force_task.hpp"
 
 namespace roil::md {
@@ -22,15 +24,21 @@ class BondedKernel {
 /// Launches one kernel for the kinds of fused_terms.hpp, and one for each other kind that the
 /// system has.
 template <class Real>
-class BondedForce {
+class BondedForce final : public Force {
  public:
   BondedForce(Stream& stream, const BondedTables<Real>& tables);
 
   /// An estimate of the device memory that the terms take.
   static std::size_t bytes(const Topology& topology);
 
+  /// All terms up to `lj`, and `coulomb` for the excluded pairs.
+  std::vector<std::string> energy_terms() const override {
+    std::vector<std::string> names(term::names.begin(), term::names.begin() + term::lj);
+    names.emplace_back(term::names[term::coulomb]);
+    return names;
+  }
   /// A bond that has reached its length limit halts the clock.
-  void add_forces(Stream& stream, const ForceTask<Real>& task) const;
+  void add_forces(const ForceStep& step) override;
   /// See `BondedTables::constant_energy`.
   double constant_energy() const { return constant_energy_; }
 

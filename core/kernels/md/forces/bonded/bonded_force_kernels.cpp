@@ -53,7 +53,8 @@ struct EvaluateBonded : TermRange<Terms>... {
     ROIL_UNROLL
     for (int k = 1; k < Term::arity; ++k) {
       Vec3d arm = position[k] - position[k - 1];
-      if constexpr (!std::is_same_v<Term, DirectBond<Real>>) arm = task.control->cell.link(arm);
+      if constexpr (!std::is_same_v<Term, DirectBond<Real>>)
+        arm = task.control->cell.minimum_image(arm);
       r[k] = r[k - 1] + arm.template as<Real>();
     }
     if constexpr (HasLengthLimit<typename Term::Source>) {
@@ -67,7 +68,7 @@ struct EvaluateBonded : TermRange<Terms>... {
     PotentialSums of_term{};
     term.evaluate(r, f, of_term.energy, context);
 
-    const ForceSums<Real> forces = task.atoms.force.own();
+    const ForceAccumulator<Real> forces = task.atoms.force.for_this_thread();
     Vec3<Real> on_first{};
     ROIL_UNROLL
     for (int k = 1; k < Term::arity; ++k) {
@@ -83,16 +84,16 @@ struct EvaluateBonded : TermRange<Terms>... {
   template <int Arity>
   ROIL_INLINE void accumulate(const PotentialSums& of_term, const int (&slots)[Arity],
                               PotentialSums& sums) const {
-    Share share{0, of_term.virial};
+    EnergyAndVirial share{0, of_term.virial};
     sums.virial += of_term.virial;
     ROIL_UNROLL
     for (int k = 0; k < term::count; ++k) {
       sums.energy[k] += of_term.energy[k];
       share.energy += of_term.energy[k];
     }
-    if (!task.shares) return;
+    if (!task.per_atom) return;
     ROIL_UNROLL
-    for (const int slot : slots) task.shares[slot].add(share, 1.0 / Arity);
+    for (const int slot : slots) task.per_atom[slot].add(share, 1.0 / Arity);
   }
 };
 
@@ -174,8 +175,8 @@ std::size_t BondedForce<Real>::bytes(const Topology& topology) {
 }
 
 template <class Real>
-void BondedForce<Real>::add_forces(Stream& stream, const ForceTask<Real>& task) const {
-  for (const auto& kernel : kernels_) kernel->launch(stream, task);
+void BondedForce<Real>::add_forces(const ForceStep& step) {
+  for (const auto& kernel : kernels_) kernel->launch(step.stream, step.task<Real>());
 }
 
 template class BondedForce<float>;

@@ -1,29 +1,33 @@
 #pragma once
 
-#include <memory>
+// Potentials in which an atom's energy depends on all of its neighbours at once.
 
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "roil/md/forces/force.hpp"
 #include "roil/md/neighbors/pair_list.hpp"
 #include "roil/md/state/force_task.hpp"
 #include "roil/model/molecules/manybody.hpp"
 
 namespace roil::md {
 
-/// A potential in which an atom's energy depends on all of its neighbours at once.
+/// What the force of any such potential is made from, besides its parameters.
 template <class Real>
-class ManybodyForce {
- public:
-  virtual ~ManybodyForce() = default;
-  virtual void add_forces(Stream& stream, const ForceTask<Real>& task, NeighborListView lists) = 0;
+struct ManybodySetup {
+  Stream& stream;
+  /// It has a list for each atom, and outlives the force.
+  const PairList<Real>& list;
+  int types, slots;
 };
 
 template <class Real>
-std::unique_ptr<ManybodyForce<Real>> make_manybody(Stream& stream, const Eam& model, int types,
-                                                   int slots);
+std::unique_ptr<Force> make_manybody(const Eam& model, const ManybodySetup<Real>& setup);
 template <class Real>
-std::unique_ptr<ManybodyForce<Real>> make_manybody(Stream& stream, const Tersoff& model, int types,
-                                                   int slots);
+std::unique_ptr<Force> make_manybody(const Tersoff& model, const ManybodySetup<Real>& setup);
 template <class Real>
-std::unique_ptr<ManybodyForce<Real>> make_manybody(Stream& stream, const StillingerWeber& model,
-                                                   int types, int slots);
+std::unique_ptr<Force> make_manybody(const StillingerWeber& model,
+                                     const ManybodySetup<Real>& setup);
 
 }  // namespace roil::md

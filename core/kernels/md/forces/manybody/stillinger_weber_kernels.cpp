@@ -1,4 +1,7 @@
-// Stillinger and Weber's potential (Phys. Rev. B 31, 5262).
+// Stillinger and Weber's potential (Phys. Rev. B 31, 5262). With the cutoff c = a sigma,
+//   each pair adds   A epsilon (B (sigma / r)^p - (sigma / r)^q) exp(sigma / (r - c)),
+//   each angle adds  lambda epsilon (cos theta - cos theta0)^2 g(r_ij) g(r_ik),
+// where g(r) = exp(gamma sigma / (r - c)).
 
 #include "roil/md/forces/manybody/three_body.hpp"
 #include "roil/md/state/cubic.hpp"
@@ -7,49 +10,49 @@ namespace roil::md {
 namespace {
 
 template <class Real>
-struct alignas(16) SwEntry {
+struct alignas(16) StillingerWeberEntry {
   using Function = ValueAndSlope<Real>;
 
-  Real cutoff, sigma, gamma, stiffness, cos_theta0, depth, big_b, p, q;
+  Real cutoff, sigma, gamma, lambda_epsilon, cos_theta0, a_epsilon, big_b, p, q;
 
   /// exp(range / (r - cutoff)), and the slope of its logarithm.
-  ROIL_INLINE Function fade(Real range, Real r) const {
+  ROIL_INLINE Function cutoff_function(Real range, Real r) const {
     const Real inverse = reciprocal(r - cutoff);
     return {std::exp(range * inverse), -range * inverse * inverse};
   }
 
   template <class Entries>
-  ROIL_INLINE static void evaluate(Neighborhood<Real>& around, Entries entry_for) {
-    around.each(0, [&](int place, const Arm<Real>& one) {
-      const SwEntry& pair = entry_for(one.type, one.type);
-      if (one.length >= pair.cutoff) return;
+  ROIL_INLINE static void evaluate(Neighborhood<Real>& neighbors, Entries entry_for) {
+    neighbors.for_each_bond(0, [&](int index, const BondVector<Real>& ij) {
+      const StillingerWeberEntry& pair = entry_for(ij.type, ij.type);
+      if (ij.length >= pair.cutoff) return;
 
       // Each of a pair's two atoms takes half.
-      const Function reach = pair.fade(pair.sigma, one.length);
-      const Real logarithm = std::log(pair.sigma * one.inverse_length),
-                 scale = pair.depth / 2 * reach.value;
+      const Function pair_cutoff = pair.cutoff_function(pair.sigma, ij.length);
+      const Real logarithm = std::log(pair.sigma * ij.inverse_length),
+                 scale = pair.a_epsilon / 2 * pair_cutoff.value;
       const Real repulsion = scale * pair.big_b * std::exp(pair.p * logarithm);
       const Real attraction = scale * std::exp(pair.q * logarithm);
-      around.sums.manybody += repulsion - attraction;
+      neighbors.sums.manybody += repulsion - attraction;
       Vec3<Real> force =
-          one.direction * ((pair.p * repulsion - pair.q * attraction) * one.inverse_length -
-                           (repulsion - attraction) * reach.slope);
+          ij.direction * ((pair.p * repulsion - pair.q * attraction) * ij.inverse_length -
+                          (repulsion - attraction) * pair_cutoff.slope);
 
-      const Function first = pair.fade(pair.gamma * pair.sigma, one.length);
-      around.each(place + 1, [&](int, const Arm<Real>& other) {
-        const SwEntry& side = entry_for(other.type, other.type);
-        if (other.length >= side.cutoff) return;
-        const SwEntry& triple = entry_for(one.type, other.type);
-        const Function second = side.fade(side.gamma * side.sigma, other.length);
-        const Real cosine = dot(one.direction, other.direction), off = cosine - triple.cos_theta0;
-        const Real torque = 2 * triple.stiffness * first.value * second.value * off,
-                   energy = torque * off / 2;
-        around.sums.manybody += energy;
-        force -= one.direction * (energy * first.slope) + one.turn_towards(other, cosine) * torque;
-        around.push(other, other.direction * (-energy * second.slope) -
-                               other.turn_towards(one, cosine) * torque);
+      const Function g_ij = pair.cutoff_function(pair.gamma * pair.sigma, ij.length);
+      neighbors.for_each_bond(index + 1, [&](int, const BondVector<Real>& ik) {
+        const StillingerWeberEntry& pair_ik = entry_for(ik.type, ik.type);
+        if (ik.length >= pair_ik.cutoff) return;
+        const StillingerWeberEntry& triple = entry_for(ij.type, ik.type);
+        const Function g_ik = pair_ik.cutoff_function(pair_ik.gamma * pair_ik.sigma, ik.length);
+        const Real cosine = dot(ij.direction, ik.direction), deviation = cosine - triple.cos_theta0;
+        const Real by_cosine = 2 * triple.lambda_epsilon * g_ij.value * g_ik.value * deviation,
+                   energy = by_cosine * deviation / 2;
+        neighbors.sums.manybody += energy;
+        force -= ij.direction * (energy * g_ij.slope) + ij.cosine_gradient(ik, cosine) * by_cosine;
+        neighbors.add_force(
+            ik, ik.direction * (-energy * g_ik.slope) - ik.cosine_gradient(ij, cosine) * by_cosine);
       });
-      around.push(one, force);
+      neighbors.add_force(ij, force);
     });
   }
 };
@@ -57,9 +60,10 @@ struct alignas(16) SwEntry {
 }  // namespace
 
 template <class Real>
-std::unique_ptr<ManybodyForce<Real>> make_manybody(Stream& stream, const StillingerWeber& model,
-                                                   int types, int /*slots*/) {
-  std::vector<SwEntry<Real>> entries;
+std::unique_ptr<Force> make_manybody(const StillingerWeber& model,
+                                     const ManybodySetup<Real>& setup) {
+  const int types = setup.types;
+  std::vector<StillingerWeberEntry<Real>> entries;
   for (int index = 0; index < types * types * types; ++index) {
     // An angle's two entries are averaged, so that the order of the atoms can't matter.
     const int j = index / types % types, k = index % types;
@@ -69,12 +73,10 @@ std::unique_ptr<ManybodyForce<Real>> make_manybody(Stream& stream, const Stillin
                        Real((e.cos_theta0 + mirror.cos_theta0) / 2), Real(e.big_a * e.epsilon),
                        Real(e.big_b), Real(e.p), Real(e.q)});
   }
-  return std::make_unique<ThreeBodyForce<Real, SwEntry<Real>>>(stream, entries, types);
+  return std::make_unique<ThreeBodyForce<Real, StillingerWeberEntry<Real>>>(entries, setup);
 }
 
-template std::unique_ptr<ManybodyForce<float>> make_manybody(Stream&, const StillingerWeber&, int,
-                                                             int);
-template std::unique_ptr<ManybodyForce<double>> make_manybody(Stream&, const StillingerWeber&, int,
-                                                              int);
+template std::unique_ptr<Force> make_manybody(const StillingerWeber&, const ManybodySetup<float>&);
+template std::unique_ptr<Force> make_manybody(const StillingerWeber&, const ManybodySetup<double>&);
 
 }  // namespace roil::md

@@ -1,5 +1,8 @@
 #pragma once
 
+// What Tersoff's and Stillinger and Weber's potentials share: one thread takes an atom, and loops
+// over the pairs of its bonds.
+
 #include <vector>
 
 #include "roil/md/forces/manybody/manybody_force.hpp"
@@ -7,15 +10,15 @@
 
 namespace roil::md {
 
-/// The way from an atom to one of its neighbours.
+/// The vector from an atom to one of its neighbours.
 template <class Real>
-struct Arm {
+struct BondVector {
   int slot, type;
   Vec3<Real> direction;
   Real length, inverse_length;
 
-  /// The gradient, by the neighbour's position, of the cosine of the angle with another arm.
-  ROIL_INLINE Vec3<Real> turn_towards(const Arm& other, Real cosine) const {
+  /// The gradient, by the neighbour's position, of the cosine of the angle with another bond.
+  ROIL_INLINE Vec3<Real> cosine_gradient(const BondVector& other, Real cosine) const {
     return (other.direction - direction * cosine) * inverse_length;
   }
 };
@@ -24,54 +27,55 @@ struct Arm {
 template <class Real>
 class Neighborhood {
  public:
-  /// Notes in a mask which of the first 64 listed atoms are near. Any later ones are all tried.
+  /// Marks in a bit mask which of the first 64 listed atoms are inside the cutoff, so that the
+  /// loops skip the others. Any further listed atoms are tested in each loop.
   ROIL_INLINE Neighborhood(const AtomsView<Real>& atoms, const NeighborListView& lists, int slot,
                            Vec3<Real> r, Real cutoff)
       : atoms_(atoms),
-        forces_(atoms.force.own()),
+        forces_(atoms.force.for_this_thread()),
         lists_(lists),
         slot_(slot),
         r_(r),
         cutoff_(cutoff) {
     for_each_neighbor(atoms, lists, slot, r, [&](int, Vec3<Real> d, Real) {
-      if (count_ < masked && norm_squared(d) < square(cutoff)) near_ |= 1ULL << count_;
+      if (count_ < mask_bits && norm_squared(d) < square(cutoff)) near_ |= 1ULL << count_;
       ++count_;
     });
   }
 
-  /// Calls `visit(place, arm)` for each neighbour from the place `first` on.
+  /// Calls `visit(index, bond)` for each neighbour, from the list's entry `first` on.
   template <class Visit>
-  ROIL_INLINE void each(int first, Visit visit) const {
-    for (int place = next(first); place < count_; place = next(place + 1)) {
-      const Partner partner = lists_.at(slot_, place);
+  ROIL_INLINE void for_each_bond(int first, Visit visit) const {
+    for (int index = next(first); index < count_; index = next(index + 1)) {
+      const Partner partner = lists_.at(slot_, index);
       const Vec3<Real> d = atoms_.shifted(partner).r - r_;
       const Real inverse = inverse_sqrt(norm_squared(d)), length = norm_squared(d) * inverse;
       const int slot = atoms_.images.slot(partner);
       if (!(length >= cutoff_))
-        visit(place, Arm<Real>{slot, atoms_.type[slot], d * inverse, length, inverse});
+        visit(index, BondVector<Real>{slot, atoms_.type[slot], d * inverse, length, inverse});
     }
   }
 
   /// Puts a force on a neighbour, and the opposite one on the atom.
-  ROIL_INLINE void push(const Arm<Real>& arm, Vec3<Real> force) {
-    forces_.add(arm.slot, force);
+  ROIL_INLINE void add_force(const BondVector<Real>& bond, Vec3<Real> force) {
+    forces_.add(bond.slot, force);
     sums.force -= force;
-    sums.virial.add_outer(arm.direction * arm.length, force);
+    sums.virial.add_outer(bond.direction * bond.length, force);
   }
 
   AtomSums<Real> sums{};
 
  private:
-  static constexpr int masked = 64;
+  static constexpr int mask_bits = 64;
 
-  ROIL_INLINE int next(int place) const {
-    if (place >= masked) return place;
-    const unsigned long long rest = near_ >> place;
-    return rest == 0 ? masked : place + lowest_bit(rest);
+  ROIL_INLINE int next(int index) const {
+    if (index >= mask_bits) return index;
+    const unsigned long long rest = near_ >> index;
+    return rest == 0 ? mask_bits : index + lowest_bit(rest);
   }
 
   const AtomsView<Real>& atoms_;
-  ForceSums<Real> forces_;
+  ForceAccumulator<Real> forces_;
   const NeighborListView& lists_;
   int slot_;
   Vec3<Real> r_;
@@ -80,13 +84,14 @@ class Neighborhood {
   unsigned long long near_ = 0;
 };
 
-/// Runs a potential that has an entry for each triple of types, and a static
-/// `evaluate(neighborhood, entry_for)` in which `entry_for(j, k)` gives those of the atom's type.
+/// The force of a `Potential`, which is the struct of parameters for one triple of types. It has a
+/// `cutoff` and a static `evaluate(neighbors, entry_for)`, where `entry_for(j, k)` gives the
+/// parameters for the atom's own type and the types j and k.
 template <class Real, class Potential>
-class ThreeBodyForce final : public ManybodyForce<Real> {
+class ThreeBodyForce final : public Force {
  public:
-  ThreeBodyForce(Stream& stream, const std::vector<Potential>& entries, int types)
-      : entries_(stream, entries), types_(types) {
+  ThreeBodyForce(const std::vector<Potential>& entries, const ManybodySetup<Real>& setup)
+      : list_(setup.list), entries_(setup.stream, entries), types_(setup.types) {
     for (const Potential& entry : entries) cutoff_ = greater(cutoff_, entry.cutoff);
   }
 
@@ -98,19 +103,25 @@ class ThreeBodyForce final : public ManybodyForce<Real> {
 
     ROIL_INLINE AtomSums<Real> operator()(const ForceTask<Real>& task, int slot,
                                           Particle<Real> atom) const {
-      const Potential* own = entries + task.atoms.type[slot] * types * types;
-      Neighborhood<Real> around(task.atoms, lists, slot, atom.r, cutoff);
-      Potential::evaluate(around,
-                          [&](int j, int k) -> const Potential& { return own[j * types + k]; });
-      return around.sums;
+      const Potential* of_type = entries + task.atoms.type[slot] * types * types;
+      Neighborhood<Real> neighbors(task.atoms, lists, slot, atom.r, cutoff);
+      Potential::evaluate(neighbors,
+                          [&](int j, int k) -> const Potential& { return of_type[j * types + k]; });
+      return neighbors.sums;
     }
   };
 
-  void add_forces(Stream& stream, const ForceTask<Real>& task, NeighborListView lists) override {
-    for_each_atom(stream, "three-body", task, Body{lists, entries_.data(), types_, cutoff_});
+  std::vector<std::string> energy_terms() const override {
+    return term::names_of({term::manybody});
+  }
+
+  void add_forces(const ForceStep& step) override {
+    for_each_atom(step.stream, "three-body", step.task<Real>(),
+                  Body{list_.by_atom(), entries_.data(), types_, cutoff_});
   }
 
  private:
+  const PairList<Real>& list_;
   Buffer<Potential> entries_;
   int types_;
   Real cutoff_ = 0;

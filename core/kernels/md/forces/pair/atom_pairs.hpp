@@ -1,12 +1,18 @@
 #pragma once
 
+// Pair forces from a full neighbour list for each atom. They serve any potential: Lennard-Jones
+// terms are computed, and all others are interpolated from tables.
+
+#include <cstdint>
+#include <string>
 #include <vector>
 
-#include "roil/device/loops/random.hpp"
+#include "roil/md/forces/force.hpp"
 #include "roil/md/forces/pair/coulomb.hpp"
 #include "roil/md/neighbors/pair_list.hpp"
 #include "roil/md/state/cubic.hpp"
 #include "roil/md/state/force_task.hpp"
+#include "roil/md/thermostats/dpd.hpp"
 
 namespace roil::md {
 
@@ -17,7 +23,8 @@ struct alignas(4 * sizeof(Real)) CutLennardJones {
   Real cutoff_squared, shift;
 };
 
-/// One term between two types: the Lennard-Jones potential, or a table if `first_cubic` is one.
+/// One term between two types. With a negative `first_cubic` it is the Lennard-Jones potential.
+/// Otherwise it is the table that starts there, and only the cutoff and the shift are used.
 template <class Real>
 struct PairEntry {
   CutLennardJones<Real> lennard_jones;
@@ -25,17 +32,8 @@ struct PairEntry {
   Real per_length;
 };
 
-/// The drag and the noise of dissipative particle dynamics (Groot and Warren, J. Chem. Phys. 107,
-/// 4423). With no friction there is neither.
-struct PairBath {
-  double friction = 0, cutoff = 0, timestep = 0;
-  Ramp thermal_energy;
-  Random random{};
-};
-
-/// Pair forces from lists by atom, which serve any potential.
 template <class Real>
-class AtomPairs {
+class AtomPairs final : public Force {
  public:
   struct Options {
     /// Zero without charges.
@@ -43,19 +41,29 @@ class AtomPairs {
     ExactEwald<Real> coulomb;
     /// Lennard-Jones and Coulomb forces stop growing inside this distance.
     double core;
+    /// A factor on the terms, but not on Coulomb's law.
     Ramp scale;
-    PairBath bath;
+    /// The stage's DPD thermostat, if any, with its time step and its stream of random numbers.
+    DpdThermostat dpd;
+    double timestep;
+    std::uint32_t noise_stream;
   };
 
-  AtomPairs(Stream& stream, int type_count, const std::vector<PairTerm>& terms,
-            const Options& options);
+  /// `list` outlives the force.
+  AtomPairs(Stream& stream, const PairList<Real>& list, int type_count,
+            const std::vector<PairTerm>& terms, const Options& options);
 
-  void add_forces(Stream& stream, const ForceTask<Real>& task, NeighborListView lists) const;
+  std::vector<std::string> energy_terms() const override {
+    return term::names_of({term::lj, term::coulomb});
+  }
+  void add_forces(const ForceStep& step) override;
 
  private:
+  const PairList<Real>& list_;
   int type_count_;
   Options options_;
-  /// By pair of types. It is empty unless Lennard-Jones potentials are all that there is.
+  /// By pair of types, for the faster kernel. It is empty unless each pair has at most one term,
+  /// all are Lennard-Jones terms, and nothing else acts.
   Buffer<CutLennardJones<Real>> plain_;
   /// The entries of each pair of types, and where they start.
   Buffer<int> starts_;

@@ -6,7 +6,7 @@
 namespace roil::md {
 namespace {
 
-/// Enough for the precision of each type. The short table stays in a GPU's first cache.
+/// Enough for each precision. The shorter table stays in a GPU's L1 cache.
 template <class Real>
 constexpr int table_intervals = sizeof(Real) == sizeof(float) ? 1024 : 8192;
 
@@ -21,6 +21,7 @@ ROIL_INLINE PairResult<Real> evaluate(CutLennardJones<Real> potential, Real r_sq
   return {inside ? u.force_over_r : 0, inside ? u.energy - potential.shift : 0};
 }
 
+/// The kernel for uncharged atoms with Lennard-Jones terms alone.
 template <class Real, bool OneType>
 struct PlainPairs {
   NeighborListView lists;
@@ -43,6 +44,7 @@ struct PlainPairs {
   }
 };
 
+/// The kernel for any terms, with charges and DPD.
 template <class Real>
 struct GeneralPairs {
   NeighborListView lists;
@@ -57,7 +59,7 @@ struct GeneralPairs {
     const int* row = starts + task.atoms.type[slot] * type_count;
     const Real scale = options.scale.at(task.step()), core_squared = square(options.core);
     const Real coulomb_squared = square(options.coulomb_cutoff),
-               bath_squared = square(options.bath.cutoff);
+               dpd_squared = square(options.dpd.cutoff);
     AtomSums<Real> sums{};
     for_each_neighbor(task.atoms, lists, slot, atom.r, [&](int other, Vec3<Real> d, Real charge) {
       const Real r_squared = norm_squared(d);
@@ -65,7 +67,7 @@ struct GeneralPairs {
       const auto r = Distance<Real>::from_squared(greater(r_squared, Real(1e-20)));
       const int* range = row + task.atoms.type[other];
       for (int k = range[0]; k < range[1]; ++k) {
-        const PairResult<Real> u = entry(entries[k], r, core_squared);
+        const PairResult<Real> u = evaluate_entry(entries[k], r, core_squared);
         sums.add_pair(d, scale * u.force_over_r);
         sums.lj += scale * u.energy / 2;
       }
@@ -75,14 +77,14 @@ struct GeneralPairs {
         sums.add_pair(d, charges * u.force_over_r);
         sums.coulomb += charges * u.energy / 2;
       }
-      if (r_squared < bath_squared)
-        sums.force += bath_force(task, slot, other, d * r.inverse, r.value());
+      if (r_squared < dpd_squared)
+        sums.force += dpd_force(task, slot, other, d * r.inverse, r.value());
     });
     return sums;
   }
 
-  ROIL_INLINE PairResult<Real> entry(const PairEntry<Real>& term, Distance<Real> r,
-                                     Real core_squared) const {
+  ROIL_INLINE PairResult<Real> evaluate_entry(const PairEntry<Real>& term, Distance<Real> r,
+                                              Real core_squared) const {
     if (term.first_cubic < 0) return evaluate(term.lennard_jones, r.squared, core_squared);
     if (r.squared >= term.lennard_jones.cutoff_squared) return {};
     const auto u =
@@ -90,23 +92,20 @@ struct GeneralPairs {
     return {-u.slope * r.inverse, u.value - term.lennard_jones.shift};
   }
 
-  ROIL_INLINE Vec3<Real> bath_force(const ForceTask<Real>& task, int slot, int other,
-                                    Vec3<Real> direction, Real distance) const {
-    const PairBath& bath = options.bath;
+  ROIL_INLINE Vec3<Real> dpd_force(const ForceTask<Real>& task, int slot, int other,
+                                   Vec3<Real> direction, Real distance) const {
     const AtomsView<Real>& atoms = task.atoms;
-    const Real weight = 1 - distance / Real(bath.cutoff);
-    const Vec3d parting = atoms.velocity[slot].v - atoms.velocity[other].v;
-    const auto word = bath.random.pair_words(task.step(), atoms.id[slot], atoms.id[other])[0];
-    // A uniform number serves as well as a normal one. This one's variance is a twelfth.
-    const Real uniform = Random::uniform(word) - 0.5F;
-    const auto variance = Real(24 * bath.friction * bath.thermal_energy.at(task.step()));
-    const Real noise = uniform * std::sqrt(variance / Real(bath.timestep));
-    return direction *
-           (weight * (noise - Real(bath.friction) * weight * dot(direction, parting.as<Real>())));
+    const IntegratorParameters& parameters = task.control->parameters;
+    const Vec3d relative_velocity = atoms.velocity[slot].v - atoms.velocity[other].v;
+    const Random random{parameters.seed, options.noise_stream};
+    const auto word = random.pair_words(task.step(), atoms.id[slot], atoms.id[other])[0];
+    return direction * options.dpd.force(distance, dot(direction, relative_velocity.as<Real>()),
+                                         word, parameters.thermal_energy.at(task.step()),
+                                         options.timestep);
   }
 };
 
-/// Towards a singularity, the table goes on as a straight line once the energy is beyond reach.
+/// Towards a singularity, the table goes on as a straight line from where the energy passes 1e12.
 template <class Real>
 void tabulate(const PairTerm& term, std::vector<Cubic<Real>>& cubics) {
   constexpr int intervals = table_intervals<Real>;
@@ -133,9 +132,9 @@ CurvePoint evaluate_term(const PairTerm& term, double r) {
 }
 
 template <class Real>
-AtomPairs<Real>::AtomPairs(Stream& stream, int type_count, const std::vector<PairTerm>& terms,
-                           const Options& options)
-    : type_count_(type_count), options_(options) {
+AtomPairs<Real>::AtomPairs(Stream& stream, const PairList<Real>& list, int type_count,
+                           const std::vector<PairTerm>& terms, const Options& options)
+    : list_(list), type_count_(type_count), options_(options) {
   std::vector<std::vector<PairEntry<Real>>> by_types(type_count * type_count);
   std::vector<Cubic<Real>> cubics;
   for (const PairTerm& term : terms) {
@@ -153,7 +152,7 @@ AtomPairs<Real>::AtomPairs(Stream& stream, int type_count, const std::vector<Pai
     if (a != b) by_types[b * type_count + a].push_back(entry);
   }
 
-  bool is_plain = cubics.empty() && options.coulomb_cutoff == 0 && options.bath.friction == 0 &&
+  bool is_plain = cubics.empty() && options.coulomb_cutoff == 0 && options.dpd.friction == 0 &&
                   options.scale.start == 1 && options.scale.per_step == 0;
   std::vector<CutLennardJones<Real>> plain;
   std::vector<PairEntry<Real>> entries;
@@ -171,8 +170,10 @@ AtomPairs<Real>::AtomPairs(Stream& stream, int type_count, const std::vector<Pai
 }
 
 template <class Real>
-void AtomPairs<Real>::add_forces(Stream& stream, const ForceTask<Real>& task,
-                                 NeighborListView lists) const {
+void AtomPairs<Real>::add_forces(const ForceStep& step) {
+  Stream& stream = step.stream;
+  const ForceTask<Real>& task = step.task<Real>();
+  const NeighborListView lists = list_.by_atom();
   const Real core_squared = square(options_.core);
   if (plain_.size() == 0) {
     for_each_atom(stream, "pairs", task,

@@ -1,5 +1,15 @@
 #pragma once
 
+// Lennard-Jones and short-range Coulomb forces from the list by cluster, whose row holds the
+// neighbours of a cluster of eight atoms. This is the hot path for biomolecules, so the traversal
+// is written once for each back end.
+
+#include <string>
+#include <type_traits>
+#include <variant>
+#include <vector>
+
+#include "roil/md/forces/force.hpp"
 #include "roil/md/forces/pair/short_range.hpp"
 #include "roil/md/neighbors/pair_list.hpp"
 #include "roil/md/state/force_task.hpp"
@@ -52,17 +62,20 @@ void specialise(const Potentials& potentials, Tally tally, Traverse traverse) {
       potentials);
 }
 
-/// Lennard-Jones and short-range Coulomb forces between the pairs that clusters list.
 template <class Real>
-class PairForce {
+class ClusterPairs final : public Force {
  public:
-  /// `splitting` is zero without a mesh, and `core` is zero without a soft core.
-  PairForce(Stream& stream, const Species& species, const ForceSettings& settings, double splitting,
-            double core, int clusters);
+  /// `list` outlives the force. `splitting` is zero without PME, and `core` without a soft core.
+  ClusterPairs(Stream& stream, const PairList<Real>& list, const Species& species,
+               const ForceSettings& settings, double splitting, double core);
 
-  void add_forces(Stream& stream, const ForceTask<Real>& task, PairListView list);
+  std::vector<std::string> energy_terms() const override {
+    return term::names_of({term::lj, term::coulomb});
+  }
+  void add_forces(const ForceStep& step) override;
 
  private:
+  const PairList<Real>& list_;
   AnyShortRange<Real> potential_;
   int type_count_, parts_;
   Buffer<LjCoefficients<Real>> lj_table_;

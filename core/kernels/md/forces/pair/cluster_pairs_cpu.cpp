@@ -1,5 +1,5 @@
-// The CPU's twin of the pair kernel. It copies a batch of a row's partners into plain arrays, over
-// which the compiler vectorises the same potential that the GPU evaluates.
+// The CPU's traversal of cluster pairs. It copies a batch of a row's partners into plain arrays,
+// over which the compiler vectorises the same potential that the GPU evaluates.
 
 #include "roil/device/loops/vector_widths.hpp"
 #include "roil/md/forces/pair/cluster_pairs.hpp"
@@ -29,7 +29,7 @@ struct alignas(64) Batch {
   }
 };
 
-/// Sums with one value for each place in a batch, so that the inner loop has no reduction.
+/// Sums with one value for each entry of a batch, so that the inner loop has no reduction.
 template <class Real>
 struct alignas(64) RowSums {
   Real force[cluster_size][3][batch_size];
@@ -44,9 +44,11 @@ ROIL_INLINE Real total(const Real (&values)[batch_size]) {
   return sum;
 }
 
+/// The interactions of the cluster's atom `k` with a batch of partners.
 template <Tally tally, bool WithLj, class Potential, class Real>
-ROIL_INLINE void meet(const Potential& potential, int k, Particle<Real> atom,
-                      const LjCoefficients<Real>* lj_row, Batch<Real>& batch, RowSums<Real>& sums) {
+ROIL_INLINE void interact(const Potential& potential, int k, Particle<Real> atom,
+                          const LjCoefficients<Real>* lj_row, Batch<Real>& batch,
+                          RowSums<Real>& sums) {
   alignas(64) Real attraction[batch_size], repulsion[batch_size];
   for (int j = 0; WithLj && j < batch_size; ++j) {
     attraction[j] = lj_row[batch.type[j]].attraction;
@@ -54,7 +56,7 @@ ROIL_INLINE void meet(const Potential& potential, int k, Particle<Real> atom,
   }
   for (int j = 0; j < batch_size; ++j) {
     const Vec3<Real> d = atom.r - Vec3<Real>{batch.x[j], batch.y[j], batch.z[j]};
-    // As a test of the sign, which GCC vectorises.
+    // Bit k of the mask is moved into the sign, since GCC vectorises a test of that.
     const bool counted = static_cast<int>(batch.mask[j] << (31 - k)) < 0;
     const Interaction<Real> pair = potential.template evaluate<WithLj>(
         norm_squared(d), counted, atom.charge * batch.charge[j],
@@ -79,7 +81,7 @@ ROIL_FOR_EACH_VECTOR_WIDTH void traverse_row(const PairTask<Real>& task, const P
                                              int cluster) {
   const ClusterRow row = task.list.rows[cluster];
   const int first_slot = cluster * cluster_size;
-  const ForceSums<Real> forces = task.atoms.force.own();
+  const ForceAccumulator<Real> forces = task.atoms.force.for_this_thread();
   RowSums<Real> sums{};
   for (int first = 0; first < row.total; first += batch_size) {
     Batch<Real> batch;
@@ -88,9 +90,9 @@ ROIL_FOR_EACH_VECTOR_WIDTH void traverse_row(const PairTask<Real>& task, const P
       const Particle<Real> atom = task.atoms.particle[first_slot + k];
       const auto* lj_row = task.lj_table + task.atoms.type[first_slot + k] * task.type_count;
       if (first < row.with_lj && k < static_cast<int>(row.lj_atoms)) {
-        meet<tally, true>(potential, k, atom, lj_row, batch, sums);
+        interact<tally, true>(potential, k, atom, lj_row, batch, sums);
       } else {
-        meet<tally, false>(potential, k, atom, lj_row, batch, sums);
+        interact<tally, false>(potential, k, atom, lj_row, batch, sums);
       }
     }
     for (int j = 0; j < lesser(batch_size, row.total - first); ++j) {

@@ -1,5 +1,6 @@
-// One warp takes a part of one row. The cluster's eight atoms sit in shared memory, and each lane
-// takes one partner at a time, so no lane is wasted on a tile's far corner.
+// The GPU's traversal of cluster pairs. One warp takes a part of one row. The cluster's eight atoms
+// sit in shared memory, and each lane takes one partner at a time. Partners are single atoms, so
+// fewer pairs lie beyond the cutoff than in a tile of one cluster by another.
 
 #include "roil/device/gpu_limits.hpp"
 #include "roil/md/forces/pair/cluster_pairs.hpp"
@@ -21,17 +22,18 @@ struct Traversal {
   using Real = typename Potential::Scalar;
 
   const Potential& potential;
-  const Cluster<Real>& own;
-  Vec3<Real> own_force[cluster_size] = {};
+  const Cluster<Real>& cluster_atoms;
+  Vec3<Real> cluster_force[cluster_size] = {};
   PairSums<Real> sums = {};
 
-  /// Gives the force on the partner. Only the first `LjAtoms` get Lennard-Jones terms.
+  /// The interactions of the cluster with one partner, whose force it returns. Only the cluster's
+  /// first `LjAtoms` atoms have Lennard-Jones terms.
   template <int LjAtoms, bool Masked>
-  __device__ __forceinline__ Vec3<Real> meet(Particle<Real> partner, int type, unsigned mask) {
+  __device__ __forceinline__ Vec3<Real> interact(Particle<Real> partner, int type, unsigned mask) {
     Vec3<Real> partner_force{};
     ROIL_UNROLL
     for (int k = 0; k < cluster_size; ++k) {
-      const Particle<Real> atom = own.atom[k];
+      const Particle<Real> atom = cluster_atoms.atom[k];
       const Vec3<Real> d = atom.r - partner.r;
       const bool counted = !Masked || (mask >> k & 1) != 0;
       const Real charges = atom.charge * partner.charge;
@@ -39,7 +41,7 @@ struct Traversal {
           k < LjAtoms
               ? potential.template evaluate<true>(norm_squared(d), counted, charges, lj(k, type))
               : potential.template evaluate<false>(norm_squared(d), counted, charges, {});
-      own_force[k] += d * pair.force_over_r;
+      cluster_force[k] += d * pair.force_over_r;
       partner_force -= d * pair.force_over_r;
       if constexpr (tally != Tally::nothing) sums.virial.add_outer(d, d * pair.force_over_r);
       if constexpr (tally == Tally::everything) {
@@ -52,15 +54,15 @@ struct Traversal {
 
   __device__ __forceinline__ LjCoefficients<Real> lj(int k, int type) const {
     using Pair = std::conditional_t<std::is_same_v<Real, float>, float2, double2>;
-    const Pair pair = __ldg(reinterpret_cast<const Pair*>(own.lj_row[k] + type));
+    const Pair pair = __ldg(reinterpret_cast<const Pair*>(cluster_atoms.lj_row[k] + type));
     return {pair.x, pair.y};
   }
 };
 
 template <class Real>
-__device__ __forceinline__ Vec3<Real> from_lane(Vec3<Real> v, int flip) {
-  return {__shfl_xor_sync(all_lanes, v.x, flip), __shfl_xor_sync(all_lanes, v.y, flip),
-          __shfl_xor_sync(all_lanes, v.z, flip)};
+__device__ __forceinline__ Vec3<Real> shuffle_xor(Vec3<Real> v, int lane_mask) {
+  return {__shfl_xor_sync(all_lanes, v.x, lane_mask), __shfl_xor_sync(all_lanes, v.y, lane_mask),
+          __shfl_xor_sync(all_lanes, v.z, lane_mask)};
 }
 
 /// Sums each atom's force over the warp, and gives a lane that of atom `lane % 8`. In each round,
@@ -73,11 +75,12 @@ __device__ __forceinline__ Vec3<Real> sum_by_atom(Vec3<Real> (&force)[cluster_si
     ROIL_UNROLL
     for (int k = 0; k < half; ++k) {
       const Vec3<Real> low = force[k], high = force[k + half];
-      force[k] = (upper ? high : low) + from_lane(upper ? low : high, half);
+      force[k] = (upper ? high : low) + shuffle_xor(upper ? low : high, half);
     }
   }
   ROIL_UNROLL
-  for (int flip = cluster_size; flip < warp_size; flip *= 2) force[0] += from_lane(force[0], flip);
+  for (int lane_mask = cluster_size; lane_mask < warp_size; lane_mask *= 2)
+    force[0] += shuffle_xor(force[0], lane_mask);
   return force[0];
 }
 
@@ -87,8 +90,8 @@ __device__ __forceinline__ void store_sums(PairSums<Real> sums, PairSums<Real>* 
   ROIL_UNROLL
   for (int k = 0; k < static_cast<int>(sizeof sums / sizeof(Real)); ++k) {
     ROIL_UNROLL
-    for (int flip = 1; flip < warp_size; flip *= 2) {
-      values[k] += __shfl_xor_sync(all_lanes, values[k], flip);
+    for (int lane_mask = 1; lane_mask < warp_size; lane_mask *= 2) {
+      values[k] += __shfl_xor_sync(all_lanes, values[k], lane_mask);
     }
   }
   if (threadIdx.x == 0) *target = sums;
@@ -107,7 +110,8 @@ __global__ void __launch_bounds__(warp_size, resident_warps<Real>)
   const int stride = gridDim.y * warp_size;
   const Partner* partners = task.list.partners(cluster) + lane;
   int first = blockIdx.y * warp_size;
-  // Read before the row's length and place are known, so that the two loads overlap.
+  // The first partner is loaded before the row's length and place are known, so that the two loads
+  // overlap. It is loaded again in the rare case that the row lies elsewhere.
   Partner next = partners[lesser(first, task.list.capacity.inner - warp_size)];
   const ClusterRow row = task.list.rows[cluster];
   if (row.storage != cluster || first >= task.list.capacity.inner) {
@@ -115,16 +119,16 @@ __global__ void __launch_bounds__(warp_size, resident_warps<Real>)
     if (first < row.total) next = partners[first];
   }
 
-  __shared__ Cluster<Real> own;
+  __shared__ Cluster<Real> cluster_atoms;
   if (lane < cluster_size) {
     const int slot = cluster * cluster_size + lane;
-    own.atom[lane] = task.atoms.particle[slot];
-    own.lj_row[lane] = task.lj_table + task.atoms.type[slot] * task.type_count;
+    cluster_atoms.atom[lane] = task.atoms.particle[slot];
+    cluster_atoms.lj_row[lane] = task.lj_table + task.atoms.type[slot] * task.type_count;
   }
   __syncwarp();
   if (tally == Tally::nothing && first >= row.total) return;
 
-  Traversal<Potential, tally> traversal{potential, own};
+  Traversal<Potential, tally> traversal{potential, cluster_atoms};
   for (; first < row.total; first += stride) {
     const bool active = first + lane < row.total;
     const Partner current = active ? next : Partner{};
@@ -135,21 +139,21 @@ __global__ void __launch_bounds__(warp_size, resident_warps<Real>)
 
     Vec3<Real> force;
     if (first >= row.with_lj) {
-      force = traversal.template meet<0, false>(partner, no_lennard_jones, all_interact);
+      force = traversal.template interact<0, false>(partner, no_lennard_jones, all_interact);
     } else {
       const int type = task.atoms.type[slot];
       if (first >= row.masked && row.lj_atoms <= cluster_size / 2) {
-        force = traversal.template meet<cluster_size / 2, false>(partner, type, all_interact);
+        force = traversal.template interact<cluster_size / 2, false>(partner, type, all_interact);
       } else {
         const int k = first + lane;
         const unsigned mask = k < row.masked ? task.list.masks(cluster)[k] : all_interact;
-        force = traversal.template meet<cluster_size, true>(partner, type, mask);
+        force = traversal.template interact<cluster_size, true>(partner, type, mask);
       }
     }
     if (active) task.atoms.force.add(slot, force);
   }
 
-  const Vec3<Real> force = sum_by_atom(traversal.own_force);
+  const Vec3<Real> force = sum_by_atom(traversal.cluster_force);
   if (lane < cluster_size) task.atoms.force.add(cluster * cluster_size + lane, force);
   if constexpr (tally != Tally::nothing) {
     store_sums(traversal.sums, task.sums + blockIdx.y * gridDim.x + cluster);

@@ -6,6 +6,7 @@
 namespace roil::md {
 namespace {
 
+/// The cheapest form that serves the settings.
 template <class Real>
 AnyShortRange<Real> choose_potential(const ForceSettings& settings, double splitting, double core) {
   const Real cutoff_squared = square(std::min<double>(settings.cutoff, far_away / 10));
@@ -51,12 +52,13 @@ struct AddUpRows {
 }  // namespace
 
 template <class Real>
-PairForce<Real>::PairForce(Stream& stream, const Species& species, const ForceSettings& settings,
-                           double splitting, double core, int clusters)
-    : potential_(choose_potential<Real>(settings, splitting, core)),
+ClusterPairs<Real>::ClusterPairs(Stream& stream, const PairList<Real>& list, const Species& species,
+                                 const ForceSettings& settings, double splitting, double core)
+    : list_(list),
+      potential_(choose_potential<Real>(settings, splitting, core)),
       type_count_(species.type_count),
-      parts_(parts_per_row(stream, clusters)),
-      sums_(stream, clusters * parts_) {
+      parts_(parts_per_row(stream, list.view().clusters)),
+      sums_(stream, list.view().clusters * parts_) {
   std::vector<LjCoefficients<Real>> table(species.lennard_jones.size());
   std::transform(species.lennard_jones.begin(), species.lennard_jones.end(), table.begin(),
                  LjCoefficients<Real>::from);
@@ -64,8 +66,11 @@ PairForce<Real>::PairForce(Stream& stream, const Species& species, const ForceSe
 }
 
 template <class Real>
-void PairForce<Real>::add_forces(Stream& stream, const ForceTask<Real>& task, PairListView list) {
-  const PairTask<Real> rows{task.atoms, list, lj_table_.data(), type_count_, parts_, sums_.data()};
+void ClusterPairs<Real>::add_forces(const ForceStep& step) {
+  Stream& stream = step.stream;
+  const ForceTask<Real>& task = step.task<Real>();
+  const PairTask<Real> rows{task.atoms,  list_.view(), lj_table_.data(),
+                            type_count_, parts_,       sums_.data()};
   detail::Launch launch(stream, task.tally == Tally::nothing ? "pairs" : "pairs with sums");
   if (!stream.on_gpu()) {
     traverse_on_cpu(rows, potential_, task.tally);
@@ -78,7 +83,7 @@ void PairForce<Real>::add_forces(Stream& stream, const ForceTask<Real>& task, Pa
                &task.control->potential[pair_branch], AddUpRows<Real>{sums_.data()});
 }
 
-template class PairForce<float>;
-template class PairForce<double>;
+template class ClusterPairs<float>;
+template class ClusterPairs<double>;
 
 }  // namespace roil::md

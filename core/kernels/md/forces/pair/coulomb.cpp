@@ -10,8 +10,8 @@ namespace {
 
 constexpr int samples = 200, unknowns = 8;
 
-/// The mesh's share of the force over r, with the cutoff as the unit of length.
-double mesh_share(double reduced_splitting, double r_squared) {
+/// The long-range part of the force, over r, with the cutoff as the unit of length.
+double long_range_force(double reduced_splitting, double r_squared) {
   const auto r = Distance<double>::from_squared(r_squared);
   return -ExactEwald<double>{reduced_splitting}.excluded(r).force_over_r;
 }
@@ -25,7 +25,7 @@ std::array<double, unknowns> fit_rational(double reduced_splitting) {
     double solution[unknowns] = {};
     for (int sample = 1; sample <= samples; ++sample) {
       const double s = square(static_cast<double>(sample) / samples);
-      const double target = mesh_share(reduced_splitting, s);
+      const double target = long_range_force(reduced_splitting, s);
       double basis[unknowns] = {1, s, s * s}, denominator = 1;
       for (int k = 3; k < unknowns; ++k) {
         basis[k] = -target * std::pow(s, k - 2);

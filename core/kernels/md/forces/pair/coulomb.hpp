@@ -1,5 +1,8 @@
 #pragma once
 
+// The short-range part of Coulomb's law, for a product of charges of one. A form that is `costly`
+// is worth a branch to skip it beyond the cutoff.
+
 #include <numbers>
 #include <optional>
 
@@ -7,9 +10,8 @@
 
 namespace roil::md {
 
-// Each of these gives the short-range part of Coulomb's law for a product of charges of one.
-
-/// 1 / r + curvature r^2 - offset: the reaction field, or with zeros Coulomb's law itself.
+/// The reaction field, 1 / r + curvature r^2 - offset, whose constants GROMACS calls k_rf and c_rf.
+/// With zeros, it is Coulomb's law itself.
 template <class Real>
 struct FieldCoulomb {
   static constexpr bool costly = false;
@@ -30,7 +32,8 @@ struct FieldCoulomb {
   }
 };
 
-/// erfc(splitting r) / r, plus any reaction field. So it serves for every method.
+/// Ewald's real-space term erfc(splitting r) / r, plus any reaction field. With a splitting of zero
+/// it equals FieldCoulomb, so it serves every method.
 template <class Real>
 struct ExactEwald {
   static constexpr bool costly = true;
@@ -38,17 +41,17 @@ struct ExactEwald {
   FieldCoulomb<Real> field;
 
   ROIL_INLINE PairResult<Real> operator()(Distance<Real> r) const {
-    return of_screening(r, std::erfc(splitting * r.value()));
+    return with_screening(r, std::erfc(splitting * r.value()));
   }
 
-  /// The same less 1 / r, which takes an excluded pair's share out of the mesh or puts it in the
-  /// field.
+  /// The same less 1 / r, for an excluded pair. It cancels what the PME mesh adds for the pair, or
+  /// gives the pair its reaction field.
   ROIL_INLINE PairResult<Real> excluded(Distance<Real> r) const {
-    return of_screening(r, -std::erf(splitting * r.value()));
+    return with_screening(r, -std::erf(splitting * r.value()));
   }
 
  private:
-  ROIL_INLINE PairResult<Real> of_screening(Distance<Real> r, Real screening) const {
+  ROIL_INLINE PairResult<Real> with_screening(Distance<Real> r, Real screening) const {
     const Real gaussian = 2 * std::numbers::inv_sqrtpi_v<Real> * splitting *
                           std::exp(-splitting * splitting * r.squared);
     const Real energy = screening * r.inverse;
@@ -56,21 +59,22 @@ struct ExactEwald {
   }
 };
 
-/// The same, with the mesh's share of the force as a rational function of r^2, of degree 2 over 5.
+/// Ewald's real-space term without erfc and exp in the force. The long-range part of the force over
+/// r is a fitted rational function of r^2, of degree 2 over 5. The energy is exact.
 template <class Real>
 struct FittedEwald {
   static constexpr bool costly = false;
   ExactEwald<Real> exact;
-  /// From the constant up. The denominator's leading coefficient is one.
+  /// Coefficients from the constant term up. The denominator's leading coefficient is one.
   Real numerator[3], denominator[5];
 
   ROIL_INLINE PairResult<Real> operator()(Distance<Real> r) const {
     const Real s = r.squared;
-    const Real above = (numerator[2] * s + numerator[1]) * s + numerator[0];
-    Real below = s + denominator[4];
+    const Real top = (numerator[2] * s + numerator[1]) * s + numerator[0];
+    Real bottom = s + denominator[4];
     ROIL_UNROLL
-    for (int k = 3; k >= 0; --k) below = below * s + denominator[k];
-    return {r.inverse * r.inverse_squared - above * reciprocal(below), exact(r).energy};
+    for (int k = 3; k >= 0; --k) bottom = bottom * s + denominator[k];
+    return {r.inverse * r.inverse_squared - top * reciprocal(bottom), exact(r).energy};
   }
 };
 

@@ -7,6 +7,8 @@
 namespace roil::md {
 namespace {
 
+/// 2 pi times the integral of r^2 (E - E_modified) over all r, and likewise for r F. `sum` holds c6
+/// and c12, summed over all ordered pairs of atoms.
 DispersionCorrection correction_for(LennardJones sum, const ForceSettings& settings) {
   const double cutoff = settings.cutoff;
 
@@ -21,6 +23,7 @@ DispersionCorrection correction_for(LennardJones sum, const ForceSettings& setti
   const double start = is_switched(settings.lj_modifier) ? settings.switch_from : cutoff;
   energy += (sum.c12 * plain.shift12 - sum.c6 * plain.shift6) * std::pow(start, 3) / 3;
 
+  // The switched range is integrated by the midpoint rule.
   constexpr int points = 2000;
   const double step = (cutoff - start) / points;
   const auto coefficients = LjCoefficients<double>::from(sum);

@@ -5,8 +5,8 @@
 
 namespace roil::md {
 
-/// What the cutoff and the modifier take from the Lennard-Jones terms of a uniform fluid, for N^2/2
-/// pairs. Both are still to be divided by the volume.
+/// The long-range correction: what the cutoff and the modifier take from the Lennard-Jones terms of
+/// a uniform fluid, for N^2/2 pairs. Both values are still to be divided by the volume.
 struct DispersionCorrection {
   double energy = 0;
   /// The trace of the virial.

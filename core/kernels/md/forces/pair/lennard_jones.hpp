@@ -1,5 +1,7 @@
 #pragma once
 
+// The Lennard-Jones potential c12 / r^12 - c6 / r^6, under each way of ending it at the cutoff.
+
 #include "roil/md/state/math.hpp"
 #include "roil/model/molecules/settings.hpp"
 #include "roil/model/molecules/topology.hpp"
@@ -36,10 +38,10 @@ inline bool is_switched(LjModifier modifier) {
   return modifier != LjModifier::none && modifier != LjModifier::shift;
 }
 
-/// The plain potential, less a constant.
+/// The plain potential, shifted by a constant.
 template <class Real>
 struct ShiftedLennardJones {
-  /// What is taken off r^-6 and r^-12.
+  /// What is subtracted from r^-6 and from r^-12.
   Real shift6 = 0, shift12 = 0;
 
   static ShiftedLennardJones from(const ForceSettings& settings) {

@@ -1,5 +1,7 @@
 #pragma once
 
+// The nonbonded interaction of one pair, as both traversals of cluster pairs evaluate it.
+
 #include <type_traits>
 #include <variant>
 
@@ -26,7 +28,7 @@ struct ShortRange {
   LjForm<Real> lennard_jones;
   Coulomb<Real> coulomb;
 
-  /// Gives zeros unless `counted` and within the cutoff.
+  /// Returns zeros for a pair that is excluded, and so not `counted`, or beyond the cutoff.
   template <bool WithLj>
   ROIL_INLINE Interaction<Real> evaluate(Real r_squared, bool counted, Real charge_product,
                                          LjCoefficients<Real> coefficients) const {
@@ -42,6 +44,7 @@ struct ShortRange {
       sum.force_over_r += lj.force_over_r;
       sum.lj_energy = lj.energy;
     }
+    // Inside the soft core, this is the energy of the linear force. Outside, it is zero.
     if constexpr (is_general) sum.lj_energy += sum.force_over_r * (r.squared - r_squared) / 2;
     return {inside ? sum.force_over_r : 0, inside ? sum.lj_energy : 0,
             inside ? sum.coulomb_energy : 0};

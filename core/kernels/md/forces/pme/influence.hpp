@@ -6,7 +6,8 @@
 
 namespace roil::md {
 
-/// The factor that turns a wave of the grid's charges into one of its potential.
+/// PME's influence function: the factor that turns a Fourier mode m of the grid's charges into that
+/// of the potential. It is exp(-(pi m / splitting)^2) / (pi V m^2), times the deconvolution.
 template <class Real>
 struct Influence {
   const Cell<Real>* cell;

@@ -1,3 +1,5 @@
+// PME's spreading and gathering on the CPU.
+
 #include "roil/device/parallel_for.hpp"
 #include "roil/md/forces/pme/pme.hpp"
 #include "roil/md/forces/pme/stencil.hpp"
@@ -5,11 +7,11 @@
 namespace roil::md {
 namespace {
 
-/// Adds to the planes of x from `begin` to `end` only, so that threads never meet.
+/// Adds to the planes of x from `begin` to `end` only, so that no two threads add to one point.
 template <int Order, class Real>
 void spread_slab(const MeshTask<Real>& task, int begin, int end) {
   const Vec3<int> size = task.size;
-  const auto ours = [&](int plane) {
+  const auto is_in_slab = [&](int plane) {
     const int wrapped = wrap_index(plane, size.x);
     return wrapped >= begin && wrapped < end;
   };
@@ -17,11 +19,12 @@ void spread_slab(const MeshTask<Real>& task, int begin, int end) {
     const Particle<Real> particle = task.atoms.particle[slot];
     if (particle.charge == 0) continue;
     const auto first = static_cast<int>(dot(task.cell->reciprocal[0], particle.r) * size.x);
-    // With a plane to spare on each side, since `first` was only truncated.
+    // A quick test for atoms that miss the slab. It spares a plane on each side, since `first` was
+    // truncated and not rounded down.
     if (wrap_index(first + Order - begin, size.x) > end - begin + Order) continue;
     const Stencil<Real, Order> stencil(particle.r, *task.cell, size);
     for (int i = 0; i < Order; ++i) {
-      if (!ours(stencil.x.first + i)) continue;
+      if (!is_in_slab(stencil.x.first + i)) continue;
       const GridPlane<Order> plane(stencil.first(), i, size);
       stencil.spread_plane(i, particle.charge, [&](int j, int k, Real share) {
         task.charge_grid[plane(j, k)] += share;
@@ -41,7 +44,8 @@ void gather_atom(const MeshTask<Real>& task, int slot) {
     gradient += stencil.gradient_in_plane(
         i, [&](int j, int k) { return task.potential_grid[plane(j, k)]; });
   }
-  task.atoms.force.own().add(slot, mesh_force(gradient, particle.charge, *task.cell, task.size));
+  task.atoms.force.for_this_thread().add(
+      slot, mesh_force(gradient, particle.charge, *task.cell, task.size));
 }
 
 }  // namespace

@@ -1,3 +1,5 @@
+// PME's spreading and gathering on the GPU.
+//
 // A thread block takes a block of atoms, two threads to an atom. The part of the grid that they
 // touch is a tile in shared memory, which moves from and to the grid four points at a time.
 
@@ -12,12 +14,12 @@ namespace {
 constexpr int warp_size = 32, threads_per_atom = 2, threads = block_size * threads_per_atom;
 constexpr unsigned all_lanes = ~0U;
 
-__device__ __forceinline__ int least_in_warp(int value) {
+__device__ __forceinline__ int warp_minimum(int value) {
 #if __CUDA_ARCH__ >= 800
   return __reduce_min_sync(all_lanes, value);
 #else
-  for (int flip = 1; flip < warp_size; flip *= 2) {
-    value = min(value, __shfl_xor_sync(all_lanes, value, flip));
+  for (int lane_mask = 1; lane_mask < warp_size; lane_mask *= 2) {
+    value = min(value, __shfl_xor_sync(all_lanes, value, lane_mask));
   }
   return value;
 #endif
@@ -27,18 +29,20 @@ struct TileMemory {
   static constexpr int capacity = 5632;
   /// For each warp: the least x, y and z, and then the greatest, negated.
   int extent[threads / warp_size][6];
-  /// Integers add natively in shared memory. For gathering, these are the bits of floats.
+  /// Shared memory adds integers atomically in hardware, so spreading uses fixed point. For
+  /// gathering, these are the bits of floats.
   alignas(16) int value[capacity];
 };
 
+/// The bounding box of the grid points that a block's atoms touch. A quad is four points along z.
 struct Tile {
   Vec3<int> origin, shape;
 
-  /// All threads call this together. Those with no charge touch nothing.
+  /// All threads of the block call this together. A thread that is not `charged` touches no point.
   __device__ __forceinline__ Tile(TileMemory& memory, bool charged, Vec3<int> first, int order) {
     ROIL_UNROLL
     for (int k = 0; k < 6; ++k) {
-      const int least = least_in_warp(!charged ? INT_MAX / 4 : k < 3 ? first[k] : -first[k - 3]);
+      const int least = warp_minimum(!charged ? INT_MAX / 4 : k < 3 ? first[k] : -first[k - 3]);
       if (threadIdx.x % warp_size == 0) memory.extent[threadIdx.x / warp_size][k] = least;
     }
     __syncthreads();
@@ -52,7 +56,7 @@ struct Tile {
   }
 
   __device__ bool empty() const { return shape.x < 0; }
-  /// Sparse atoms, or a fine grid, make too large a tile.
+  /// Sparse atoms or a fine grid make a tile too large, and the block then works in global memory.
   __device__ bool fits(Vec3<int> size) const {
     return static_cast<float>(shape.x) * shape.y * shape.z <= TileMemory::capacity &&
            shape.x <= size.x && shape.y <= size.y && shape.z <= size.z;
@@ -65,7 +69,7 @@ struct Tile {
 
   /// Shares out the calls `visit(quad, index)`, with the index in the grid of each quad's start.
   template <class Visit>
-  __device__ __forceinline__ void each_quad(Vec3<int> size, Visit visit) const {
+  __device__ __forceinline__ void for_each_quad(Vec3<int> size, Visit visit) const {
     const Vec3<int> start{wrap_index(origin.x, size.x), wrap_index(origin.y, size.y),
                           wrap_index(origin.z, size.z)};
     const auto wrap_once = [](unsigned index, unsigned period) {
@@ -115,8 +119,9 @@ __device__ __forceinline__ void add_to_grid(int index, float4 shares, const Mesh
 #endif
 }
 
+/// An uncharged atom is put at the origin, so that a padding slot's coordinates overflow no index.
 template <class Real>
-__device__ __forceinline__ Particle<Real> own_particle(const MeshTask<Real>& task) {
+__device__ __forceinline__ Particle<Real> particle_of_thread(const MeshTask<Real>& task) {
   const Particle<Real> particle =
       task.atoms.particle[blockIdx.x * block_size + threadIdx.x / threads_per_atom];
   return particle.charge != 0 ? particle : Particle<Real>{};
@@ -125,7 +130,7 @@ __device__ __forceinline__ Particle<Real> own_particle(const MeshTask<Real>& tas
 template <class Real, int Order>
 __global__ void __launch_bounds__(threads)
     spread_kernel(const __grid_constant__ MeshTask<Real> task) {
-  const Particle<Real> particle = own_particle(task);
+  const Particle<Real> particle = particle_of_thread(task);
   const Stencil<Real, Order> stencil(particle.r, *task.cell, task.size);
   const int first_plane = particle.charge != 0 ? threadIdx.x % threads_per_atom : Order;
 
@@ -149,7 +154,7 @@ __global__ void __launch_bounds__(threads)
         });
       }
       __syncthreads();
-      tile.each_quad(task.size, [&](int quad, int index) {
+      tile.for_each_quad(task.size, [&](int quad, int index) {
         const int4 sums = quads[quad];
         if ((sums.x | sums.y | sums.z | sums.w) == 0) return;
         add_to_grid(index, make_float4(sums.x * unit, sums.y * unit, sums.z * unit, sums.w * unit),
@@ -168,7 +173,7 @@ __global__ void __launch_bounds__(threads)
 template <class Real, int Order>
 __global__ void __launch_bounds__(threads)
     gather_kernel(const __grid_constant__ MeshTask<Real> task) {
-  const Particle<Real> particle = own_particle(task);
+  const Particle<Real> particle = particle_of_thread(task);
   const Stencil<Real, Order> stencil(particle.r, *task.cell, task.size);
   int i = particle.charge != 0 ? threadIdx.x % threads_per_atom : Order;
   Vec3<Real> gradient{};
@@ -178,7 +183,7 @@ __global__ void __launch_bounds__(threads)
     const Tile tile(memory, particle.charge != 0, stencil.first(), Order);
     if (tile.empty()) return;
     if (tile.fits(task.size)) {
-      tile.each_quad(task.size, [&](int quad, int index) {
+      tile.for_each_quad(task.size, [&](int quad, int index) {
         reinterpret_cast<int4*>(memory.value)[quad] =
             __ldg(reinterpret_cast<const int4*>(task.potential_grid + index));
       });

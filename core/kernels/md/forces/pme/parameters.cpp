@@ -14,7 +14,7 @@ namespace {
 
 using std::numbers::pi;
 
-struct Charges {
+struct ChargeMoments {
   double pair_strength;  ///< density <q^2>^2.
   double mean_fourth;
   /// The form factor at even steps of the wave number.
@@ -39,18 +39,19 @@ struct Aliases {
 
 /// The mesh's squared force error, to leading order in the aliases of the splines. It has three
 /// parts: aliases between pairs, waves that the mesh can't hold, and each charge's force on itself.
-double mesh_error_squared(const Charges& charges, double splitting, double spacing, int order) {
+double mesh_error_squared(const ChargeMoments& charges, double splitting, double spacing,
+                          int order) {
   constexpr int points = 12;
   const double step = std::min(pi / spacing, 9 * splitting) / points;
-  std::vector<Aliases> axis;
-  axis.reserve(points);
-  for (int i = 0; i < points; ++i) axis.emplace_back((i + 0.5) * step, spacing, order);
+  std::vector<Aliases> waves;
+  waves.reserve(points);
+  for (int i = 0; i < points; ++i) waves.emplace_back((i + 0.5) * step, spacing, order);
 
-  double aliased = 0, ripple = 0;
+  double aliased = 0, self_force = 0;
   const double measure = std::pow(step / pi, 3);
-  for (const Aliases& x : axis) {
-    for (const Aliases& y : axis) {
-      for (const Aliases& z : axis) {
+  for (const Aliases& x : waves) {
+    for (const Aliases& y : waves) {
+      for (const Aliases& z : waves) {
         const double k2 = square(x.k) + square(y.k) + square(z.k);
         const double green = 4 * pi * std::exp(-k2 / square(2 * splitting)) / k2;
         // The three axes contribute alike.
@@ -58,17 +59,18 @@ double mesh_error_squared(const Charges& charges, double splitting, double spaci
             charges.form_factors[static_cast<int>(std::sqrt(k2) * charges.per_wave_number)];
         aliased += 3 * measure * square(green) *
                    (x.power * k2 + source * (x.power * (k2 - x.k * x.k) + x.gradient_power));
-        ripple += measure * green * x.neighbours;
+        self_force += measure * green * x.neighbours;
       }
     }
   }
-  const double lost = 8 * splitting * std::sqrt(pi / 2) *
-                      std::erfc(pi / (spacing * std::numbers::sqrt2 * splitting));
-  return charges.pair_strength * (aliased + lost) +
-         1.5 * charges.mean_fourth * square(2 * pi / spacing * ripple);
+  const double truncated = 8 * splitting * std::sqrt(pi / 2) *
+                           std::erfc(pi / (spacing * std::numbers::sqrt2 * splitting));
+  return charges.pair_strength * (aliased + truncated) +
+         1.5 * charges.mean_fourth * square(2 * pi / spacing * self_force);
 }
 
-double widest_spacing(const Charges& charges, double splitting, int order, double error) {
+/// The coarsest grid spacing whose error is below `error`, by bisection.
+double widest_spacing(const ChargeMoments& charges, double splitting, int order, double error) {
   double fine = 0, coarse = 0.7 / splitting;
   for (int round = 0; round < 14; ++round) {
     const double spacing = (fine + coarse) / 2;
@@ -78,7 +80,7 @@ double widest_spacing(const Charges& charges, double splitting, int order, doubl
   return fine;
 }
 
-/// The next multiple with no prime factor above 7, which FFTs are fast for.
+/// The first multiple from `least` on with no prime factor above 7, for which FFTs are fast.
 int fast_size(double least, int multiple) {
   for (int size = round_up(static_cast<int>(std::ceil(least)), multiple);; size += multiple) {
     int rest = size;
@@ -121,9 +123,9 @@ double ChargeStatistics::form_factor(double wave_number) const {
 PmeParameters choose_pme_parameters(const ChargeStatistics& charges, const Box& box, double density,
                                     double cutoff, double force_error) {
   const double atoms = charges.atoms;
-  Charges moments{density * square(charges.mean_square), charges.mean_fourth};
-  // A tight tolerance is asked for to compare energies, whose error is systematic, so it gets a
-  // margin.
+  ChargeMoments moments{density * square(charges.mean_square), charges.mean_fourth};
+  // Users ask for a tight tolerance in order to compare energies. The energy's error is systematic,
+  // and falls more slowly than that of the forces, so such a tolerance gets a margin.
   force_error *= std::min(1.0, std::pow(force_error / 0.05, 0.45));
 
   // The real-space error is 2 sqrt(pair_strength / cutoff) exp(-(splitting cutoff)^2), after Kolafa

@@ -1,5 +1,7 @@
 #pragma once
 
+// Chooses PME's splitting, grid and spline order from the force error that the user allows.
+
 #include <array>
 #include <vector>
 
@@ -8,6 +10,7 @@
 
 namespace roil::md {
 
+/// The spline orders that have kernels.
 constexpr std::array<int, 4> pme_orders = {4, 5, 6, 8};
 
 struct PmeParameters {
@@ -30,13 +33,13 @@ class ChargeStatistics {
   double atoms, mean_square = 0, mean_fourth = 0;
 
  private:
-  /// The pairs' products of charges, by distance.
+  /// A histogram over the excluded pairs' distances, weighted by their products of charges.
   double bin_width_ = 0;
   std::array<double, 64> products_{};
 };
 
 /// The cheapest parameters whose RMS force error stays under `force_error`, at the given number
-/// density. The order between a liquid's molecules makes it smaller still.
+/// density. The estimate takes molecules to be uncorrelated, so a liquid's error is smaller.
 PmeParameters choose_pme_parameters(const ChargeStatistics& charges, const Box& box, double density,
                                     double cutoff, double force_error);
 

@@ -1,9 +1,15 @@
 #pragma once
 
+// Smooth particle-mesh Ewald (Essmann et al., J. Chem. Phys. 103, 8577): charges are spread on a
+// grid, Poisson's equation is solved in Fourier space, and forces are gathered from the potential.
+
 #include <memory>
+#include <string>
 #include <type_traits>
+#include <vector>
 
 #include "roil/device/fft/fft.hpp"
+#include "roil/md/forces/force.hpp"
 #include "roil/md/forces/pme/parameters.hpp"
 #include "roil/md/state/force_task.hpp"
 
@@ -27,6 +33,7 @@ struct MeshTask {
   ROIL_HD Real capacity() const { return exact_range(quantum); }
 };
 
+/// Spreading and gathering are hot, and are written once for each back end.
 template <class Real>
 struct CpuMesh {
   static void spread(Stream& stream, const MeshTask<Real>& task);
@@ -48,12 +55,12 @@ void with_order(int order, Work work) {
   }
 }
 
-/// The long-range part of smooth particle-mesh Ewald, under conducting boundaries. Its energy
+/// The reciprocal-space part of the Coulomb sum, under conducting boundaries. Its energy
 /// includes the self term, and the uniform background that neutralises a net charge.
 template <class Real>
-class Pme {
+class Pme final : public Force {
  public:
-  /// The transforms are planned for `stream`, on which all of the work runs.
+  /// The transforms are planned for `stream`, so steps must use that stream too.
   Pme(Stream& stream, const std::vector<double>& charges, const PmeParameters& parameters,
       bool fixed_point);
 
@@ -62,12 +69,13 @@ class Pme {
     return 4 * sizeof(Real) * grid[0] * grid[1] * (grid[2] + 1);
   }
 
-  void add_forces(const ForceTask<Real>& task);
+  std::vector<std::string> energy_terms() const override { return term::names_of({term::coulomb}); }
+  void add_forces(const ForceStep& step) override;
 
  private:
   template <class Mesh>
   void run(const ForceTask<Real>& task);
-  /// Turns the charge grid into the potential grid, and clears it.
+  /// Fills the potential grid, and clears the charge grid.
   void solve(const ForceTask<Real>& task);
 
   Stream& stream_;

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <cassert>
 #include <limits>
 #include <numbers>
 
@@ -11,7 +12,7 @@ namespace {
 using std::numbers::pi;
 
 /// One over the splines' power at each wave number, summed with that of its aliases. Unlike the
-/// interpolating factors of the first smooth PME, these leave the mean energy unbiased.
+/// interpolating factors of Essmann et al., these leave the mean energy unbiased.
 template <class Real>
 std::vector<Real> deconvolution(const PmeParameters& parameters) {
   std::vector<Real> factors;
@@ -31,7 +32,7 @@ std::vector<Real> deconvolution(const PmeParameters& parameters) {
 
 /// Turns the spectrum of the charges into that of the potential, and clears the charge grid.
 template <class Real>
-struct Solve {
+struct SolvePoisson {
   Influence<Real> influence;
   double net_charge, self_energy;
   Complex<Real>* spectrum;
@@ -59,7 +60,7 @@ struct Solve {
     const Real green = influence({x, y, z});
     spectrum[index] = {value.real * green, value.imaginary * green};
 
-    // Most stored waves stand for their conjugates too.
+    // The real transform stores half of the spectrum, so most waves stand for their conjugates too.
     const Real share = z == 0 || 2 * z == size.z ? 0.5 : 1;
     const Real energy = share * green * (square(value.real) + square(value.imaginary));
     sums.energy[term::coulomb] += energy;
@@ -96,7 +97,9 @@ Pme<Real>::Pme(Stream& stream, const std::vector<double>& charges, const PmePara
 }
 
 template <class Real>
-void Pme<Real>::add_forces(const ForceTask<Real>& task) {
+void Pme<Real>::add_forces(const ForceStep& step) {
+  assert(&step.stream == &stream_);
+  const ForceTask<Real>& task = step.task<Real>();
   if (!stream_.on_gpu()) return run<CpuMesh<Real>>(task);
   if constexpr (ROIL_HAS_CUDA) run<GpuMesh<Real>>(task);
 }
@@ -130,9 +133,9 @@ void Pme<Real>::solve(const ForceTask<Real>& task) {
     }
   }
   fft_->forward(charge_grid_.data(), spectrum_.data());
-  for_each_tallying(
-      stream_, "solve", static_cast<int>(spectrum_.size()), task, main_branch,
-      Solve<Real>{influence, net_charge_, self_energy_, spectrum_.data(), charge_grid_.data()});
+  for_each_tallying(stream_, "solve", static_cast<int>(spectrum_.size()), task, main_branch,
+                    SolvePoisson<Real>{influence, net_charge_, self_energy_, spectrum_.data(),
+                                       charge_grid_.data()});
   fft_->inverse(spectrum_.data(), potential_grid_.data());
 }
 

@@ -16,7 +16,7 @@ constexpr int largest_radix = 12, longest_line = 100;
 struct Radices {
   int first = 0, second = 0;
 
-  /// The most even pair.
+  /// The pair whose radices are nearest to each other.
   static Radices of(int length) {
     for (int first = 2; first <= largest_radix && length <= longest_line; ++first) {
       const int second = length / first;
@@ -46,17 +46,17 @@ struct Strided {
   __device__ __forceinline__ Amplitude& operator[](int k) const { return first[k * step]; }
 };
 
-/// Transforms `radix` points, and turns wave k by k times `angle` if `Turning`.
-template <bool Turning, int Radix = 2>
-__device__ __forceinline__ void pass(int radix, Strided from, Strided to, float angle) {
+/// Transforms `radix` points, and with `Twiddle` multiplies wave k by exp(i k angle).
+template <bool Twiddle, int Radix = 2>
+__device__ __forceinline__ void radix_pass(int radix, Strided from, Strided to, float angle) {
   if constexpr (Radix < largest_radix) {
-    if (radix != Radix) return pass<Turning, Radix + 1>(radix, from, to, angle);
+    if (radix != Radix) return radix_pass<Twiddle, Radix + 1>(radix, from, to, angle);
   }
   Amplitude x[Radix];
   ROIL_UNROLL
   for (int n = 0; n < Radix; ++n) x[n] = from[n];
   transform_points(x, [&](int k, Amplitude wave) {
-    if (Turning && k > 0) {
+    if (Twiddle && k > 0) {
       const float cosine = __cosf(k * angle), sine = __sinf(k * angle);
       wave = {wave.real * cosine - wave.imaginary * sine,
               wave.real * sine + wave.imaginary * cosine};
@@ -65,7 +65,8 @@ __device__ __forceinline__ void pass(int radix, Strided from, Strided to, float 
   });
 }
 
-/// All threads of a block call this together. `from`, `through` and `to` give each line's Strided
+/// A Cooley-Tukey transform of each line, in one pass for each radix. All threads of a block call
+/// this together. `from`, `through` and `to` give each line's Strided
 /// points. `through` is in shared memory, and may be `from`. If it is `to` as well, say `in_place`,
 /// and find the waves with `Radices::place`.
 template <class From, class Through, class To>
@@ -78,13 +79,13 @@ __device__ __forceinline__ void transform_lines(int lines, Radices radices, From
   const float angle = -2 * std::numbers::pi_v<float> * reciprocal<float>(first * second);
   for (int task = threadIdx.x; task < lines * second; task += blockDim.x) {
     const int n = Radices::quotient(task, lines), line = task - n * lines;
-    pass<true>(first, part(from(line), n, second), part(through(line), n, second), n * angle);
+    radix_pass<true>(first, part(from(line), n, second), part(through(line), n, second), n * angle);
   }
   __syncthreads();
   for (int task = threadIdx.x; task < lines * first; task += blockDim.x) {
     const int k = Radices::quotient(task, lines), line = task - k * lines;
-    pass<false>(second, part(through(line), k * second, 1),
-                part(to(line), in_place ? k * second : k, in_place ? 1 : first), 0);
+    radix_pass<false>(second, part(through(line), k * second, 1),
+                      part(to(line), in_place ? k * second : k, in_place ? 1 : first), 0);
   }
   __syncthreads();
 }

@@ -1,3 +1,5 @@
+// PME's transforms and solve in three fused kernels, for grids of up to 100 points a side.
+//
 // Two points that are neighbours along z count as one complex number, so each transform is complex
 // and z has half its length. The solve undoes that by mixing each wave with its opposite. It also
 // swaps the two, which makes the forward transforms that follow into inverse ones.

@@ -1,5 +1,7 @@
 #pragma once
 
+// The B-spline weights with which PME spreads a charge and gathers its force, on both back ends.
+
 #include "roil/md/state/atoms.hpp"
 #include "roil/md/state/cell.hpp"
 
@@ -12,7 +14,7 @@ ROIL_INLINE int wrap_index(int index, int size) {
   return index;
 }
 
-/// The next index after one that is wrapped already.
+/// index + 1, wrapped, for an index in [0, size).
 ROIL_INLINE int next_index(int index, int size) { return index + 1 == size ? 0 : index + 1; }
 
 /// A cardinal B-spline at the grid points from `first` on, which is not wrapped.
@@ -124,6 +126,7 @@ class GridPlane {
   int rows_[Order], columns_[Order];
 };
 
+/// -charge times the potential's gradient, which is given per grid spacing along the box's edges.
 template <class Real>
 ROIL_INLINE Vec3<Real> mesh_force(Vec3<Real> gradient, Real charge, const Cell<Real>& cell,
                                   Vec3<int> size) {

@@ -7,7 +7,6 @@
 
 #include <fmt/core.h>
 
-#include "roil/md/forces/restraints/restraints.hpp"
 #include "roil/md/system/instability.hpp"
 #include "roil/model/molecules/describe.hpp"
 #include "roil/model/molecules/molecules.hpp"
@@ -33,18 +32,28 @@ std::optional<double> middle_of_widest_gap(std::vector<double> points, double le
 
 }  // namespace
 
+std::vector<double> mass_fractions(const Topology& topology, const std::vector<int>& atoms) {
+  double total = 0;
+  for (const int atom : atoms) total += topology.atoms[atom].mass;
+  std::vector<double> fractions;
+  fractions.reserve(atoms.size());
+  for (const int atom : atoms)
+    fractions.push_back(total > 0 ? topology.atoms[atom].mass / total : 1.0 / atoms.size());
+  return fractions;
+}
+
 GroupImages::GroupImages(const Topology& topology, const Frame& frame, Periodic periodic)
     : topology_(topology), frame_(frame), periodic_(frame.box ? periodic : Periodic{}) {
   const Molecules molecules(topology, periodic_);
   pieces_ = molecules.of_atoms();
   if (!frame.box) return;
-  std::vector<bool> is_endless(molecules.count());
+  std::vector<bool> is_periodic_molecule(molecules.count());
   for (const auto& [a, b] : topology.connections) {
     const Vec3d bond = frame.positions[b] - frame.positions[a];
-    if (frame.box->minimum_image(bond, periodic_) != bond) is_endless[pieces_[a]] = true;
+    if (frame.box->minimum_image(bond, periodic_) != bond) is_periodic_molecule[pieces_[a]] = true;
   }
   for (int atom = 0; atom < std::ssize(pieces_); ++atom) {
-    if (is_endless[pieces_[atom]]) pieces_[atom] = molecules.count() + atom;
+    if (is_periodic_molecule[pieces_[atom]]) pieces_[atom] = molecules.count() + atom;
   }
 }
 
@@ -71,7 +80,7 @@ Vec3d GroupImages::make_whole(const CollectiveRestraint& restraint, std::size_t 
     double weight;
   };
   const std::vector<int>& atoms = restraint.groups[group];
-  const std::vector<double> weights = mass_shares(topology_, atoms);
+  const std::vector<double> weights = mass_fractions(topology_, atoms);
   std::map<int, Piece> pieces;
   for (std::size_t k = 0; k < atoms.size(); ++k) {
     if (weights[k] == 0) continue;
@@ -121,14 +130,14 @@ void GroupImages::require_near_target(const CollectiveRestraint& restraint) cons
 
 std::vector<Vec3d> GroupImages::find(const CollectiveRestraint& restraint) const {
   std::vector<Vec3d> shifts(restraint.groups.size());
-  // A single group's shift would cancel against that of its anchor.
+  // A single group's shift would cancel against that of its reference point.
   if (periodic_ == Periodic{} || shifts.size() == 1 || is_in_one_piece(restraint)) return shifts;
   require_near_target(restraint);
   const Box& box = *frame_.box;
   Vec3d before{};
   for (std::size_t group = 0; group < shifts.size(); ++group) {
     const std::vector<int>& atoms = restraint.groups[group];
-    const std::vector<double> weights = mass_shares(topology_, atoms);
+    const std::vector<double> weights = mass_fractions(topology_, atoms);
     shifts[group] = make_whole(restraint, group);
     Vec3d centre = box.cartesian(shifts[group]);
     for (std::size_t k = 0; k < atoms.size(); ++k)

@@ -7,6 +7,9 @@
 
 namespace roil::md {
 
+/// Each atom's fraction of the total mass of `atoms`. Where all are massless, they count alike.
+std::vector<double> mass_fractions(const Topology& topology, const std::vector<int>& atoms);
+
 /// Chooses the periodic images that a collective restraint acts on, once, when its stage starts.
 /// Positions are never wrapped, so from then on the groups stay whole and the value is continuous.
 class GroupImages {
@@ -19,11 +22,12 @@ class GroupImages {
   /// InputError if a group has no centre, or if an image would be nearer than the target.
   std::vector<Vec3d> find(const CollectiveRestraint& restraint) const;
 
-  /// The second of those checks, which depends on the box alone.
+  /// Throws InputError if the target is beyond half of the box. `find` checks this too.
   void require_near_target(const CollectiveRestraint& restraint) const;
 
-  /// False for one that only logs the value between molecules, which are free to diffuse apart. It
-  /// takes the nearest images at each step.
+  /// Whether the restraint keeps the images that `find` chose. One with k = 0 between molecules
+  /// only logs a value, and the molecules may diffuse apart, so it takes the nearest images at each
+  /// step.
   bool is_unwrapped(const CollectiveRestraint& restraint) const {
     return restraint.k > 0 || is_in_one_piece(restraint);
   }
@@ -32,6 +36,7 @@ class GroupImages {
   bool is_in_one_piece(const CollectiveRestraint& restraint) const;
   /// The periodic edges whose images would change the restraint's value.
   Periodic edges_that_count(const CollectiveRestraint& restraint) const;
+  /// The fractional shift of a group's centre that comes of bringing its pieces together.
   Vec3d make_whole(const CollectiveRestraint& restraint, std::size_t group) const;
 
   const Topology& topology_;

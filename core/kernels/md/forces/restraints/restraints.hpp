@@ -1,36 +1,27 @@
 #pragma once
 
-#include <cstdint>
+// Harmonic restraints on single atoms, and on distances and dihedral angles between the centres of
+// mass of groups.
+
+#include <string>
 #include <vector>
 
+#include "roil/md/forces/force.hpp"
+#include "roil/md/forces/restraints/references.hpp"
 #include "roil/md/state/force_task.hpp"
-#include "roil/model/molecules/settings.hpp"
 
 namespace roil::md {
 
-/// The points that a stage's restraints hold to. They are fractional, and so follow the box.
-struct Anchors {
-  /// For each atom of each position restraint in turn.
-  std::vector<Vec3d> of_atoms;
-  /// For each collective restraint, the centre of its first group.
-  std::vector<Vec3d> of_groups;
-  /// For each group of each collective restraint: what GroupImages adds to its centre. With none,
-  /// nothing is added, and each restraint takes the nearest images of the centres.
-  std::vector<Vec3d> images;
-  /// For each collective restraint, as GroupImages::is_unwrapped says.
-  std::vector<std::int64_t> is_unwrapped;
-};
-
-/// Each atom's part of the atoms' total mass.
-std::vector<double> mass_shares(const Topology& topology, const std::vector<int>& atoms);
-
 struct RestrainedAtom {
-  Vec3d anchor, k;
+  /// The weights are factors on the force constant, along x, y and z.
+  Vec3d reference, weights;
   int atom;
+  /// The index of the force constant among the parameters.
+  int parameter;
 };
 
-/// An atom of a group, with its share of the group's mass.
-struct Member {
+/// An atom of a group, with its fraction of the group's mass.
+struct GroupMember {
   int atom, group;
   double weight;
 };
@@ -41,26 +32,41 @@ struct IndexRange {
 
 struct RestrainedGroups {
   IndexRange groups;
-  double k, target;
-  Vec3d axes, anchor;
+  /// One for each axis that counts towards a distance, and zero for the others.
+  Vec3d axes;
+  Vec3d reference;
+  /// The index of the force constant among the parameters. The target follows it.
+  int parameter;
   bool is_unwrapped;
 };
 
-/// Restraints on single atoms, and on the centres of groups.
+/// The restraints of one stage. Their parameters are "restraints.N.k", "collective_restraints.N.k"
+/// and "collective_restraints.N.target", and their saved state is their reference points.
 template <class Real>
-class Restraints {
+class Restraints final : public Force {
  public:
-  Restraints(Stream& stream, const Topology& topology, const Stage& stage, const Anchors& anchors);
+  /// Both arguments outlive it. `restore` must bring the reference points before the first step.
+  Restraints(const Topology& topology, const Stage& stage) : topology_(topology), stage_(stage) {}
 
-  void add_forces(Stream& stream, const ForceTask<Real>& task) const;
-  /// Of the collective restraints, as of the last forces. Waits for the stream.
+  std::vector<std::string> energy_terms() const override {
+    return term::names_of({term::restraint});
+  }
+  std::vector<Parameter> parameters() const override;
+  void add_forces(const ForceStep& step) override;
+  void save(Archive& archive, Stream& stream) const override;
+  void restore(const Archive& archive, Stream& stream) override;
+
+  /// Each collective restraint's distance or angle, as of the last forces. Waits for the stream.
   std::vector<double> values(Stream& stream) const { return values_.download(stream); }
 
  private:
+  const Topology& topology_;
+  const Stage& stage_;
+  RestraintReferences references_;
   Buffer<RestrainedAtom> atoms_;
   Buffer<RestrainedGroups> collectives_;
-  Buffer<Member> members_;
-  /// A team adds up a chunk of members, and a group is a range of chunks.
+  Buffer<GroupMember> members_;
+  /// A team adds up a chunk, which is a range of members. A group is a range of chunks.
   Buffer<IndexRange> chunks_, groups_;
   Buffer<Vec3d> images_, chunk_centres_, group_forces_;
   Buffer<double> values_;

@@ -1,17 +1,21 @@
 #include <algorithm>
+#include <string>
 
 #include "roil/device/loops/teams.hpp"
 #include "roil/md/forces/bonded/dihedral.hpp"
+#include "roil/md/forces/restraints/group_images.hpp"
 #include "roil/md/forces/restraints/restraints.hpp"
 
 namespace roil::md {
 namespace {
 
-constexpr int chunk_size = 128, most_groups = 4;
+constexpr int chunk_size = 128, max_groups = 4;
 
+/// E = k/2 |r - reference|^2, with a weight on each axis.
 template <class Real>
-struct HoldAtom {
+struct PositionRestraintForce {
   ForceTask<Real> task;
+  const double* parameters;
   const RestrainedAtom* restraints;
 
   template <bool Summing>
@@ -19,22 +23,23 @@ struct HoldAtom {
     const RestrainedAtom restraint = restraints[index];
     const int slot = task.atoms.slot_of[restraint.atom];
     const Vec3d d =
-        task.atoms.position[slot].r - task.control->cell.box.cartesian(restraint.anchor);
-    const Vec3d f = -times(d, restraint.k);
-    task.atoms.force.own().add(slot, f.as<Real>());
+        task.atoms.position[slot].r - task.control->cell.box.cartesian(restraint.reference);
+    const Vec3d f = -times(d, restraint.weights * parameters[restraint.parameter]);
+    task.atoms.force.for_this_thread().add(slot, f.as<Real>());
     sums.energy[term::restraint] -= dot(d, f) / 2;
     sums.virial.add_outer(d, f);
   }
 };
 
+/// Adds up one chunk's part of its group's centre of mass, in a fixed order.
 template <class Real>
-struct CentreChunk {
+struct SumChunkCentre {
   struct Scratch {
     Vec3d of_lane[32];
   };
 
   AtomsView<Real> atoms;
-  const Member* members;
+  const GroupMember* members;
   const IndexRange* chunks;
   Vec3d* centres;
 
@@ -51,9 +56,11 @@ struct CentreChunk {
   }
 };
 
+/// E = k/2 (value - target)^2. It finds the force on each group's centre of mass.
 template <class Real>
-struct HoldGroups {
+struct CollectiveRestraintForce {
   const Cell<Real>* cell;
+  const double* parameters;
   const RestrainedGroups* restraints;
   const IndexRange* groups;
   const Vec3d *images, *chunk_centres;
@@ -63,31 +70,34 @@ struct HoldGroups {
   template <bool Summing>
   ROIL_INLINE void apply(int index, PotentialSums& sums) const {
     const RestrainedGroups restraint = restraints[index];
+    const double stiffness = parameters[restraint.parameter],
+                 target = parameters[restraint.parameter + 1];
     const int first = restraint.groups.begin, count = restraint.groups.end - first;
-    // The centres form a chain from the first, or for a single group from its anchor.
-    Vec3d r[most_groups] = {}, f[most_groups] = {}, before = centre(first);
-    if (count == 1) r[1] = before - cell->box.cartesian(restraint.anchor);
+    // `r` holds the centres relative to the first, or a single centre relative to its reference.
+    Vec3d r[max_groups] = {}, f[max_groups] = {}, before = centre(first);
+    if (count == 1) r[1] = before - cell->box.cartesian(restraint.reference);
     for (int k = 1; k < count; ++k) {
       const Vec3d next = centre(first + k);
-      r[k] = r[k - 1] + (restraint.is_unwrapped ? next - before : cell->link(next - before));
+      r[k] =
+          r[k - 1] + (restraint.is_unwrapped ? next - before : cell->minimum_image(next - before));
       before = next;
     }
 
-    double off = 0;
-    if (count == most_groups) {
+    double deviation = 0;
+    if (count == max_groups) {
       const Dihedral<double> dihedral(r);
-      off = angle_difference(values[index] = dihedral.angle(), restraint.target);
-      dihedral.add_forces(-restraint.k * off, f);
+      deviation = angle_difference(values[index] = dihedral.angle(), target);
+      dihedral.add_forces(-stiffness * deviation, f);
     } else {
       const Vec3d d = times(r[1], restraint.axes);
       const double distance = values[index] = norm(d);
-      off = distance - restraint.target;
-      if (distance > 0) f[0] = d * (restraint.k * off / distance);
+      deviation = distance - target;
+      if (distance > 0) f[0] = d * (stiffness * deviation / distance);
       f[1] = -f[0];
     }
     for (int k = 0; k < count; ++k) group_forces[first + k] = f[count == 1 ? 1 : k];
-    for (int k = 1; k < most_groups; ++k) sums.virial.add_outer(r[k], f[k]);
-    sums.energy[term::restraint] += restraint.k / 2 * off * off;
+    for (int k = 1; k < max_groups; ++k) sums.virial.add_outer(r[k], f[k]);
+    sums.energy[term::restraint] += stiffness / 2 * deviation * deviation;
   }
 
   ROIL_HD Vec3d centre(int group) const {
@@ -98,16 +108,18 @@ struct HoldGroups {
   }
 };
 
+/// Gives each atom its mass's share of the force on its group.
 template <class Real>
-struct PullMember {
+struct SpreadGroupForce {
   AtomsView<Real> atoms;
-  const Member* members;
+  const GroupMember* members;
   const Vec3d* group_forces;
 
   ROIL_HD void operator()(int index) const {
-    const Member member = members[index];
-    atoms.force.own().add(atoms.slot_of[member.atom],
-                          (group_forces[member.group] * member.weight).template as<Real>());
+    const GroupMember member = members[index];
+    atoms.force.for_this_thread().add(
+        atoms.slot_of[member.atom],
+        (group_forces[member.group] * member.weight).template as<Real>());
   }
 };
 
@@ -119,32 +131,52 @@ int size_of(const Container& container) {
 }  // namespace
 
 template <class Real>
-Restraints<Real>::Restraints(Stream& stream, const Topology& topology, const Stage& stage,
-                             const Anchors& anchors) {
+std::vector<Force::Parameter> Restraints<Real>::parameters() const {
+  std::vector<Parameter> all;
+  all.reserve(stage_.restraints.size() + 2 * stage_.collective_restraints.size());
+  for (int index = 0; index < size_of(stage_.restraints); ++index)
+    all.push_back({"restraints." + std::to_string(index) + ".k", stage_.restraints[index].k});
+  for (int index = 0; index < size_of(stage_.collective_restraints); ++index) {
+    const std::string prefix = "collective_restraints." + std::to_string(index);
+    all.push_back({prefix + ".k", stage_.collective_restraints[index].k});
+    all.push_back({prefix + ".target", stage_.collective_restraints[index].target});
+  }
+  return all;
+}
+
+template <class Real>
+void Restraints<Real>::save(Archive& archive, Stream& /*stream*/) const {
+  save_references(references_, archive);
+}
+
+template <class Real>
+void Restraints<Real>::restore(const Archive& archive, Stream& stream) {
+  references_ = load_references(archive, stage_);
+  int parameter = 0;
   std::vector<RestrainedAtom> atoms;
-  for (const Restraint& restraint : stage.restraints) {
-    for (const int atom : restraint.atoms) {
-      atoms.push_back({anchors.of_atoms[atoms.size()], restraint.weights * restraint.k, atom});
-    }
+  for (const Restraint& restraint : stage_.restraints) {
+    for (const int atom : restraint.atoms)
+      atoms.push_back({references_.of_atoms[atoms.size()], restraint.weights, atom, parameter});
+    ++parameter;
   }
 
   std::vector<RestrainedGroups> collectives;
-  std::vector<Member> members;
+  std::vector<GroupMember> members;
   std::vector<IndexRange> chunks, groups;
-  for (const CollectiveRestraint& restraint : stage.collective_restraints) {
+  for (const CollectiveRestraint& restraint : stage_.collective_restraints) {
     const auto [x, y, z] = restraint.axes;
     collectives.push_back(
         {{size_of(groups), size_of(groups) + size_of(restraint.groups)},
-         restraint.k,
-         restraint.target,
          Vec3<bool>{x, y, z}.as<double>(),
-         anchors.of_groups[collectives.size()],
-         !anchors.images.empty() && anchors.is_unwrapped[collectives.size()] != 0});
+         references_.of_groups[collectives.size()],
+         parameter,
+         !references_.images.empty() && references_.is_unwrapped[collectives.size()] != 0});
+    parameter += 2;
     for (const std::vector<int>& group : restraint.groups) {
       const int first_chunk = size_of(chunks), end = size_of(members) + size_of(group);
       for (int k = size_of(members); k < end; k += chunk_size)
         chunks.push_back({k, std::min(k + chunk_size, end)});
-      const std::vector<double> weights = mass_shares(topology, group);
+      const std::vector<double> weights = mass_fractions(topology_, group);
       for (int k = 0; k < size_of(group); ++k)
         members.push_back({group[k], size_of(groups), weights[k]});
       groups.push_back({first_chunk, size_of(chunks)});
@@ -155,35 +187,30 @@ Restraints<Real>::Restraints(Stream& stream, const Topology& topology, const Sta
   members_ = {stream, members};
   chunks_ = {stream, chunks};
   groups_ = {stream, groups};
-  images_ = {stream, anchors.images.empty() ? std::vector<Vec3d>(groups.size()) : anchors.images};
+  images_ = {stream,
+             references_.images.empty() ? std::vector<Vec3d>(groups.size()) : references_.images};
   chunk_centres_ = {stream, chunks.size()};
   group_forces_ = {stream, groups.size()};
   values_ = {stream, collectives.size()};
 }
 
 template <class Real>
-void Restraints<Real>::add_forces(Stream& stream, const ForceTask<Real>& task) const {
+void Restraints<Real>::add_forces(const ForceStep& step) {
+  Stream& stream = step.stream;
+  const ForceTask<Real>& task = step.task<Real>();
+  const double* parameter_values = step.parameter_array();
   for_each_tallying(stream, "restraints", size_of(atoms_), task, listed_branch,
-                    HoldAtom<Real>{task, atoms_.data()});
+                    PositionRestraintForce<Real>{task, parameter_values, atoms_.data()});
   for_each_team(
       stream, "group centres", size_of(chunks_),
-      CentreChunk<Real>{task.atoms, members_.data(), chunks_.data(), chunk_centres_.data()});
+      SumChunkCentre<Real>{task.atoms, members_.data(), chunks_.data(), chunk_centres_.data()});
   for_each_tallying(
       stream, "group restraints", size_of(collectives_), task, listed_branch,
-      HoldGroups<Real>{&task.control->cell, collectives_.data(), groups_.data(), images_.data(),
-                       chunk_centres_.data(), group_forces_.data(), values_.data()});
+      CollectiveRestraintForce<Real>{&task.control->cell, parameter_values, collectives_.data(),
+                                     groups_.data(), images_.data(), chunk_centres_.data(),
+                                     group_forces_.data(), values_.data()});
   parallel_for(stream, "group forces", size_of(members_),
-               PullMember<Real>{task.atoms, members_.data(), group_forces_.data()});
-}
-
-std::vector<double> mass_shares(const Topology& topology, const std::vector<int>& atoms) {
-  double total = 0;
-  for (const int atom : atoms) total += topology.atoms[atom].mass;
-  std::vector<double> shares;
-  shares.reserve(atoms.size());
-  for (const int atom : atoms)
-    shares.push_back(total > 0 ? topology.atoms[atom].mass / total : 1.0 / size_of(atoms));
-  return shares;
+               SpreadGroupForce<Real>{task.atoms, members_.data(), group_forces_.data()});
 }
 
 template class Restraints<float>;

@@ -1,0 +1,48 @@
+#include "roil/md/thermostats/registry.hpp"
+
+#include <array>
+#include <type_traits>
+
+#include <fmt/core.h>
+
+#include "roil/model/errors.hpp"
+
+namespace roil::md {
+namespace {
+
+struct RegisteredThermostat {
+  ThermostatInfo info;
+  AnyThermostat (*make)(const Thermostat&);
+};
+
+template <class... Types>
+constexpr auto tabulate_thermostats(std::type_identity<std::variant<Types...>> /*list*/) {
+  return std::array{RegisteredThermostat{
+      Types::info, [](const Thermostat& settings) { return AnyThermostat(Types(settings)); }}...};
+}
+
+constexpr auto registered_thermostats = tabulate_thermostats(std::type_identity<AnyThermostat>{});
+
+const RegisteredThermostat& find_thermostat(std::string_view type) {
+  for (const RegisteredThermostat& entry : registered_thermostats) {
+    if (entry.info.name == type) return entry;
+  }
+  throw InputError(fmt::format("there is no thermostat of the type '{}'", type));
+}
+
+}  // namespace
+
+std::vector<ThermostatInfo> thermostat_infos() {
+  std::vector<ThermostatInfo> infos;
+  infos.reserve(registered_thermostats.size());
+  for (const RegisteredThermostat& entry : registered_thermostats) infos.push_back(entry.info);
+  return infos;
+}
+
+AnyThermostat make_thermostat(const Thermostat& settings) {
+  return find_thermostat(settings.type).make(settings);
+}
+
+ThermostatInfo find_thermostat_info(std::string_view type) { return find_thermostat(type).info; }
+
+}  // namespace roil::md

@@ -1,0 +1,31 @@
+#pragma once
+
+// The list of all thermostats.
+
+#include <string_view>
+#include <variant>
+#include <vector>
+
+#include "roil/md/thermostats/brownian.hpp"
+#include "roil/md/thermostats/dpd.hpp"
+#include "roil/md/thermostats/langevin.hpp"
+#include "roil/md/thermostats/nose_hoover.hpp"
+#include "roil/md/thermostats/velocity_rescaling.hpp"
+
+namespace roil::md {
+
+using AnyThermostat = std::variant<LangevinThermostat,  //
+                                   VelocityRescaling,   //
+                                   NoseHooverChain,     //
+                                   BrownianDynamics,    //
+                                   DpdThermostat>;
+
+/// In the order of the list.
+std::vector<ThermostatInfo> thermostat_infos();
+
+// Both throw InputError for a type that is not in the list.
+
+AnyThermostat make_thermostat(const Thermostat& settings);
+ThermostatInfo find_thermostat_info(std::string_view type);
+
+}  // namespace roil::md
