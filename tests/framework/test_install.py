@@ -62,6 +62,37 @@ def test_a_new_pair_potential_serves_in_a_deck(prefix, tmp_path):
     assert "repulsion" in mie.call("explain", None, "forces.pair.n").stdout
 
 
+def test_a_new_force_serves_in_a_deck_and_in_a_context(prefix, tmp_path, device):
+    cavity, source = built(prefix, "force", "cavity", tmp_path)
+    deck, options = source / "argon.yaml", ["--device", device, "--reproducible"]
+    # The lattice has an atom in the middle of the box, and none other within 0.3 nm.
+    single = cavity.json("energy", deck, sets=["forces.cavity.radius=3 angstrom"])
+    assert single["energy"]["cavity"] == pytest.approx(500 / 2 * 0.3**2)
+    assert single["total"] == pytest.approx(single["energy"]["lj"] + 22.5)
+    refusal = cavity.call("check", deck, sets=["forces.cavity.k=1 nm"], status=2)
+    assert "forces.cavity.k" in refusal.stderr
+
+    def run(duration, *more):
+        sets = ["seed=1", "system.lattice.cells=[4, 4, 4]", f"stages.0.duration={duration}"]
+        cavity.call("run", deck, *options, *more, sets=sets)
+        return cavity.log()
+
+    run("2 ps")
+    resumed = run("6 ps")
+    log = run("6 ps", "--overwrite")
+    assert np.array_equal(resumed["cavity"], log["cavity"])
+    terms = log["lj"] + log["dispersion_correction"] + log["cavity"]
+    assert log["potential_energy"] == pytest.approx(terms)
+    assert 0 < log["cavity"][-1] < log["cavity"][0] / 10
+
+    lines = subprocess.check_output([tmp_path / "build/grow"], text=True).splitlines()
+    work = [float(line.split()[-2]) for line in lines]
+    # The surface tension of argon, 13 mN/m, gives a sphere of 0.4 nm about 16 kJ/mol.
+    assert len(work) == 4
+    assert work == sorted(work)
+    assert 2 < work[-1] < 40
+
+
 def test_a_new_solver_gets_units_frames_and_checkpoints(prefix, tmp_path):
     nbody, source = built(prefix, "nbody", "nbody", tmp_path)
 
