@@ -36,7 +36,7 @@ def positions(mdsim):
     return mdsim.frames("position/value")[-8:].astype(float)
 
 
-def test_the_radial_distribution(mdsim, device):
+def test_the_rdf_matches_that_of_the_frames(mdsim, device):
     mdsim.call("run", DECK, "--device", device)
     edge, frames = mdsim.log()["box_x"][0], positions(mdsim)
     offsets = frames[:, :, None] - frames[:, None]
@@ -50,14 +50,14 @@ def test_the_radial_distribution(mdsim, device):
         np.testing.assert_allclose(rdf[f"coordination_{name}"], within, atol=0.01)
 
 
-def test_the_displacement_of_molecules(melt):
+def test_the_msd_of_molecules_matches_that_of_the_frames(melt):
     centres = positions(melt).reshape(8, 20, 15, 3).mean(axis=2)
     centres -= centres.mean(axis=1, keepdims=True)
     expected = [(np.diff(centres[::lag], axis=0) ** 2).sum(axis=2).mean() for lag in (1, 2, 4)]
     np.testing.assert_allclose(of_last_stage(melt, "msd")["msd"], expected, rtol=1e-4)
 
 
-def test_the_size_of_molecules(melt):
+def test_the_radius_of_gyration_matches_that_of_the_frames(melt):
     chains, found = positions(melt).reshape(8, 20, 15, 3), of_last_stage(melt, "gyration")
     squares = chains.var(axis=2).sum(axis=2).mean(axis=1)
     np.testing.assert_allclose(found["radius_of_gyration"], np.sqrt(squares), rtol=1e-5)
@@ -66,7 +66,7 @@ def test_the_size_of_molecules(melt):
     np.testing.assert_allclose(found["end_to_end"], np.sqrt(ends), rtol=1e-5)
 
 
-def test_the_sums_survive_resumes(mdsim, melt):
+def test_analyses_survive_resumes(mdsim, melt):
     mdsim.call("run", DECK, sets=["stages.melt=null"])
     mdsim.call("run", DECK, sets=["stages.melt.steps=350"])
     old = (mdsim.folder / "out/checkpoint.h5").read_bytes()

@@ -1,3 +1,5 @@
+"""A mistake in a deck or a file is refused, or warned of, with its place and its cause."""
+
 import gzip
 import json
 import re
@@ -84,11 +86,11 @@ def with_coordinates(mdsim, name, edit):
 
 
 @pytest.mark.parametrize(("deck", "message"), MISTAKES, ids=[text for _, text in MISTAKES])
-def test_a_mistake_in_a_deck(mdsim, deck, message):
+def test_a_mistake_in_a_deck_is_refused_with_its_place(mdsim, deck, message):
     assert f"error: deck.yaml:{message}" in refusal(mdsim, deck)
 
 
-def test_a_term_that_is_not_computed(mdsim):
+def test_an_unsupported_term_is_refused(mdsim):
     assert "12-6-4" in refusal(mdsim, amber("lj_12_6_4") + STAGES)
 
 
@@ -162,11 +164,11 @@ MISFITS = [
 
 
 @pytest.mark.parametrize(("deck", "sets", "message"), MISFITS, ids=[each[2] for each in MISFITS])
-def test_keys_that_do_not_fit_together(mdsim, deck, sets, message):
+def test_conflicting_keys_are_refused(mdsim, deck, sets, message):
     assert message in refusal(mdsim, deck, sets)
 
 
-def test_empty_lists_say_nothing(mdsim):
+def test_an_empty_list_is_the_same_as_no_key(mdsim):
     sets = ["system.defines=[]", "system.include_dirs=[]", "stages.go.collective_restraints=[]"]
     assert mdsim.json("check", VACUUM, sets=sets) == mdsim.json("check", VACUUM)
 
@@ -186,7 +188,7 @@ def test_fractional_coordinates_are_caught(mdsim):
     ],
     ids=["cut", "nan", "shuffled"],
 )
-def test_bad_coordinates(mdsim, edit, pattern):
+def test_bad_coordinates_are_refused(mdsim, edit, pattern):
     assert re.search(pattern, refusal(mdsim, with_coordinates(mdsim, "vacuum", edit)))
 
 

@@ -1,3 +1,5 @@
+"""The commands other than `run` and `energy`, and how a deck and a device are chosen."""
+
 import gzip
 import re
 

@@ -122,7 +122,7 @@ def refusal(mdsim, deck):
 
 
 @pytest.mark.parametrize("name", CASES)
-def test_a_small_file_takes_little(mdsim, name):
+def test_a_small_file_takes_little_time_and_memory(mdsim, name):
     deck, files, cause = CASES[name]
     for file, text in ({"a.gro": "", "a.rst7": ""} | files).items():
         (mdsim.folder / file).write_text(text)

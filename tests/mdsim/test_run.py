@@ -1,3 +1,5 @@
+"""Whole runs of the examples and of small systems, as their logs and frames show them."""
+
 import fcntl
 import os
 import pty

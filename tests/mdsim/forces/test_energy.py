@@ -1,3 +1,5 @@
+"""`mdsim energy`, against the stored results of other engines and against direct sums."""
+
 import itertools
 
 import numpy as np

@@ -109,7 +109,7 @@ def test_one_cell_has_the_energy_of_a_large_crystal(mdsim, deck):
     assert list(cell["energy"]) == ["lj" if deck == MELT else "manybody"]
 
 
-def test_a_reaction_field_takes_the_place_of_the_mesh(mdsim):
+def test_a_reaction_field_replaces_pme(mdsim):
     field = ["forces.electrostatics={method: reaction-field, dielectric: 78}"]
     assert "pme" not in mdsim.json("check", amber("triclinic"), sets=field)["derived"]
     ewald = mdsim.json("energy", amber("triclinic"))["energy"]

@@ -34,7 +34,7 @@ def rows_of(text, heading):
     ],
 )
 @pytest.mark.parametrize("end", ["\r\n", "\r"], ids=["windows", "mac"])
-def test_files_from_other_systems(mdsim, name, end):
+def test_line_ends_of_other_operating_systems(mdsim, name, end):
     sample = Sample(mdsim, name)
     for path in mdsim.folder.rglob("*"):
         if path.is_file() and path.suffix != ".gz":
@@ -148,7 +148,7 @@ def test_sites_in_local_frames_on_rigid_water(mdsim):
     assert "three atoms that are held rigid" in sample.refusal()
 
 
-def test_a_system_lends_its_box_and_takes_names(mdsim):
+def test_an_openmm_system_supplies_the_box_and_takes_the_coordinates_names(mdsim):
     sample = Sample(mdsim, "openmm/charmm36")
     sample.run("output.final=pdb")
     written = MDAnalysis.Universe(mdsim.folder / "out/final.pdb")

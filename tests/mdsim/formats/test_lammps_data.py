@@ -139,7 +139,7 @@ def test_other_spellings_of_bonded_styles(mdsim, form):
         (180, 74.741357964, 66.3430637),
     ],
 )
-def test_a_harmonic_improper_has_no_hand(mdsim, device, hand, angle, total, lift):
+def test_a_harmonic_improper_ignores_chirality(mdsim, device, hand, angle, total, lift):
     (mdsim.folder / "a.data").write_text(centre(angle, hand))
     options = ("--device", device, "--precision", "double", "--forces", "forces.txt")
     found = mdsim.json("energy", DECK, *options, sets=[NO_PAIRS])
@@ -149,7 +149,7 @@ def test_a_harmonic_improper_has_no_hand(mdsim, device, hand, angle, total, lift
 
 
 @pytest.mark.parametrize("sets", [[], [WATER_PAIRS], [WATER_PAIRS, "forces.mixing=sixth-power"]])
-def test_a_type_with_no_size(mdsim, sets):
+def test_a_type_with_zero_sigma(mdsim, sets):
     # pair_style lj/cut/coul/long 9, kspace_style ewald 1e-12
     found = energy(mdsim, waters(OXYGEN | FLEXIBLE), FINE, *sets)
     assert found["total"] == pytest.approx(-0.13331972559, rel=1e-5)

@@ -50,7 +50,7 @@ def positions(text):
     ],
     ids=["isotropic", "anisotropic", "membrane", "thermostat"],
 )
-def test_a_coupling_needs_its_like_in_a_stage(mdsim, attributes, key, value):
+def test_a_systems_thermostat_or_barostat_needs_one_in_a_stage(mdsim, attributes, key, value):
     sample, line = with_force(mdsim, attributes)
     refusal = sample.refusal()
     assert f"split.xml:{line}: " in refusal
@@ -107,7 +107,7 @@ def test_long_bonds_keep_their_lengths_through_a_run(mdsim, device):
     assert found == pytest.approx(log["bond"][-1], rel=1e-4)
 
 
-def test_a_stiff_bond_is_mended_only_where_the_boundary_cuts_it(mdsim):
+def test_a_stiff_bond_is_made_whole_only_where_the_boundary_cuts_it(mdsim):
     sample = Sample(mdsim, "openmm/charmm36")
     text = sample.read("charmm36.state.xml")
     places = positions(text)

@@ -51,7 +51,7 @@ def refusal(mdsim, *sets):
         ("momenta", ARGON * 10.180506, []),  # ASE's unit of time, in fs.
     ],
 )
-def test_velocities(mdsim, column, factor, sets):
+def test_velocities_are_read_in_their_columns_unit(mdsim, column, factor, sets):
     write(mdsim, f":{column}:R:3", SPEEDS * factor)
     np.testing.assert_allclose(run(mdsim, FREE, *sets) - PLACES, 10 * SPEEDS, atol=1e-5)
 
@@ -76,7 +76,7 @@ def test_written_velocities_are_in_the_usual_unit_and_are_read_again(mdsim):
 @pytest.mark.parametrize(
     "columns", [":initial_charges:R:1", ":charge:R:1", ":charges:R:1", ":initial_charges:R:1:q:R:1"]
 )
-def test_charges(mdsim, columns):
+def test_charges_are_read(mdsim, columns):
     charges = np.array([0.5, -0.5, 0.25, -0.25])
     write(mdsim, columns, [[0] * (columns.count("R") - 1) + [q] for q in charges], cell="")
     first, second = np.triu_indices(4, 1)

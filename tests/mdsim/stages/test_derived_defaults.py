@@ -63,7 +63,7 @@ def test_a_stiff_solid_holds_its_pressure(mdsim, device, solids, name, coupling)
     assert log["temperature"][late].mean() == pytest.approx(300, rel=0.05)
 
 
-def test_tau_is_the_time_in_which_a_solid_gives_way(mdsim):
+def test_tau_is_the_relaxation_time_of_a_solids_volume(mdsim):
     sets = ["stages.hold.thermostat.temperature=1 K", "stages.hold.barostat.pressure=1 GPa"]
     deck = SMALL_COPPER + HOLD.format(timestep=5, coupling="isotropic")
     mdsim.call("run", deck, sets=[*sets, "stages.hold.steps=400"])
@@ -131,7 +131,7 @@ def test_a_strained_crystal_relaxes_to_its_lattice_constant(mdsim, device, solid
     assert abs(found["pressure"]) <= derived(mdsim, "pressure_tolerance") < 20
 
 
-def test_the_goal_has_no_scale_of_its_own(mdsim):
+def test_the_default_max_force_scales_with_the_potential(mdsim):
     """A potential that is a thousand times as weak gets a goal that is a thousand times as fine."""
     write_xyz(mdsim.folder, fcc(3, 3.62)[1:], 3 * 3.62, element="Cu")
     goals = []

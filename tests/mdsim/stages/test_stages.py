@@ -1,4 +1,4 @@
-"""Baths, strains, restraints and frozen atoms, as the log and the frames show them."""
+"""Thermostats, barostats, strains, restraints and frozen atoms, as the log and the frames show them."""
 
 import numpy as np
 import pytest

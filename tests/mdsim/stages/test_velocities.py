@@ -64,7 +64,7 @@ def test_a_data_file_goes_on_and_ends_as_in_lammps(mdsim, device):
         "start_from=first/checkpoint.h5",
     ],
 )
-def test_a_run_from_another_with_a_shorter_step_is_like_a_second_stage(mdsim, key):
+def test_starting_from_a_run_with_a_shorter_step_is_like_a_second_stage(mdsim, key):
     write_lammps(mdsim.folder, *warm_crystal())
     deck, exact = DATA_FILE + COAST, ("--precision", "double")
     mdsim.call("run", deck, *exact, sets=["stages.1={name: b, steps: 10, timestep: 5 fs}"])
