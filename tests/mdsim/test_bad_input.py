@@ -282,6 +282,11 @@ def test_a_potential_that_is_cut_at_its_minimum_gets_no_tail(mdsim):
     assert "warning" not in done.stderr
 
 
+def test_a_potential_of_no_depth_gets_no_tail_and_is_not_refused_for_it(mdsim):
+    energy = mdsim.json("energy", MELT, sets=["forces.pair.0.epsilon=0"])
+    assert energy["total"] == energy["dispersion_correction"] == 0
+
+
 @pytest.mark.parametrize(
     "hydrogen",
     [
