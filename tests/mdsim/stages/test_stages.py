@@ -1,4 +1,4 @@
-"""Thermostats, barostats, strains, restraints and frozen atoms, as the log and the frames show them."""
+"""Thermostats, barostats, strains, restraints and frozen atoms, in the log and the frames."""
 
 import numpy as np
 import pytest
