@@ -1,4 +1,4 @@
-#include "roil/fluidsim/keys.hpp"
+#include "roil/fluidsim/features/list.hpp"
 #include "roil/fluidsim/setup/key_helpers.hpp"
 
 namespace roil::fluidsim {

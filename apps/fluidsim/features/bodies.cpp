@@ -4,7 +4,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include "roil/fluidsim/keys.hpp"
+#include "roil/fluidsim/features/list.hpp"
 #include "roil/fluidsim/setup/expressions.hpp"
 #include "roil/io/deck/scalars.hpp"
 #include "roil/io/formats/mesh/mesh_file.hpp"

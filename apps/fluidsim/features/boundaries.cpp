@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "roil/fluidsim/keys.hpp"
+#include "roil/fluidsim/features/list.hpp"
 #include "roil/fluidsim/setup/expressions.hpp"
 
 namespace roil::fluidsim {

@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include "roil/fluidsim/keys.hpp"
+#include "roil/fluidsim/features/list.hpp"
 #include "roil/fluidsim/output/output_request.hpp"
 #include "roil/fluidsim/output/variables.hpp"
 

@@ -1,7 +1,7 @@
 #include <algorithm>
 
 #include "roil/driver/time/clock.hpp"
-#include "roil/fluidsim/keys.hpp"
+#include "roil/fluidsim/features/list.hpp"
 #include "roil/fluidsim/output/output_request.hpp"
 #include "roil/fluidsim/output/probes.hpp"
 #include "roil/fluidsim/output/table_output.hpp"

@@ -4,7 +4,7 @@
 
 #include <fmt/core.h>
 
-#include "roil/fluidsim/keys.hpp"
+#include "roil/fluidsim/features/list.hpp"
 #include "roil/fluidsim/output/variables.hpp"
 #include "roil/fluidsim/setup/expressions.hpp"
 #include "roil/model/spelling.hpp"

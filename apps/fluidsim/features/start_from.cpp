@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <memory>
 
-#include "roil/fluidsim/keys.hpp"
+#include "roil/fluidsim/features/list.hpp"
 #include "roil/fluidsim/setup/expressions.hpp"
 #include "roil/fluidsim/solvers/spectral_solver.hpp"
 

@@ -4,7 +4,7 @@
 
 #include <fmt/core.h>
 
-#include "roil/fluidsim/keys.hpp"
+#include "roil/fluidsim/features/list.hpp"
 #include "roil/fluidsim/output/output_request.hpp"
 #include "roil/model/seeded_random.hpp"
 

@@ -1,6 +1,6 @@
 #include "roil/fluidsim/output/log_layout.hpp"
 
-#include "roil/fluidsim/keys.hpp"
+#include "roil/fluidsim/features/list.hpp"
 
 namespace roil::fluidsim {
 

@@ -6,7 +6,7 @@
 
 #include <fmt/core.h>
 
-#include "roil/fluidsim/keys.hpp"
+#include "roil/fluidsim/features/list.hpp"
 
 namespace roil::fluidsim {
 namespace {

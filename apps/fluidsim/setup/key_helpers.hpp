@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "roil/fluidsim/keys.hpp"
+#include "roil/fluidsim/features/list.hpp"
 
 // What `deck_keys` is made of.
 namespace roil::fluidsim {

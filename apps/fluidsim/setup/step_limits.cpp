@@ -5,7 +5,7 @@
 
 #include <fmt/core.h>
 
-#include "roil/fluidsim/keys.hpp"
+#include "roil/fluidsim/features/list.hpp"
 #include "roil/fluidsim/setup/duct_estimate.hpp"
 
 namespace roil::fluidsim {

@@ -1,12 +1,11 @@
-#include "roil/fluidsim/program.hpp"
-
 #include <algorithm>
 
 #include <fmt/core.h>
 
 #include "embedded/flow_scene.hpp"
-#include "roil/fluidsim/keys.hpp"
+#include "roil/fluidsim/features/list.hpp"
 #include "roil/fluidsim/methods.hpp"
+#include "roil/fluidsim/program.hpp"
 #include "roil/fluidsim/solvers/instability.hpp"
 #include "roil/fluidsim/solvers/lattice_solver.hpp"
 #include "roil/fluidsim/solvers/spectral_solver.hpp"

@@ -1,4 +1,4 @@
-#include "roil/fluidsim/keys.hpp"
+#include "roil/fluidsim/features/list.hpp"
 
 #include <fmt/core.h>
 
