@@ -2,7 +2,7 @@ cmake_minimum_required(VERSION 3.22)
 project(Roil VERSION 0.1.0 LANGUAGES C CXX)
 
 option(ROIL_CUDA "Build the GPU back end where nvcc is found" ON)
-option(ROIL_VTK "Read meshes and write VTK XML files through the VTK library" ON)
+option(ROIL_VTK "Write VTK XML files, and split a mesh's polygons, through the VTK library" ON)
 option(ROIL_NETCDF "Read Amber NetCDF restarts" ON)
 option(ROIL_MPI "Spread flows and ensembles over MPI ranks" ON)
 option(ROIL_UNITY "Compile each folder's sources together, which is faster from cold" ON)

@@ -45,8 +45,7 @@ if(ROIL_NETCDF)
 endif()
 
 if(ROIL_VTK)
-  find_package(VTK QUIET COMPONENTS
-    CommonCore CommonDataModel FiltersCore IOGeometry IOPLY IOXML IOXMLParser)
+  find_package(VTK QUIET COMPONENTS CommonCore CommonDataModel FiltersCore IOXML IOXMLParser)
   if(NOT VTK_FOUND)
     message(FATAL_ERROR "VTK 9 was not found. Install it, or build Roil with -DROIL_VTK=OFF. "
                         "${VTK_NOT_FOUND_MESSAGE}")

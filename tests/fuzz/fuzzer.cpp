@@ -116,8 +116,8 @@ const std::map<std::string, Parser> parsers = {
     {"mesh",
      [](const Input& input) {
        using namespace mesh_files;
-       try_each([&] { plain_stl(input.text); }, [&] { plain_obj(input.text); },
-                [&] { plain_ply(input.text); });
+       try_each([&] { parse_binary_stl(input.text); }, [&] { parse_text_stl(input.text); },
+                [&] { parse_obj(input.text); }, [&] { parse_ply(input.text); });
      }},
     {"csv", [](const Input& input) { read_csv(input.file); }}};
 

@@ -1,4 +1,5 @@
 #include <bit>
+#include <cstdint>
 #include <limits>
 #include <regex>
 
@@ -57,7 +58,11 @@ std::string binary_stl(std::string title, int count = 6, const fluid::Mesh& mesh
 
 std::string text_obj() {
   return with_all(std::string(pyramid_points), "(.+)", "v $1") +
-         "f 1 4 3 2\nf 1 2 5\nf 2 3 5\nf 3 4 5\nf 4 1 5\n";
+         "f 1 4 3\nf 1 3 2\nf 1 2 5\nf 2 3 5\nf 3 4 5\nf 4 1 5\n";
+}
+
+std::string obj_with_quadrilateral() {
+  return with_all(text_obj(), "f 1 4 3\nf 1 3 2", "f 1 4 3 2");
 }
 
 std::string ply_header(std::string_view format, std::string_view real, int faces) {
@@ -68,8 +73,8 @@ std::string ply_header(std::string_view format, std::string_view real, int faces
 }
 
 std::string text_ply() {
-  return ply_header("ascii", "float", 5).append(pyramid_points) +
-         "4 0 3 2 1\n3 0 1 4\n3 1 2 4\n3 2 3 4\n3 3 0 4\n";
+  return ply_header("ascii", "float", 6).append(pyramid_points) +
+         "3 0 3 2\n3 0 2 1\n3 0 1 4\n3 1 2 4\n3 2 3 4\n3 3 0 4\n";
 }
 
 std::string binary_ply(bool big_endian) {
@@ -109,8 +114,6 @@ class MeshFiles : public InEmptyFolder {
   }
 };
 
-#if ROIL_HAS_VTK
-
 TEST_F(MeshFiles, TextAsEditorsSaveIt) {
   for (const auto& [name, text] :
        {std::pair{"a.stl", text_stl()}, {"B.OBJ", text_obj()}, {"c.d.Ply", text_ply()}}) {
@@ -148,6 +151,14 @@ TEST_F(MeshFiles, ObjWithMoreThanFaces) {
   expect_pyramid("a.obj", with_all(text, "f 4 1 5", "f -2 \\\n-5 -1 # last\nl 1 3"));
 }
 
+#if ROIL_HAS_VTK
+
+TEST_F(MeshFiles, QuadrilateralsAreSplit) {
+  expect_pyramid("a.obj", obj_with_quadrilateral());
+  expect_pyramid(
+      "a.ply", with_all(with_all(text_ply(), "face 6", "face 5"), "3 0 3 2\n3 0 2 1", "4 0 3 2 1"));
+}
+
 TEST_F(MeshFiles, AFaceMayBeConcaveAndHaveManyCorners) {
   // A comb of 100 teeth, drawn out along z.
   std::vector<std::array<int, 2>> outline = {{200, 0}};
@@ -167,6 +178,43 @@ TEST_F(MeshFiles, AFaceMayBeConcaveAndHaveManyCorners) {
   const fluid::Mesh mesh = read("comb.obj", text + top + "\n" + bottom + "\n").mesh;
   EXPECT_NEAR(fluid::volume_of(mesh), 400, 1e-9);
   EXPECT_NEAR(fluid::surface_area(mesh), 2 * 400 + 802, 1e-9);
+}
+
+#else
+
+TEST_F(MeshFiles, QuadrilateralsNeedVtk) {
+  EXPECT_THAT(refusal("a.obj", obj_with_quadrilateral()), HasSubstr("ROIL_VTK"));
+}
+
+#endif
+
+TEST_F(MeshFiles, BinaryPlyWithSignedIntegersAndOtherElements) {
+  std::string bytes =
+      "ply\nformat binary_big_endian 1.0\nelement note 1\nproperty list ushort float x\n"
+      "element vertex 5\nproperty short z\nproperty char y\nproperty int x\n"
+      "element face 6\nproperty list int ushort vertex_indices\nend_header\n" +
+      bytes_of(std::uint16_t{1}, true) + bytes_of(9.0F, true);
+  for (const Vec3d point : pyramid.points) {
+    const Vec3<int> shifted = point.as<int>() - Vec3<int>{1, 1, 1};
+    bytes += bytes_of(static_cast<std::int16_t>(shifted.z), true);
+    bytes += bytes_of(static_cast<std::int8_t>(shifted.y));
+    bytes += bytes_of(shifted.x, true);
+  }
+  for (const fluid::Mesh::Triangle& triangle : pyramid.triangles) {
+    bytes += bytes_of(3, true);
+    for (const int corner : triangle) bytes += bytes_of(static_cast<std::uint16_t>(corner), true);
+  }
+  expect_pyramid("a.ply", bytes);
+  EXPECT_EQ(fluid::bounds(read("a.ply", bytes).mesh.points).min, (Vec3d{-1, -1, -1}));
+}
+
+TEST_F(MeshFiles, CoordinatesAreRoundedToFloats) {
+  const auto height = [&](const std::string& name, const std::string& text) {
+    return fluid::bounds(read(name, text).mesh.points).max.z;
+  };
+  EXPECT_EQ(height("a.stl", with_all(text_stl(), "3.0", "3.1")), double{3.1F});
+  EXPECT_EQ(height("a.ply", with_all(text_ply(), "1 1 3", "1 1 3.1")), double{3.1F});
+  EXPECT_EQ(height("a.obj", with_all(text_obj(), "1 1 3", "1 1 3.1")), double{3.1F});
 }
 
 TEST_F(MeshFiles, PlyInEachForm) {
@@ -190,7 +238,7 @@ TEST_F(MeshFiles, AFileThatIsCutAnywhereIsRefused) {
           << size << " bytes";
     }
   }
-  EXPECT_THAT(refusal("a.obj", text_obj() + "f 1 2"), HasSubstr("line 11: a face needs three"));
+  EXPECT_THAT(refusal("a.obj", text_obj() + "f 1 2"), HasSubstr("line 12: a face needs three"));
 }
 
 TEST_F(MeshFiles, RefusalsNameTheCause) {
@@ -204,30 +252,29 @@ TEST_F(MeshFiles, RefusalsNameTheCause) {
       {"a.stl", "solid a\nendsolid a\n", "no triangle"},
       {"a.stl", with_all(text_stl(), "3.0", "3,0"), "line 20: the coordinate '3,000000e+00'"},
       {"a.stl", with_all(text_stl(), ".*3.0.*\n", ""), "line 20: a facet has 2 corners"},
+      {"a.stl", with_all(text_stl(), "endloop", ""), "line 8: a facet has no 'endloop'"},
+      {"a.stl", binary_stl("", 6, lost), "is at (1, 1, nan), which is not finite"},
+      {"a.stl",
+       std::string("\xFF\xFE"
+                   "s\0o\0",
+                   6),
+       "UTF-16"},
       {"a.obj", text_stl(), "it is no OBJ file"},
       {"a.obj", "\xFF\xFEv", "UTF-16"},
       {"a.obj", "v 0 0 0\nv 1 0 0\nv 0 1 0\n", "no triangle"},
-      {"a.obj", text_obj() + "f 0 1 2\n", "line 11: '0' names no point"},
+      {"a.obj", text_obj() + "f 0 1 2\n", "line 12: '0' names no point"},
       {"a.obj", text_obj() + "f 1 2 6\n", "none of the 5 points"},
       {"a.ply", text_obj(), "it is no PLY file"},
-      {"a.ply", with_all(text_ply(), "face 5", "face 0"), "a cloud of points"},
+      {"a.ply", with_all(text_ply(), "face 6", "face 0"), "a cloud of points"},
       {"a.ply", with_all(text_ply(), "3 3 0 4", "3 3 0 5"), "none of the 5 points"},
+      {"a.ply", with_all(text_ply(), "3 3 0 4", "-3 3 0 4"), "has no valid length"},
       {"a.ply", with_all(text_ply(), "float z", "float height"), "x, y and z"},
       {"a.ply", with_all(text_ply(), "vertex_indices", "corners"), "vertex_indices"},
   };
   for (const auto& [name, bytes, cause] : cases)
     EXPECT_THAT(refusal(name, bytes), HasSubstr(cause));
-  // The second wording is that of VTK 9.6, which finds the fault before Roil does.
-  EXPECT_THAT(refusal("a.stl", binary_stl("", 6, lost)),
-              testing::AnyOf(HasSubstr("not finite"), HasSubstr("non-finite")));
   EXPECT_THAT(input_error_of([&] { read_mesh(folder / "none.stl"); }), HasSubstr("none.stl"));
 }
-
-#else
-
-TEST_F(MeshFiles, NeedVtk) { EXPECT_THAT(refusal("a.stl", text_stl()), HasSubstr("ROIL_VTK")); }
-
-#endif
 
 }  // namespace
 }  // namespace roil
