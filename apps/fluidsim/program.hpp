@@ -1,5 +1,7 @@
 #pragma once
 
+// fluidsim as a program for the driver.
+
 #include "roil/driver/program.hpp"
 
 namespace roil::fluidsim {

@@ -1,100 +1,55 @@
+// Solid bodies: their voxelization, the motion of their surfaces, their loads in the log, and the
+// warnings about their resolution. body_shapes.hpp reads their shapes.
+
 #include <algorithm>
-#include <cctype>
+#include <cmath>
+#include <cstdint>
+#include <numbers>
+#include <utility>
 
-#include <fmt/format.h>
-#include <fmt/ranges.h>
+#include <fmt/core.h>
 
-#include "roil/fluidsim/features/list.hpp"
+#include "roil/fluidsim/features/body_shapes.hpp"
+#include "roil/fluidsim/features/features.hpp"
 #include "roil/fluidsim/setup/expressions.hpp"
-#include "roil/io/deck/scalars.hpp"
-#include "roil/io/formats/mesh/mesh_file.hpp"
+#include "roil/model/geometry/triangle.hpp"
 #include "roil/model/geometry/voxelize/clipped_surface.hpp"
 
 namespace roil::fluidsim {
 namespace {
 
-using fluid::Transform;
+/// A body is warned of if it has fewer cells across, or blocks more of the cross-section.
+constexpr double min_cells_across = 10, max_blockage = 0.1;
 
-/// Reads `text`, which stands for a value whose unit depends on other keys, as `key` says.
-double read_as(const deck::Key& key, const deck::Value& value, const std::string& text,
-               const UnitSystem& units) {
-  deck::Value reading{.key = &key, .text = text};
-  value.blame([&] { deck::read_scalar(reading, units, {}); });
-  return reading.number;
+deck::Key bodies_key() {
+  std::vector<deck::Key> keys = shape_keys();
+  keys.insert(keys.begin(), deck::text("name", "the body's name in the log"));
+  keys.insert(keys.end(),
+              {deck::flag("hollow", "the fluid is inside the shape").by_default("false"),
+               velocity_key("xyzt", "the surface's velocity")
+                   .about("The body itself stays in place.")
+                   .optional(),
+               deck::record("spin", "the turning of the surface",
+                            {rotation_axis_key(),
+                             deck::text("rate", "such as 30 rad/s").about("Or `300 rpm`.")})
+                   .optional()
+                   .not_with("velocity"),
+               point_key("center", "the point that torques and spin refer to")
+                   .about("By default the middle of the body's bounds.")
+                   .optional(),
+               deck::text("reference_area", "for the coefficients")
+                   .about("By default the frontal area. It is a length in a flat flow.")
+                   .optional(),
+               fixed_temperature_key(), fixed_scalars_key()});
+  return deck::list_of(deck::record("bodies", "the solids in the flow", keys))
+      .or_empty()
+      .optional();
 }
 
-deck::Key some_length() { return deck::quantity("", Quantity::length, "").positive(); }
-
-fluid::Shape read_mesh_body(Setup& setup, const deck::Value& keys) {
-  const deck::Value &file = keys["mesh"], &unit = keys["mesh_unit"];
-  const bool is_bare = !std::isdigit(static_cast<unsigned char>(unit.text[0])) &&
-                       unit.text.find_first_of(".-+") != 0;
-  const double size =
-      read_as(some_length(), unit, is_bare ? "1 " + unit.text : unit.text, setup.deck.units);
-  MeshFile read = file.blame([&] { return read_mesh(file.text); });
-  std::vector<std::string> faults;
-  for (const auto& [count, fault] :
-       {std::pair{read.defects.duplicate_triangles, "doubled triangles dropped"},
-        {read.defects.flipped_triangles, "triangles turned over"},
-        {read.defects.filled_holes, "holes closed"},
-        {read.defects.open_edges, "edges left open"}}) {
-    if (count > 0) faults.push_back(fmt::format("{}: {}", fault, count));
-  }
-  if (!faults.empty()) {
-    setup.warnings.push_back(
-        file.located(fmt::format("the mesh is not clean ({})", fmt::join(faults, "; "))));
-  }
-  return transformed(std::move(read.mesh), Transform::scaling(size));
-}
-
-fluid::Shape read_shape(Setup& setup, const deck::Value& keys) {
-  const Domain& domain = setup.domain;
-  if (const deck::Value* sphere = keys.find("sphere")) {
-    return fluid::Sphere{domain.vector((*sphere)["center"]), (*sphere)["radius"].number};
-  }
-  if (const deck::Value* cylinder = keys.find("cylinder")) {
-    if (domain.grid.flat) cylinder->fail("in a flat flow, give a 'sphere', which is a disc");
-    const Vec3d from = domain.vector((*cylinder)["from"]), to = domain.vector((*cylinder)["to"]);
-    if (from == to) (*cylinder)["to"].fail("must differ from 'from'");
-    return fluid::Cylinder{from, to, (*cylinder)["radius"].number};
-  }
-  if (const deck::Value* box = keys.find("box")) {
-    const fluid::Bounds corners = domain.corners(*box);
-    const Vec3d depth{0, 0, domain.grid.flat ? domain.spacing : 0};
-    return fluid::Box::between(corners.min - depth, corners.max + depth);
-  }
-  return read_mesh_body(setup, keys);
-}
-
-/// The `axis` of a turn or a spin.
-Vec3d read_axis(const Domain& domain, const deck::Value& keys) {
-  const deck::Value* axis = keys.find("axis");
-  if (domain.grid.flat && axis) axis->fail("a flat flow turns about z; leave this key out");
-  if (!domain.grid.flat && !axis) keys.fail("needs an 'axis', such as [0, 0, 1]");
-  return axis ? domain.direction(*axis) : Vec3d{0, 0, 1};
-}
-
-/// From the shape as it is given to lattice coordinates.
-Transform read_transform(const Domain& domain, const deck::Value& keys) {
-  Transform transform;
-  if (const deck::Value* turns = keys.find("rotate")) {
-    for (const deck::Value& turn : turns->children) {
-      const deck::Value* about = turn.find("about");
-      transform = transform.then(Transform::rotation(read_axis(domain, turn), turn["angle"].number,
-                                                     about ? domain.vector(*about) : Vec3d{}));
-    }
-  }
-  if (const deck::Value* shift = keys.find("translate")) {
-    transform = transform.then(Transform::translation(domain.vector(*shift)));
-  }
-  return transform.then(Transform::translation(-domain.origin))
-      .then(Transform::scaling(1 / domain.spacing));
-}
-
-std::string read_name(const Setup& setup, const deck::Value& value) {
-  check_name(value, value.text);
-  const auto is_namesake = [&](const Setup::Body& body) { return body.name == value.text; };
-  if (std::any_of(setup.bodies.begin(), setup.bodies.end(), is_namesake) ||
+std::string read_body_name(const Setup& setup, const deck::Value& value) {
+  require_plain_name(value, value.text);
+  const auto has_same_name = [&](const Setup::Body& body) { return body.name == value.text; };
+  if (std::any_of(setup.bodies.begin(), setup.bodies.end(), has_same_name) ||
       std::count(face_names.begin(), face_names.end(), value.text) > 0) {
     value.fail(fmt::format("an earlier body or a face is called '{}' too", value.text));
   }
@@ -121,30 +76,30 @@ void check_extent(const Setup& setup, const deck::Value& keys, const fluid::Boun
                         is_mesh ? "check 'mesh_unit', or " : ""));
 }
 
-void place_bodies(Setup& setup) {
+void voxelize_bodies(Setup& setup) {
   const Domain& domain = setup.domain;
   try {
     setup.flow.placement = fluid::voxelize(domain.grid, setup.solids);
-  } catch (const fluid::OpenMeshError& open) {
-    (*setup.bodies[open.body].keys)["mesh"].fail(
+  } catch (const fluid::OpenMeshError& error) {
+    (*setup.bodies[error.body].keys)["mesh"].fail(
         fmt::format("inside and outside are ambiguous at an opening near {}; close the mesh there",
-                    domain.show(open.point)));
+                    domain.show(error.point)));
   }
-  const auto footprints = fluid::count_by_body(setup.flow.placement, std::ssize(setup.bodies));
-  for (std::size_t i = 0; i < footprints.size(); ++i) {
+  const auto counts = fluid::count_by_body(setup.flow.placement, std::ssize(setup.bodies));
+  for (std::size_t i = 0; i < counts.size(); ++i) {
     const deck::Value& keys = *setup.bodies[i].keys;
-    setup.bodies[i].footprint = footprints[i];
-    if (footprints[i].links > 0) continue;
+    setup.bodies[i].voxels = counts[i];
+    if (counts[i].links > 0) continue;
     keys.fail(fmt::format(
         "{}: it reaches {}, and the domain {}; {}",
-        footprints[i].cells > 0 ? "leaves no fluid next to it"
-                                : "is outside the domain, within another body or between the cells",
+        counts[i].cells > 0 ? "leaves no fluid next to it"
+                            : "is outside the domain, within another body or between the cells",
         domain.show(bounds(setup.solids[i].shape)), domain.show(domain.bounds()),
         keys.find("mesh") ? "check 'mesh_unit' and 'translate'" : "check its size and place"));
   }
 }
 
-/// In radians a step.
+/// The angular velocity in radians a step. The deck may give it in rad/s or in rpm.
 double read_spin_rate(const Setup& setup, const deck::Value& rate) {
   std::string text = rate.text;
   double factor = setup.timestep;
@@ -154,61 +109,138 @@ double read_spin_rate(const Setup& setup, const deck::Value& rate) {
   } else if (const std::size_t at = text.find("rad/"); at != std::string::npos) {
     text.erase(at, 3);
   }
-  return factor * read_as(deck::quantity("", Quantity::rate, ""), rate, text, setup.deck.units);
+  return factor *
+         parse_quantity(deck::quantity("", Quantity::rate, ""), rate, text, setup.deck.units);
 }
 
-/// Some thousand points of a body's surface.
-std::vector<Vec3d> places_on_body(const Setup& setup, std::size_t body) {
-  const std::int64_t stride = setup.bodies[body].footprint.links / 2000 + 1;
-  std::vector<Vec3d> places;
+/// Up to 2000 points on a body's surface.
+std::vector<Vec3d> sample_points_on_body(const Setup& setup, std::size_t body) {
+  const std::int64_t stride = setup.bodies[body].voxels.links / 2000 + 1;
+  std::vector<Vec3d> points;
   std::int64_t seen = 0;
   for (const fluid::CutLink& link : setup.flow.placement.links) {
     if (link.body != body || seen++ % stride != 0) continue;
-    places.push_back(fluid::Grid::centre(link.cell) + link.step.as<double>() * link.fraction);
+    points.push_back(fluid::Grid::centre(link.cell) + link.step.as<double>() * link.fraction);
   }
-  return places;
+  return points;
 }
 
 lbm::Body read_surface_motion(Setup& setup, std::size_t index) {
   const Domain& domain = setup.domain;
   const deck::Value& keys = *setup.bodies[index].keys;
   const deck::Value* centre = keys.find("center");
-  lbm::Body body{.centre = centre ? domain.to_lattice(domain.vector(*centre))
+  lbm::Body body{.centre = centre ? domain.to_lattice(domain.read_vector(*centre))
                                   : bounds(setup.solids[index].shape).centre()};
   if (domain.grid.flat) body.centre.z = 0.5;
   if (const deck::Value* velocity = keys.find("velocity")) {
-    body.motion = read_motion(setup, *velocity, places_on_body(setup, index));
+    body.motion = read_motion(setup, *velocity, sample_points_on_body(setup, index));
   }
   if (const deck::Value* spin = keys.find("spin")) {
-    const Vec3d turn = read_axis(domain, *spin) * read_spin_rate(setup, (*spin)["rate"]);
-    body.motion.velocity = [turn, about = body.centre](Vec3d point, double) {
-      return cross(turn, point - about);
+    const Vec3d omega = read_rotation_axis(domain, *spin) * read_spin_rate(setup, (*spin)["rate"]);
+    body.motion.velocity = [omega, about = body.centre](Vec3d point, double) {
+      return cross(omega, point - about);
     };
-    note_speed(setup, *spin, body.motion, places_on_body(setup, index));
+    record_speed(setup, *spin, body.motion, sample_points_on_body(setup, index));
   }
   return body;
 }
 
-double area_of(const fluid::Mesh& mesh) {
-  double area = 0;
-  for (const auto& [a, b, c] : mesh.triangles) {
-    area += norm(cross(mesh.points[b] - mesh.points[a], mesh.points[c] - mesh.points[a])) / 2;
-  }
-  return area;
-}
-
 void measure_areas(const Setup& setup, const fluid::Shape& shape, Setup::Body& body) {
   const fluid::Grid& grid = setup.domain.grid;
-  body.frontal_area = body.reference_area = frontal_area(grid, shape, setup.reference.drag);
+  body.frontal_area = body.reference_area =
+      frontal_area(grid, shape, setup.reference.drag_direction);
   if (const deck::Value* given = body.keys->find("reference_area")) {
-    const deck::Key key = grid.flat ? some_length() : deck::quantity("", "m^2", "").positive();
-    body.reference_area = read_as(key, *given, given->text, setup.deck.units) / setup.area_unit();
+    const deck::Key key =
+        (grid.flat ? length_key("", "") : deck::quantity("", "m^2", "")).positive();
+    body.reference_area =
+        parse_quantity(key, *given, given->text, setup.deck.units) / setup.area_unit();
   }
   if (body.reference_area < 1e-6) body.reference_area = 0;
-  if (body.keys->find("temperature")) body.surface_area = area_of(clipped_surface(grid, shape));
+  if (body.keys->find("temperature"))
+    body.surface_area = surface_area(clipped_surface(grid, shape));
 }
 
-}  // namespace
+/// The body's smallest extent, among the axes along which it is shorter than the domain.
+double cells_across(const Setup& setup, std::size_t body) {
+  const Vec3d size = bounds(setup.solids[body].shape).size();
+  double smallest = std::max({size.x, size.y, size.z});
+  for (int axis = 0; axis < setup.domain.dimensions(); ++axis) {
+    if (size[axis] < setup.domain.grid.cells[axis]) smallest = std::min(smallest, size[axis]);
+  }
+  return smallest;
+}
+
+/// The frontal area over the domain's cross-section, both seen along the direction of drag.
+double blockage(const Setup& setup, const Setup::Body& body) {
+  const fluid::Grid& grid = setup.domain.grid;
+  double section = 0;
+  for (int axis = 0; axis < 3; ++axis) {
+    section += std::abs(setup.reference.drag_direction[axis]) * grid.size() / grid.cells[axis];
+  }
+  return body.frontal_area / section;
+}
+
+void check_body(const Setup& setup, std::size_t index, Warnings& warnings) {
+  const Setup::Body& body = setup.bodies[index];
+  const auto warn = [&](const std::string& text) { warnings.push_back(body.keys->located(text)); };
+  if (const double cells = cells_across(setup, index); cells < min_cells_across - 1e-6) {
+    warn(
+        fmt::format("is only {:.3g} cells across, so its forces are rough; raise 'domain.cells' "
+                    "until it has {} or more",
+                    cells, min_cells_across));
+  }
+  // A laminar boundary layer is about L / sqrt(Re) thick. One warning serves for all bodies.
+  const double boundary_layer =
+      setup.reference.length / setup.domain.spacing / std::sqrt(setup.reynolds());
+  if (index == 0 && boundary_layer < 1) {
+    warn(
+        fmt::format("the boundary layer is about {:.2g} cells thick, so friction and separation "
+                    "depend on the grid; compare two resolutions before trusting the drag",
+                    boundary_layer));
+  }
+  if (setup.solids[index].inverted) return;
+  const auto is_inlet = [](const lbm::Face& face) { return face.type == lbm::Face::Type::inlet; };
+  if (std::ranges::any_of(setup.flow.faces, is_inlet) && blockage(setup, body) > max_blockage) {
+    warn(
+        fmt::format("blocks {:.0f}% of the domain, so its drag is above that in open flow; for "
+                    "open flow, widen the domain",
+                    100 * blockage(setup, body)));
+  }
+  for (int face = 0; face < 6; ++face) {
+    if (setup.flow.faces[face].raises_viscosity &&
+        setup.reaches_absorbing_layer(setup.solids[index], face)) {
+      warn(
+          fmt::format("reaches into the absorbing layer of '{}', where viscosity is raised; "
+                      "lengthen the domain or shorten 'absorbing_layer'",
+                      face_names[face]));
+    }
+  }
+}
+
+void add_load_columns(const Setup& setup, std::size_t body, LatticeLog& log) {
+  const std::string& name = setup.bodies[body].name;
+  const bool flat = setup.domain.grid.flat;
+  const double force = setup.pressure_unit() * setup.area_unit();
+  for (int axis = 0; axis < setup.domain.dimensions(); ++axis) {
+    log.add(name + ".force_" + axis_names[axis], flat ? "N/m" : "N", force,
+            [=](const lbm::Totals& totals) { return totals.loads[body].force[axis]; });
+  }
+  for (int axis = flat ? 2 : 0; axis < 3; ++axis) {
+    log.add(name + ".torque_" + axis_names[axis], flat ? "N" : "N m", force * setup.domain.spacing,
+            [=](const lbm::Totals& totals) { return totals.loads[body].torque[axis]; });
+  }
+  if (setup.bodies[body].reference_area == 0) return;
+  // C = F / (rho U^2 A / 2).
+  const auto add_coefficient = [&](const char* suffix, Vec3d direction) {
+    const double speed = setup.reference_speed();
+    log.add(name + suffix, "", 2 / (speed * speed * setup.bodies[body].reference_area),
+            [=](const lbm::Totals& totals) { return dot(totals.loads[body].force, direction); });
+  };
+  add_coefficient(".drag_coefficient", setup.reference.drag_direction);
+  add_coefficient(".lift_coefficient", setup.reference.lift_direction);
+}
+
+void check_body_keys(const deck::Deck& deck) { require_lattice(deck, deck.root.find("bodies")); }
 
 void read_bodies(Setup& setup) {
   const deck::Value* list = setup.deck.root.find("bodies");
@@ -217,21 +249,63 @@ void read_bodies(Setup& setup) {
     list->fail(fmt::format("there may be {} at most; join them in one mesh", lbm::max_bodies));
   }
   for (const deck::Value& keys : list->children) {
-    setup.bodies.push_back({.keys = &keys, .name = read_name(setup, keys["name"])});
-    setup.solids.push_back(
-        {transformed(read_shape(setup, keys), read_transform(setup.domain, keys)),
-         keys["hollow"].flag});
-    check_extent(setup, keys, bounds(setup.solids.back().shape));
+    std::string name = read_body_name(setup, keys["name"]);
+    fluid::Shape shape = read_placed_shape(setup, keys);
+    check_extent(setup, keys, bounds(shape));
+    setup.bodies.push_back({.keys = &keys, .name = std::move(name)});
+    setup.solids.push_back({std::move(shape), keys["hollow"].flag});
   }
-  place_bodies(setup);
+  voxelize_bodies(setup);
   for (std::size_t i = 0; i < setup.bodies.size(); ++i)
     measure_areas(setup, setup.solids[i].shape, setup.bodies[i]);
 }
 
-void read_body_motions(Setup& setup) {
+void read_surface_motions(Setup& setup) {
   setup.flow.bodies.clear();
   for (std::size_t i = 0; i < setup.bodies.size(); ++i)
     setup.flow.bodies.push_back(read_surface_motion(setup, i));
+}
+
+void check_bodies(const Setup& setup, Warnings& warnings) {
+  for (std::size_t i = 0; i < setup.bodies.size(); ++i) check_body(setup, i, warnings);
+}
+
+void add_body_columns(const Setup& setup, LatticeLog& log) {
+  for (std::size_t i = 0; i < setup.bodies.size(); ++i) add_load_columns(setup, i, log);
+}
+
+void report_bodies(const Setup& setup, Report& report) {
+  const std::string area = setup.unit(setup.domain.grid.flat ? "m" : "m^2");
+  for (std::size_t i = 0; i < setup.bodies.size(); ++i) {
+    const Setup::Body& body = setup.bodies[i];
+    Report& entry = report["bodies"][body.name];
+    entry["cells_across"] = cells_across(setup, i);
+    entry["solid_cells"] = body.voxels.cells;
+    entry["reference_area"] = Report::measure(body.reference_area * setup.area_unit(), area);
+    if (!setup.solids[i].inverted) entry["blockage"] = blockage(setup, body);
+  }
+}
+
+void describe_bodies(const deck::Node& deck, driver::Methods& methods) {
+  if (!deck["bodies"]) return;
+  methods.say(fmt::format(
+      "Bodies had interpolated bounce-back {}, and their forces came from the exchange of "
+      "momentum.",
+      methods.cite("M. Bouzidi, M. Firdaouss and P. Lallemand, Phys. Fluids 13, 3452 (2001)")));
+}
+
+}  // namespace
+
+Feature bodies_feature() {
+  return {.only_for = SolverType::lattice,
+          .keys = {.top = {bodies_key()}},
+          .check_keys = check_body_keys,
+          .read = read_bodies,
+          .read_conditions = read_surface_motions,
+          .check = check_bodies,
+          .add_lattice_columns = add_body_columns,
+          .report_sizes = report_bodies,
+          .describe_methods = describe_bodies};
 }
 
 }  // namespace roil::fluidsim

@@ -1,8 +1,15 @@
-#include <algorithm>
+// `output.samples`: the flow at given points or along a line, as CSV tables.
 
+#include <cmath>
+#include <cstdint>
+#include <memory>
+#include <utility>
+
+#include <fmt/core.h>
+
+#include "roil/driver/deck/common_keys.hpp"
 #include "roil/driver/time/clock.hpp"
-#include "roil/fluidsim/features/list.hpp"
-#include "roil/fluidsim/output/output_request.hpp"
+#include "roil/fluidsim/features/features.hpp"
 #include "roil/fluidsim/output/probes.hpp"
 #include "roil/fluidsim/output/table_output.hpp"
 #include "roil/fluidsim/output/variables.hpp"
@@ -10,12 +17,27 @@
 namespace roil::fluidsim {
 namespace {
 
-constexpr const char* samples_folder = "samples";
+/// In all tables together. A point next to a wall stores a weight for each of about 100 cells.
+constexpr std::int64_t max_sample_points = 2'000'000;
 
+deck::Key samples_key() {
+  const deck::Key line = deck::record(
+      "line", "evenly spaced points",
+      {point_key("from", "the first point"), point_key("to", "the last point"),
+       deck::integer("count", "the number of points").at_least(2).at_most(1e6).by_default("101")});
+  return deck::table_of(
+             deck::record("samples", "the flow at points",
+                          {driver::every_key(),
+                           deck::list_of(point_key("points", "the places")).or_else("line"),
+                           line.optional(), write_key()}))
+      .optional();
+}
+
+/// One table's points, variables and headings.
 struct SampleRequest {
   SampleRequest(const deck::Value& keys, Setup& source)
       : setup(source),
-        name(std::string(samples_folder) + "/" + keys.name),
+        name("samples/" + keys.name),
         variables(choose_variables(source, keys)),
         probes(setup.domain.grid, setup.flow.placement) {
     if (const deck::Value* line = keys.find("line")) {
@@ -31,31 +53,31 @@ struct SampleRequest {
     }
   }
 
-  /// Returns false within a body.
+  /// Returns false for a point inside a body.
   bool add_point(Vec3d point) {
     if (!setup.spectral) return probes.add_point(point);
-    exact_points.push_back(point);
+    spectral_points.push_back(point);
     return true;
   }
 
   void add_line(const deck::Value& keys) {
     const Domain& domain = setup.domain;
-    const Vec3d from = domain.point(keys["from"]), to = domain.point(keys["to"]);
-    const Vec3d start = domain.vector(keys["from"]), end = domain.vector(keys["to"]);
+    const Vec3d from = domain.read_point(keys["from"]), to = domain.read_point(keys["to"]);
+    const Vec3d start = domain.read_vector(keys["from"]), end = domain.read_vector(keys["to"]);
     const std::int64_t count = keys["count"].integer;
     for (std::int64_t k = 0; k < count; ++k) {
-      const double share = static_cast<double>(k) / static_cast<double>(count - 1);
-      add_point(from + (to - from) * share);
-      places.push_back({std::lerp(start.x, end.x, share), std::lerp(start.y, end.y, share),
-                        std::lerp(start.z, end.z, share)});
+      const double fraction = static_cast<double>(k) / static_cast<double>(count - 1);
+      add_point(from + (to - from) * fraction);
+      positions.push_back({std::lerp(start.x, end.x, fraction), std::lerp(start.y, end.y, fraction),
+                           std::lerp(start.z, end.z, fraction)});
     }
   }
 
   void add_points(const deck::Value& list, std::vector<std::string>& warnings) {
-    const std::vector<Vec3d> points = setup.domain.points(list);
+    const std::vector<Vec3d> points = setup.domain.read_points(list);
     bool has_warned = false;
     for (std::size_t k = 0; k < points.size(); ++k) {
-      places.push_back(setup.domain.vector(list.children[k]));
+      positions.push_back(setup.domain.read_vector(list.children[k]));
       if (add_point(points[k]) || std::exchange(has_warned, true)) continue;
       warnings.push_back(list.children[k].located("is inside a body, where nothing flows"));
     }
@@ -65,23 +87,23 @@ struct SampleRequest {
   std::string name;
   std::vector<Variable> variables;
   Probes probes;
-  /// In their place, for a solver that knows the flow between its cells.
-  std::vector<Vec3d> exact_points;
-  std::vector<Vec3d> places;  ///< As the deck gives them.
+  /// The spectral solver evaluates its modes at the points themselves, and so needs no probes.
+  std::vector<Vec3d> spectral_points;
+  std::vector<Vec3d> positions;  ///< In the deck's units.
   std::vector<std::string> headings = {"time", "x", "y", "z"};
 };
 
-class Samples : public TableOutput {
+class SamplesOutput : public TableOutput {
  public:
-  Samples(const SampleRequest& request, flow::Readout& engine)
+  SamplesOutput(const SampleRequest& request, flow::Readout& engine)
       : TableOutput(request.name, request.headings), request_(request), engine_(engine) {}
 
   std::function<void()> capture(std::int64_t step, double time) override {
-    const auto read = [&](const auto& places) {
-      return read_variables<double>(request_.setup, engine_, request_.variables, places);
+    const auto read = [&](const auto& positions) {
+      return read_variables<double>(request_.setup, engine_, request_.variables, positions);
     };
     auto values =
-        request_.setup.spectral ? read(request_.exact_points) : read(request_.probes.cells());
+        request_.setup.spectral ? read(request_.spectral_points) : read(request_.probes.cells());
     driver::require_finite(values, request_.variables, step);
     return [this, time, values = std::move(values)] { write(time, values); };
   }
@@ -89,14 +111,16 @@ class Samples : public TableOutput {
  private:
   void write(double time, const std::vector<std::vector<double>>& values) {
     std::string lines;
-    for (std::size_t point = 0; point < request_.places.size(); ++point) {
-      const Vec3d place = request_.places[point];
-      std::vector<double> row = {driver::round_for_output(time), place.x, place.y, place.z};
+    for (std::size_t point = 0; point < request_.positions.size(); ++point) {
+      const Vec3d position = request_.positions[point];
+      std::vector<double> row = {driver::round_for_output(time), position.x, position.y,
+                                 position.z};
       for (std::size_t v = 0; v < values.size(); ++v) {
         const int components = request_.variables[v].components;
         for (int c = 0; c < components; ++c) {
           const auto value = [&](std::size_t item) { return values[v][item * components + c]; };
-          row.push_back(request_.setup.spectral ? value(point) : request_.probes.at(point, value));
+          row.push_back(request_.setup.spectral ? value(point)
+                                                : request_.probes.interpolate(point, value));
         }
       }
       lines += CsvTable::line({}, row);
@@ -108,16 +132,47 @@ class Samples : public TableOutput {
   flow::Readout& engine_;
 };
 
-}  // namespace
-
 OutputRequest request_samples(const deck::Value& keys, Setup& setup) {
   constexpr std::int64_t bytes_per_number = 16;
   const auto request = std::make_shared<const SampleRequest>(keys, setup);
   return {
       plan_output(request->name, keys,
-                  bytes_per_number * std::ssize(request->places) * std::ssize(request->headings),
+                  bytes_per_number * std::ssize(request->positions) * std::ssize(request->headings),
                   {request->name + ".csv"}),
-      [request](flow::Readout& engine) { return std::make_unique<Samples>(*request, engine); }};
+      [request](flow::Readout& engine) {
+        return std::make_unique<SamplesOutput>(*request, engine);
+      }};
+}
+
+void limit_sample_points(const deck::Deck& deck) {
+  const deck::Value* samples = deck["output"].find("samples");
+  if (!samples) return;
+  std::int64_t total = 0;
+  for (const deck::Value& keys : samples->children) {
+    const deck::Value* line = keys.find("line");
+    total += line ? (*line)["count"].integer : std::ssize(keys["points"].children);
+    if (total <= max_sample_points) continue;
+    keys.fail(fmt::format(
+        "makes {} points in all, and the limit is {} million; lower the counts, or write a view",
+        total, max_sample_points / 1'000'000));
+  }
+}
+
+void add_sample_outputs(Setup& setup, OutputRequests& requests) {
+  const deck::Value* samples = setup.deck["output"].find("samples");
+  if (!samples) return;
+  for (const deck::Value& keys : samples->children) {
+    require_plain_name(keys, keys.name);
+    requests.push_back(request_samples(keys, setup));
+  }
+}
+
+}  // namespace
+
+Feature samples_feature() {
+  return {.keys = {.output = {samples_key()}},
+          .check_keys = limit_sample_points,
+          .add_outputs = add_sample_outputs};
 }
 
 }  // namespace roil::fluidsim

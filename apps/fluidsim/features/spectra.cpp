@@ -1,58 +1,26 @@
-// The spectral solver's log and spectra.
+// `output.spectra`: the kinetic energy and its flux in each shell of wavenumbers.
 
+#include <cstdint>
+#include <utility>
+
+#include "roil/driver/deck/common_keys.hpp"
 #include "roil/driver/time/clock.hpp"
+#include "roil/fluidsim/features/features.hpp"
 #include "roil/fluidsim/output/table_output.hpp"
-#include "roil/fluidsim/solvers/spectral_solver.hpp"
 
 namespace roil::fluidsim {
 namespace {
 
-double ratio(double a, double b) { return b > 0 ? a / b : 0; }
-
-double kolmogorov_length(const Setup& setup, const spectral::Totals& totals) {
-  return std::pow(ratio(std::pow(setup.flow.viscosity, 3), totals.dissipation), 0.25);
+deck::Key spectra_key() {
+  return deck::record("spectra", "the energy and its flux, by wavenumber", {driver::every_key()})
+      .optional();
 }
 
-struct Entry {
-  Column column;
-  double value;
-};
+constexpr const char* spectra_name = "spectra";
 
-std::vector<Entry> entries_of(const Setup& setup, const spectral::Totals& totals) {
-  std::vector<Entry> all;
-  const auto add = [&](const std::string& name, const char* si_unit, double value) {
-    all.push_back({{name, setup.unit(si_unit)}, value});
-  };
-  const Domain& domain = setup.domain;
-  const double length = domain.spacing, area = length * length;
-  const double cells =
-      static_cast<double>(domain.grid.size()) * domain.stretch.y * domain.stretch.z;
-  add("kinetic_energy", "m^2/s^2", totals.kinetic_energy * area);
-  add("dissipation", "m^2/s^3", totals.dissipation * area);
-  add("enstrophy", "/s^2", totals.enstrophy);
-  add("mass", domain.grid.flat ? "kg/m" : "kg", cells * setup.mass_unit());
-  add("max_speed", "m/s", totals.max_speed * length);
-  add("injection", "m^2/s^3", totals.injection * area);
-  // In isotropic turbulence, one component's mean square gives both its size and Taylor's length.
-  const int dimensions = domain.dimensions();
-  const double squared = 2 * totals.kinetic_energy / dimensions;
-  const double stretching = 2 * totals.enstrophy * (dimensions == 3 ? 1.0 / 15 : 1.0 / 8);
-  add("taylor_reynolds", "", ratio(squared, setup.flow.viscosity * std::sqrt(stretching)));
-  add("kolmogorov_length", "m", kolmogorov_length(setup, totals) * length);
-  add("resolution", "", resolution_of(setup, totals));
-  add("skewness", "", ratio(totals.stretching_cubed, std::pow(totals.stretching_squared, 1.5)));
-  add("divergence", "/s", std::sqrt(totals.divergence_squared));
-  for (std::size_t k = 0; k < setup.scalars.size(); ++k) {
-    const auto& [name, base] = setup.scalars[k];
-    add("mean_" + name, name == "temperature" ? "K" : "", totals.scalars[k].mean + base);
-    add("variance_" + name, name == "temperature" ? "K^2" : "", totals.scalars[k].variance);
-  }
-  return all;
-}
-
-class Spectra : public TableOutput {
+class SpectraOutput : public TableOutput {
  public:
-  Spectra(const Setup& setup, spectral::Readout& engine)
+  SpectraOutput(const Setup& setup, spectral::Readout& engine)
       : TableOutput(spectra_name, {"time", "wavenumber", "energy", "flux"}),
         setup_(setup),
         engine_(engine) {}
@@ -74,35 +42,35 @@ class Spectra : public TableOutput {
   spectral::Readout& engine_;
 };
 
-}  // namespace
-
-double resolution_of(const Setup& setup, const spectral::Totals& totals) {
-  return modes_of(setup).highest_wavenumber() * kolmogorov_length(setup, totals);
-}
-
-std::vector<Column> spectral_columns(const Setup& setup) {
-  spectral::Totals none{};
-  none.scalars.resize(setup.scalars.size());
-  std::vector<Column> columns;
-  for (const Entry& entry : entries_of(setup, none)) columns.push_back(entry.column);
-  return columns;
-}
-
-std::vector<double> spectral_row(const Setup& setup, const spectral::Totals& totals) {
-  std::vector<double> row;
-  for (const Entry& entry : entries_of(setup, totals)) row.push_back(entry.value);
-  return row;
-}
-
 OutputRequest request_spectra(const deck::Value& keys, const Setup& setup) {
   constexpr std::int64_t bytes_per_row = 70;
   return {{.name = spectra_name,
            .every = keys.find("every"),
-           .record_bytes = bytes_per_row * spectral::Shells(modes_of(setup)).count,
+           .record_bytes = bytes_per_row * spectral::Shells(setup.modes()).count,
            .files = {std::string(spectra_name) + ".csv"}},
           [&setup](flow::Readout& engine) {
-            return std::make_unique<Spectra>(setup, dynamic_cast<spectral::Readout&>(engine));
+            return std::make_unique<SpectraOutput>(setup, dynamic_cast<spectral::Readout&>(engine));
           }};
+}
+
+void check_spectra_keys(const deck::Deck& deck) {
+  require_spectral(deck, deck["output"].find("spectra"));
+}
+
+void add_spectra_output(Setup& setup, OutputRequests& requests) {
+  if (const deck::Value* keys = setup.deck["output"].find("spectra"))
+    requests.push_back(request_spectra(*keys, setup));
+}
+
+}  // namespace
+
+Feature spectra_feature() {
+  return {.only_for = SolverType::spectral,
+          .keys = {.output = {spectra_key()}},
+          .check_keys = check_spectra_keys,
+          .add_outputs = add_spectra_output,
+          .plots = {{spectra_name, "wavenumber", "energy", "time", true},
+                    {spectra_name, "wavenumber", "flux", "time"}}};
 }
 
 }  // namespace roil::fluidsim

@@ -1,29 +1,30 @@
-#include "roil/fluidsim/output/output_request.hpp"
+// `output.surfaces`: the bodies' surfaces, with the pressure and the wall shear stress on them.
+
+#include <cstdint>
+#include <memory>
+#include <utility>
+
+#include "roil/driver/deck/common_keys.hpp"
+#include "roil/fluidsim/features/features.hpp"
 #include "roil/fluidsim/output/probes.hpp"
+#include "roil/model/geometry/triangle.hpp"
 #include "roil/model/geometry/voxelize/clipped_surface.hpp"
 
 namespace roil::fluidsim {
 namespace {
 
-/// Of length one, from the triangles around each point by their areas.
-std::vector<Vec3d> point_normals(const fluid::Mesh& mesh) {
-  std::vector<Vec3d> normals(mesh.points.size());
-  for (const auto& [a, b, c] : mesh.triangles) {
-    const Vec3d area = cross(mesh.points[b] - mesh.points[a], mesh.points[c] - mesh.points[a]);
-    for (const int corner : {a, b, c}) normals[corner] += area;
-  }
-  for (Vec3d& normal : normals) {
-    if (norm(normal) > 0) normal = normal / norm(normal);
-  }
-  return normals;
+deck::Key surfaces_key() {
+  return deck::record("surfaces", "the bodies with their loads",
+                      {driver::every_key(), driver::format_key()})
+      .optional();
 }
 
-/// The points of all bodies' surfaces.
-struct Walls {
-  explicit Walls(const Setup& source)
+/// A probe and a normal at each point of all bodies' surfaces.
+struct BodySurfaces {
+  explicit BodySurfaces(const Setup& source)
       : setup(source), probes(setup.domain.grid, setup.flow.placement) {}
 
-  /// Adds a body's points here, and its geometry to `poly`.
+  /// Adds the probes for a body's points, and appends its points and triangles to `poly`.
   void add(int body, frames::PolyData& poly) {
     const fluid::Grid& grid = setup.domain.grid;
     fluid::Mesh mesh = clipped_surface(grid, setup.solids[body].shape);
@@ -31,51 +32,61 @@ struct Walls {
       if (setup.solids[body].inverted) std::swap(triangle[1], triangle[2]);
       for (const int corner : triangle) poly.triangles.push_back(poly.count + corner);
     }
-    const std::vector<Vec3d> own = point_normals(mesh);
-    normals.insert(normals.end(), own.begin(), own.end());
-    for (std::size_t k = 0; k < own.size(); ++k) {
+    const std::vector<Vec3d> body_normals = vertex_normals(mesh);
+    normals.insert(normals.end(), body_normals.begin(), body_normals.end());
+    for (std::size_t k = 0; k < body_normals.size(); ++k) {
       const Vec3d point = mesh.points[k];
-      append(poly.points, setup.domain.from_lattice(point));
-      probes.add_surface_point({point.x, point.y, grid.flat ? 0.5 : point.z}, own[k]);
+      append_components(poly.points, setup.domain.from_lattice(point));
+      probes.add_surface_point({point.x, point.y, grid.flat ? 0.5 : point.z}, body_normals[k]);
     }
     poly.count = std::ssize(normals);
     poly.labels["body"].resize(poly.count, body);
   }
 
-  /// The pressure, and the viscous stress along the wall.
+  /// The pressure, and the wall shear stress: the tangential part of nu (grad u + grad u^T) n.
   frames::Values read(flow::Readout& engine) const {
     const std::vector<flow::CellValues> cells = engine.read(probes.cells());
     const double unit = setup.pressure_unit();
     frames::Values values(2);
     for (std::size_t point = 0; point < normals.size(); ++point) {
       const Vec3d n = normals[point];
-      const double pressure = probes.at(point, [&](std::size_t k) { return cells[k].pressure; });
-      const Vec3d strain = probes.at(point, [&](std::size_t k) {
+      const double pressure =
+          probes.interpolate(point, [&](std::size_t k) { return cells[k].pressure; });
+      const Vec3d strain = probes.interpolate(point, [&](std::size_t k) {
         const auto& [x, y, z] = cells[k].gradient;
         return x * n.x + y * n.y + z * n.z + Vec3d{dot(x, n), dot(y, n), dot(z, n)};
       });
-      values[0].push_back(static_cast<float>(setup.base_pressure + pressure * unit));
-      append(values[1], (strain - n * dot(strain, n)) * (setup.flow.viscosity * unit));
+      values[0].push_back(static_cast<float>(setup.pressure_offset + pressure * unit));
+      append_components(values[1], (strain - n * dot(strain, n)) * (setup.flow.viscosity * unit));
     }
     return values;
   }
 
   const Setup& setup;
   Probes probes;
-  std::vector<Vec3d> normals;  ///< Into the fluid.
+  std::vector<Vec3d> normals;  ///< They point into the fluid.
 };
 
-}  // namespace
-
 OutputRequest request_surfaces(const deck::Value& keys, const Setup& setup) {
-  const auto walls = std::make_shared<Walls>(setup);
+  const auto surfaces = std::make_shared<BodySurfaces>(setup);
   frames::PolyData poly{};
-  for (int body = 0; body < std::ssize(setup.bodies); ++body) walls->add(body, poly);
+  for (int body = 0; body < std::ssize(setup.bodies); ++body) surfaces->add(body, poly);
   if (poly.count == 0) keys.fail("there are no 'bodies' with a surface in the domain");
   return request_dataset(
       "surfaces", keys,
       {.geometry = std::move(poly), .arrays = {{"pressure", 1}, {"wall_shear", 3}}},
-      [walls](flow::Readout& engine, std::int64_t) { return walls->read(engine); });
+      [surfaces](flow::Readout& engine, std::int64_t) { return surfaces->read(engine); });
+}
+
+void add_surface_output(Setup& setup, OutputRequests& requests) {
+  if (const deck::Value* keys = setup.deck["output"].find("surfaces"))
+    requests.push_back(request_surfaces(*keys, setup));
+}
+
+}  // namespace
+
+Feature surfaces_feature() {
+  return {.keys = {.output = {surfaces_key()}}, .add_outputs = add_surface_output};
 }
 
 }  // namespace roil::fluidsim

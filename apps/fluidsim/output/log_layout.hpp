@@ -1,32 +1,47 @@
 #pragma once
 
+// The columns of log.csv, and how each follows from an engine's totals.
+
 #include <functional>
+#include <string>
+#include <utility>
 #include <vector>
 
 #include "roil/fluidsim/setup/setup.hpp"
 
 namespace roil::fluidsim {
 
-/// The log's columns, and how each follows from the engine's totals.
+template <class Totals>
 class LogLayout {
  public:
-  explicit LogLayout(const Setup& setup);
+  using Reader = std::function<double(const Totals&)>;
+
+  /// `setup` outlives the layout.
+  explicit LogLayout(const Setup& setup) : setup_(setup) {}
+
+  /// Adds a column whose value is `factor` times what `read` gives. The factor converts from the
+  /// solver's units to the deck's.
+  void add(const std::string& name, const std::string& si_unit, double factor, Reader read) {
+    columns_.push_back({name, setup_.unit(si_unit)});
+    readers_.emplace_back(factor, std::move(read));
+  }
 
   const std::vector<Column>& columns() const { return columns_; }
-  std::vector<double> row(const lbm::Totals& totals) const;
+
+  std::vector<double> row(const Totals& totals) const {
+    std::vector<double> values;
+    values.reserve(readers_.size());
+    for (const auto& [factor, read] : readers_) values.push_back(factor * read(totals));
+    return values;
+  }
 
  private:
-  using Reader = std::function<double(const lbm::Totals&)>;
-
-  /// The column is what `read` gives, times `factor`.
-  void add(const std::string& name, const std::string& si_unit, double factor, Reader read);
-  void add_loads(std::size_t body);
-  /// `source` counts the faces and then the bodies, and `area` is in square cells.
-  void add_heat(const std::string& name, std::size_t source, double area);
-
   const Setup& setup_;
   std::vector<Column> columns_;
   std::vector<std::pair<double, Reader>> readers_;
 };
+
+using LatticeLog = LogLayout<lbm::Totals>;
+using SpectralLog = LogLayout<spectral::Totals>;
 
 }  // namespace roil::fluidsim

@@ -13,87 +13,89 @@ namespace {
 
 using fluid::Grid;
 
-/// In cells. A parabola needs three layers of them on one side of a wall.
+/// In cells. A quadratic needs three layers of cells on one side of a wall.
 constexpr double fit_radius = 3.1;
-/// A narrower weight follows a thin boundary layer better, and passes more noise on.
+/// The w^2 of the weight exp(-r^2 / w^2). A narrower weight follows a thin boundary layer better,
+/// but amplifies noise more.
 constexpr double fit_width_squared = 1.4;
-/// No point is farther from the centre of its cell.
+/// Half of a cell's diagonal: no point is farther than this from the centre of its cell.
 constexpr double half_diagonal = 0.87;
-/// A point that seems this deep in a body may still be meant to lie on it.
-constexpr double skin = 0.25, thin_skin = 0.02;
+/// A point up to this many cells behind a wall counts as on the wall.
+constexpr double surface_tolerance = 0.25, thin_wall_links_skin = 0.02;
 
 Vec3<int> cell_holding(Vec3d point) {
   return Vec3d{std::floor(point.x), std::floor(point.y), std::floor(point.z)}.as<int>();
 }
 
 /// The weights that give the value at `point` of a polynomial fitted by weighted least squares.
-/// Where there are too few cells for its degree, and it would amplify noise, the degree is lowered.
-std::vector<double> fit(const std::vector<Vec3<int>>& cells, Vec3d point, int degree) {
-  constexpr int most_terms = 10;
-  const int terms = degree == 2 ? most_terms : degree == 1 ? 4 : 1;
-  std::vector<std::array<double, most_terms>> rows;
+/// If the cells are too few for `degree`, so that the fit would amplify noise, a lower one is used.
+std::vector<double> least_squares_weights(const std::vector<Vec3<int>>& cells, Vec3d point,
+                                          int degree) {
+  constexpr int max_terms = 10;
+  const int terms = degree == 2 ? max_terms : degree == 1 ? 4 : 1;
+  std::vector<std::array<double, max_terms>> rows;
   std::vector<double> weights;
-  LinearSystem<most_terms> normal{};
+  LinearSystem<max_terms> normal_equations{};
   for (const Vec3<int> cell : cells) {
     const auto [x, y, z] = Grid::centre(cell) - point;
     rows.push_back({1, x, y, z, x * x, y * y, z * z, x * y, y * z, z * x});
     weights.push_back(std::exp(-(x * x + y * y + z * z) / fit_width_squared));
     for (int i = 0; i < terms; ++i) {
       for (int j = 0; j < terms; ++j) {
-        normal.matrix[i][j] += weights.back() * rows.back()[i] * rows.back()[j];
+        normal_equations.matrix[i][j] += weights.back() * rows.back()[i] * rows.back()[j];
       }
     }
   }
-  // This settles the terms that the cells leave open, such as those in z for a flat grid.
-  for (int i = 1; i < most_terms; ++i) normal.matrix[i][i] += i < 4 ? 1e-9 : 1e-6;
-  double first_row[most_terms] = {1};
-  normal.factor();
-  normal.solve(first_row);
-  double gain = 0;
+  // Tikhonov regularisation fixes the terms that the cells leave open, such as z in a flat grid.
+  for (int i = 1; i < max_terms; ++i) normal_equations.matrix[i][i] += i < 4 ? 1e-9 : 1e-6;
+  double first_row[max_terms] = {1};
+  normal_equations.factor();
+  normal_equations.solve(first_row);
+  double amplification = 0;
   for (std::size_t k = 0; k < cells.size(); ++k) {
     weights[k] *= std::inner_product(rows[k].begin(), rows[k].begin() + terms, first_row, 0.0);
-    gain += std::abs(weights[k]);
+    amplification += std::abs(weights[k]);
   }
-  return gain < 12 || degree == 0 ? weights : fit(cells, point, degree - 1);
+  return amplification < 12 || degree == 0 ? weights
+                                           : least_squares_weights(cells, point, degree - 1);
 }
 
 }  // namespace
 
-Probes::Probes(const Grid& grid, const fluid::Voxelization& placement)
-    : grid_(grid), placement_(placement) {
-  for (const fluid::CutLink& link : placement.links) {
+Probes::Probes(const Grid& grid, const fluid::Voxelization& voxels) : grid_(grid), voxels_(voxels) {
+  for (const fluid::CutLink& link : voxels.links) {
     const Vec3<int> step = link.step.as<int>();
-    if (is_fluid(link.cell + step)) thin_.emplace(grid.index(link.cell), step);
+    if (is_fluid(link.cell + step)) thin_wall_links_.emplace(grid.index(link.cell), step);
   }
 }
 
 bool Probes::add_point(Vec3d point) {
-  if (interpolate(point)) return true;
-  // Behind a thin wall, the nearest cell is on the wrong side.
+  if (try_trilinear(point)) return true;
+  // Near a thin wall the nearest cell may be on the wrong side, so other seeds are tried too.
   Cells tried;
-  for (const Vec3<int> seed : around(point, 2 * half_diagonal)) {
+  for (const Vec3<int> seed : cells_near(point, 2 * half_diagonal)) {
     if (!is_fluid(seed) || std::count(tried.begin(), tried.end(), seed) > 0) continue;
-    const Cells cells = reached(seed, point);
+    const Cells cells = flood_fill(seed, point);
     if (!is_behind_wall(point, cells)) {
-      close(cells, fit(cells, point, 2));
+      add_stencil(cells, least_squares_weights(cells, point, 2));
       return true;
     }
     tried.insert(tried.end(), cells.begin(), cells.end());
   }
-  Cells near = around(point, 2 * half_diagonal);
+  Cells near = cells_near(point, 2 * half_diagonal);
   std::stable_partition(near.begin(), near.end(), [&](Vec3<int> cell) { return !is_fluid(cell); });
-  close({near.front()}, {1});
+  add_stencil({near.front()}, {1});
   return false;
 }
 
 void Probes::add_surface_point(Vec3d point, Vec3d normal) {
   const Vec3d ahead = point + normal * half_diagonal;
-  for (const Vec3<int> seed : around(ahead, 1.2)) {
+  for (const Vec3<int> seed : cells_near(ahead, 1.2)) {
     if (!is_fluid(seed)) continue;
-    const Cells cells = reached(seed, point);
-    return close(cells, fit(cells, point, 2));
+    const Cells cells = flood_fill(seed, point);
+    return add_stencil(cells, least_squares_weights(cells, point, 2));
   }
-  close({}, {});
+  add_stencil({}, {});
 }
 
 std::optional<std::int64_t> Probes::index_of(Vec3<int> cell) const {
@@ -106,25 +108,25 @@ std::optional<std::int64_t> Probes::index_of(Vec3<int> cell) const {
 
 bool Probes::is_fluid(Vec3<int> cell) const {
   const auto index = index_of(cell);
-  return index && placement_.solid[*index] == 0;
+  return index && voxels_.solid[*index] == 0;
 }
 
-/// Whether the link from a fluid cell leads to another, and meets no wall.
-bool Probes::is_open(Vec3<int> cell, Vec3<int> step) const {
-  const auto [first, last] = thin_.equal_range(*index_of(cell));
+/// Whether the link from a fluid cell leads to another fluid cell, and meets no wall.
+bool Probes::is_open_link(Vec3<int> cell, Vec3<int> step) const {
+  const auto [first, last] = thin_wall_links_.equal_range(*index_of(cell));
   return is_fluid(cell + step) &&
          std::none_of(first, last, [&](const auto& entry) { return entry.second == step; });
 }
 
 /// The domain's cells within `radius`, the nearest first.
-Probes::Cells Probes::around(Vec3d point, double radius) const {
+Probes::Cells Probes::cells_near(Vec3d point, double radius) const {
   const auto distance = [&](Vec3<int> cell) { return norm_squared(Grid::centre(cell) - point); };
   const int reach = static_cast<int>(std::lround(radius)), depth = grid_.flat ? 0 : reach;
   const Vec3<int> half = {reach, reach, depth};
-  const fluid::Region window{cell_holding(point) - half, half * 2 + Vec3<int>{1, 1, 1}};
+  const fluid::Region neighbourhood{cell_holding(point) - half, half * 2 + Vec3<int>{1, 1, 1}};
   Cells cells;
-  for (std::int64_t k = 0; k < window.size(); ++k) {
-    const Vec3<int> cell = window.cell(k);
+  for (std::int64_t k = 0; k < neighbourhood.size(); ++k) {
+    const Vec3<int> cell = neighbourhood.cell(k);
     if (distance(cell) <= radius * radius && index_of(cell)) cells.push_back(cell);
   }
   std::stable_sort(cells.begin(), cells.end(),
@@ -132,8 +134,8 @@ Probes::Cells Probes::around(Vec3d point, double radius) const {
   return cells;
 }
 
-/// The fluid cells near `point` that `seed` leads to without passing a wall.
-Probes::Cells Probes::reached(Vec3<int> seed, Vec3d point) const {
+/// The fluid cells within `fit_radius` of `point` that are connected to `seed` by open links.
+Probes::Cells Probes::flood_fill(Vec3<int> seed, Vec3d point) const {
   Cells cells = {seed};
   for (std::size_t next = 0; next < cells.size(); ++next) {
     for (int side = 0; side < 2 * grid_.dimensions(); ++side) {
@@ -142,7 +144,7 @@ Probes::Cells Probes::reached(Vec3<int> seed, Vec3d point) const {
       const Vec3<int> cell = cells[next] + step;
       if (norm_squared(Grid::centre(cell) - point) <= fit_radius * fit_radius &&
           std::find(cells.begin(), cells.end(), cell) == cells.end() &&
-          is_open(cells[next], step)) {
+          is_open_link(cells[next], step)) {
         cells.push_back(cell);
       }
     }
@@ -150,22 +152,22 @@ Probes::Cells Probes::reached(Vec3<int> seed, Vec3d point) const {
   return cells;
 }
 
-/// Judges by the nearest place where a link of `cells` meets a wall. The links around it sum to the
-/// wall's normal.
+/// Whether a wall separates `point` from `cells`. The wall is taken as the plane through the
+/// nearest point at which a link of `cells` is cut. Its normal is a weighted sum of the cut links.
 bool Probes::is_behind_wall(Vec3d point, const Cells& cells) {
-  if (links_.empty()) {
-    for (const fluid::CutLink& link : placement_.links) {
-      links_.emplace_back(grid_.index(link.cell), &link);
+  if (sorted_links_.empty()) {
+    for (const fluid::CutLink& link : voxels_.links) {
+      sorted_links_.emplace_back(grid_.index(link.cell), &link);
     }
-    std::sort(links_.begin(), links_.end());
+    std::sort(sorted_links_.begin(), sorted_links_.end());
   }
   Vec3d inwards{}, nearest{std::numeric_limits<double>::infinity()};
   bool is_thin = false;
   for (const Vec3<int> cell : cells) {
     const std::int64_t index = *index_of(cell);
-    auto entry = std::partition_point(links_.begin(), links_.end(),
+    auto entry = std::partition_point(sorted_links_.begin(), sorted_links_.end(),
                                       [&](const auto& each) { return each.first < index; });
-    for (; entry != links_.end() && entry->first == index; ++entry) {
+    for (; entry != sorted_links_.end() && entry->first == index; ++entry) {
       const Vec3<int> step = entry->second->step.as<int>();
       const Vec3d beyond = point - Grid::centre(cell) - step.as<double>() * entry->second->fraction;
       inwards += step.as<double>() * std::exp(-norm_squared(beyond));
@@ -174,11 +176,13 @@ bool Probes::is_behind_wall(Vec3d point, const Cells& cells) {
       is_thin = is_fluid(cell + step);
     }
   }
-  return norm(inwards) > 0 && dot(nearest, inwards) > (is_thin ? thin_skin : skin) * norm(inwards);
+  return norm(inwards) > 0 &&
+         dot(nearest, inwards) >
+             (is_thin ? thin_wall_links_skin : surface_tolerance) * norm(inwards);
 }
 
-/// Returns false unless the cells around `point` are fluid, with no wall between them.
-bool Probes::interpolate(Vec3d point) {
+/// Adds a trilinear stencil, if the cells around `point` are fluid and have no wall between them.
+bool Probes::try_trilinear(Vec3d point) {
   const Vec3<int> low = cell_holding(point - Vec3d{0.5, 0.5, 0.5});
   const Vec3d above = point - Grid::centre(low);
   Cells cells;
@@ -190,19 +194,19 @@ bool Probes::interpolate(Vec3d point) {
     // Rounding must not bring in the solid neighbour of a point at a cell's centre.
     if (weight < 1e-12) continue;
     const Vec3<int> cell = low + side;
-    const auto is_joined = [&](Vec3<int> other) { return is_open(cell, other - cell); };
+    const auto is_joined = [&](Vec3<int> other) { return is_open_link(cell, other - cell); };
     if (!is_fluid(cell) || !std::all_of(cells.begin(), cells.end(), is_joined)) return false;
     cells.push_back(cell);
     weights.push_back(weight);
   }
-  close(cells, weights);
+  add_stencil(cells, weights);
   return true;
 }
 
-void Probes::close(const Cells& cells, const std::vector<double>& weights) {
+void Probes::add_stencil(const Cells& cells, const std::vector<double>& weights) {
   for (std::size_t k = 0; k < cells.size(); ++k) {
     const std::int64_t index = *index_of(cells[k]);
-    const auto [entry, is_new] = numbers_.emplace(index, cells_.size());
+    const auto [entry, is_new] = positions_.emplace(index, cells_.size());
     if (is_new) cells_.push_back(grid_.cell(index));
     terms_.push_back({entry->second, static_cast<float>(weights[k])});
   }

@@ -1,6 +1,12 @@
 #pragma once
 
+// The base of the outputs that are CSV tables.
+
 #include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
 
 #include "roil/driver/archive_scalars.hpp"
 #include "roil/driver/simulation.hpp"
@@ -8,7 +14,8 @@
 
 namespace roil::fluidsim {
 
-/// An output that adds rows to NAME.csv.
+/// Appends rows to NAME.csv. A checkpoint stores the size of the file, and a resumed run cuts the
+/// file back to that size.
 class TableOutput : public driver::Output {
  public:
   TableOutput(std::string name, std::vector<std::string> headings)

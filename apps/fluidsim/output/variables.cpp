@@ -13,15 +13,16 @@ namespace {
 
 using flow::CellValues;
 
-std::vector<Variable> flow_variables(double speed, double pressure, double base, double rate) {
+/// The arguments are the units of speed, pressure and rate, and the offset of the pressure.
+std::vector<Variable> flow_variables(double speed, double pressure, double offset, double rate) {
   return {
       {"velocity", 3, [](const CellValues& c) { return c.velocity; }, speed},
-      {"pressure", 1, [](const CellValues& c) { return Vec3d{c.pressure}; }, pressure, base},
+      {"pressure", 1, [](const CellValues& c) { return Vec3d{c.pressure}; }, pressure, offset},
       {"vorticity", 3, [](const CellValues& c) { return c.vorticity(); }, rate},
       {"q_criterion", 1, [](const CellValues& c) { return Vec3d{c.q_criterion()}; }, rate * rate},
       {"mean_velocity", 3, [](const CellValues& c) { return c.mean_velocity; }, speed},
       {"mean_pressure", 1, [](const CellValues& c) { return Vec3d{c.mean_pressure}; }, pressure,
-       base},
+       offset},
       {"solid"}};
 }
 
@@ -38,7 +39,18 @@ Vec3<int> cell_at(const fluid::Region& region, std::int64_t i) { return region.c
 
 }  // namespace
 
-bool is_reserved(const std::string& name) {
+deck::Key write_key() {
+  return deck::list_of(
+             deck::text("write", "the quantities")
+                 .about("They add to `velocity` and `pressure`: `vorticity`, `q_criterion`, "
+                        "`mean_velocity`, `mean_pressure`, `solid`, `temperature`, and passive "
+                        "scalars by name. By default all scalars."))
+      .or_single()
+      .or_empty()
+      .optional();
+}
+
+bool is_reserved_name(const std::string& name) {
   constexpr std::array others = {"temperature", "time", "x", "y", "z"};
   const std::vector<Variable> variables = flow_variables(1, 1, 0, 1);
   return find_variable(variables, name) != variables.end() ||
@@ -47,11 +59,12 @@ bool is_reserved(const std::string& name) {
 
 std::vector<Variable> choose_variables(Setup& setup, const deck::Value& keys) {
   std::vector<Variable> known = flow_variables(setup.velocity_unit(), setup.pressure_unit(),
-                                               setup.base_pressure, 1 / setup.timestep);
+                                               setup.pressure_offset, 1 / setup.timestep);
   std::vector<Variable> chosen(known.begin(), known.begin() + 2);
   const deck::Value* write = keys.find("write");
   for (int i = 0; i < std::ssize(setup.scalars); ++i) {
-    known.push_back({.name = setup.scalars[i].name, .base = setup.scalars[i].base, .scalar = i});
+    known.push_back(
+        {.name = setup.scalars[i].name, .offset = setup.scalars[i].offset, .scalar = i});
     if (!write) chosen.push_back(known.back());
   }
   if (!write) return chosen;
@@ -76,7 +89,7 @@ std::vector<std::vector<Real>> read_variables(const Setup& setup, flow::Readout&
                                               const Cells& cells) {
   const std::vector<CellValues> flow = engine.read(cells);
   const fluid::SolidCells& solid = setup.flow.placement.solid;
-  const auto owner = [&](std::size_t i) {
+  const auto solid_flag = [&](std::size_t i) {
     return solid.empty() ? 0 : solid[setup.domain.grid.index(cell_at(cells, i))];
   };
   std::vector<std::vector<Real>> arrays;
@@ -86,18 +99,18 @@ std::vector<std::vector<Real>> read_variables(const Setup& setup, flow::Readout&
       for (std::size_t i = 0; i < flow.size(); ++i) {
         const Vec3d value = variable.of_cell(flow[i]) * variable.unit;
         for (int c = 0; c < variable.components; ++c) {
-          values[i * variable.components + c] = value[c] + variable.base;
+          values[i * variable.components + c] = value[c] + variable.offset;
         }
       }
     } else if (variable.scalar >= 0) {
       const std::vector<double> read = engine.read_scalar(variable.scalar, cells);
-      const auto& held = setup.flow.scalars[variable.scalar].on_bodies;
+      const auto& fixed = setup.flow.scalars[variable.scalar].on_bodies;
       for (std::size_t i = 0; i < flow.size(); ++i) {
-        const int body = owner(i);
-        values[i] = (body == 0 ? read[i] : held[body - 1].value_or(0)) + variable.base;
+        const int body = solid_flag(i);
+        values[i] = (body == 0 ? read[i] : fixed[body - 1].value_or(0)) + variable.offset;
       }
     } else {
-      for (std::size_t i = 0; i < flow.size(); ++i) values[i] = owner(i);
+      for (std::size_t i = 0; i < flow.size(); ++i) values[i] = solid_flag(i);
     }
   }
   return arrays;

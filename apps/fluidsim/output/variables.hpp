@@ -1,8 +1,7 @@
 #pragma once
 
-// The quantities that fields and samples can hold, by name and in the deck's units.
+// The quantities that fields and samples can write, by name and in the deck's units.
 
-#include <functional>
 #include <string>
 #include <vector>
 
@@ -10,25 +9,31 @@
 
 namespace roil::fluidsim {
 
+/// A quantity of the flow if it has `of_cell`, a scalar if it has `scalar`, and otherwise the flags
+/// of the solid cells.
 struct Variable {
   std::string name;
   int components = 1;
-  /// For a quantity of the flow, in lattice units. A single number is in `x`.
+  /// Gives the value in the solver's units. A single component is in `x`.
   Vec3d (*of_cell)(const flow::CellValues&) = nullptr;
-  double unit = 1, base = 0;
-  /// An index into `Setup::scalars`. With neither this nor `of_cell`, it is the mask of solids.
+  /// What is written is the value times `unit`, plus `offset`.
+  double unit = 1, offset = 0;
+  /// An index into `Setup::scalars`, or -1.
   int scalar = -1;
 };
 
-/// Whether a passive scalar can't have this name.
-bool is_reserved(const std::string& name);
+/// The key `write`, which `choose_variables` reads.
+deck::Key write_key();
 
-/// Velocity and pressure, then those that `keys["write"]` names or else all scalars. Asking for a
-/// mean has the engine keep them. Throws InputError.
+/// Whether outputs use this name for something else, so that a passive scalar can't have it.
+bool is_reserved_name(const std::string& name);
+
+/// Velocity and pressure, and then the variables that `keys["write"]` names, or else all scalars.
+/// If a mean is among them, the engine is set up to keep running means. Throws InputError.
 std::vector<Variable> choose_variables(Setup& setup, const deck::Value& keys);
 
 /// For each variable, all components of the first cell, then of the second, and so on. `Cells` is a
-/// region, or a list of cells or of points.
+/// region, a list of cells or a list of points.
 template <class Real, class Cells>
 std::vector<std::vector<Real>> read_variables(const Setup& setup, flow::Readout& engine,
                                               const std::vector<Variable>& variables,

@@ -1,64 +1,68 @@
 #pragma once
 
+// The grid's place in the deck's space, and the reading of points and vectors within that space.
+
+#include <array>
 #include <string>
 #include <vector>
 
-#include "roil/io/deck/deck.hpp"
+#include "roil/io/deck_value.hpp"
 #include "roil/model/geometry/grid.hpp"
 #include "roil/model/geometry/shapes.hpp"
+#include "roil/model/units.hpp"
 
 namespace roil::fluidsim {
 
-inline constexpr const char* needs_the_lattice =
-    "the spectral solver has only empty, periodic boxes; use 'solver.type: lbm'";
+/// Face 2 a + s is the lower (s = 0) or the upper (s = 1) one across axis a.
+inline constexpr std::array<const char*, 6> face_names = {"x-", "x+", "y-", "y+", "z-", "z+"};
+inline constexpr std::array<const char*, 3> axis_names = {"x", "y", "z"};
 
-inline bool is_spectral(const deck::Deck& deck) {
-  return deck["solver"]["type"].text == "spectral";
-}
-
-/// The grid's place in the deck's space. Whatever reads a value throws InputError at its door.
+/// Lattice coordinates count cells from the domain's lowest corner. Each function that takes a
+/// deck's value throws InputError, located at that value.
 struct Domain {
-  explicit Domain(const deck::Deck& deck);
+  /// In cells: the slack for corners and points that a deck has rounded to a few digits.
+  static constexpr double rounding_tolerance = 0.01;
 
   UnitSystem units;
   fluid::Grid grid{};
-  /// The cells of a flat grid have their centres at z = 0.
+  /// The lowest corner. In a flat grid it is chosen so that the cells' centres are at z = 0.
   Vec3d origin{};
-  /// A cell's edge along x, and all its edges over that. Only the spectral solver lets them differ.
+  /// A cell's edge along x, in the deck's units.
   double spacing = 0;
-  Vec3d stretch{1, 1, 1};
+  /// A cell's edges over `spacing`. Only the spectral solver allows cells that are not cubes.
+  Vec3d aspect{1, 1, 1};
 
   int dimensions() const { return grid.dimensions(); }
-  Vec3d edges_of(Vec3d cells) const {
-    return Vec3d{cells.x * stretch.x, cells.y * stretch.y, cells.z * stretch.z} * spacing;
+  /// The size, in the deck's units, of so many cells along each axis.
+  Vec3d size_of(Vec3d cells) const {
+    return Vec3d{cells.x * aspect.x, cells.y * aspect.y, cells.z * aspect.z} * spacing;
   }
   Vec3d to_lattice(Vec3d point) const {
     point = (point - origin) / spacing;
-    return {point.x / stretch.x, point.y / stretch.y, point.z / stretch.z};
+    return {point.x / aspect.x, point.y / aspect.y, point.z / aspect.z};
   }
-  Vec3d from_lattice(Vec3d point) const { return origin + edges_of(point); }
-  /// In lattice coordinates.
+  Vec3d from_lattice(Vec3d point) const { return origin + size_of(point); }
+  /// The domain in lattice coordinates.
   fluid::Bounds bounds() const { return {{}, grid.cells.as<double>()}; }
 
-  /// Requires a value for each axis.
-  void check_length(const deck::Value& list) const;
-  Vec3d vector(const deck::Value& list) const;
-  /// Of length one.
-  Vec3d direction(const deck::Value& list) const;
-  /// A record's `min` and `max`, in the deck's space.
-  fluid::Bounds corners(const deck::Value& keys) const;
+  void require_value_per_axis(const deck::Value& list) const;
 
-  /// These give lattice coordinates within the domain.
-  double coordinate(const deck::Value& value, int axis) const;
-  Vec3d point(const deck::Value& list) const;
-  std::vector<Vec3d> points(const deck::Value& lists) const;
-  /// The domain's share of `keys["region"]`, or all of it.
-  fluid::Bounds region(const deck::Value& keys) const;
+  /// These three keep the deck's units. A direction is normalised.
+  Vec3d read_vector(const deck::Value& list) const;
+  Vec3d read_direction(const deck::Value& list) const;
+  fluid::Bounds read_corners(const deck::Value& keys) const;
 
-  /// Some thousands of cell centres all over the domain.
-  std::vector<Vec3d> spread() const;
+  /// These three give lattice coordinates, and refuse what lies outside the domain.
+  double read_coordinate(const deck::Value& value, int axis) const;
+  Vec3d read_point(const deck::Value& list) const;
+  std::vector<Vec3d> read_points(const deck::Value& lists) const;
+  /// The part of the domain within `keys["region"]`, or the whole domain if there is no such key.
+  fluid::Bounds read_region(const deck::Value& keys) const;
 
-  /// In the deck's units, from lattice coordinates.
+  /// The centres of up to 33^3 cells, or 129^2 in a flat grid, spread evenly over the domain.
+  std::vector<Vec3d> sample_points() const;
+
+  /// For messages: lattice coordinates as text in the deck's units.
   std::string show(Vec3d point) const;
   std::string show(const fluid::Bounds& bounds) const;
 };

@@ -1,34 +1,21 @@
 #pragma once
 
-// Rough figures for the flow through a lattice's domain, in lattice units.
+// A rough model of the lattice's domain as a duct with developed laminar flow, in lattice units.
 
 #include "roil/fluidsim/setup/setup.hpp"
 
 namespace roil::fluidsim {
 
-/// The domain as a duct that begins at a face, and whose flow is laminar and developed.
-struct Passage {
-  /// The pressure that a unit of flux loses.
+struct DuctEstimate {
+  /// The hydraulic resistance: the pressure drop over the flow rate.
   double resistance = 0;
   /// The rate at which friction would stop a flow that nothing drives.
-  double damping = 0;
-  /// The least open area across it.
-  double throat = 0;
+  double damping_rate = 0;
+  /// The smallest open cross-section.
+  double min_area = 0;
 };
 
-Passage passage_from(const Setup& setup, int face);
-
-/// The volume that enters through a face in a step, and its sum without regard to sign.
-struct Flux {
-  double net = 0, gross = 0;
-};
-
-Flux inlet_flux(const Setup& setup, int face, double step);
-
-/// Some steps all over the run, or the first alone for a motion that doesn't change.
-std::vector<double> flux_times(const Setup& setup, bool changes);
-
-/// Throws InputError if there is no outlet, and inlets or surfaces bring in or take out fluid.
-void require_balanced_flux(const Setup& setup);
+/// For the duct that runs from `face` to the opposite face.
+DuctEstimate estimate_duct(const Setup& setup, int face);
 
 }  // namespace roil::fluidsim

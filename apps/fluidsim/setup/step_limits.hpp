@@ -1,7 +1,7 @@
 #pragma once
 
-// What limits the lattice's time step. Its fluid is compressible, and the longer the step, the
-// slower its sound and the more that any pressure compresses it.
+// The limits on the lattice's time step. The lattice's fluid is weakly compressible. A longer step
+// makes its sound slower, so that any pressure difference compresses it more.
 
 #include <string>
 #include <vector>
@@ -11,19 +11,19 @@
 namespace roil::fluidsim {
 
 struct StepLimit {
-  /// The longest step that keeps the error near a percent, over the present one.
-  double share;
+  /// The longest step that keeps the error near one percent, over the present step.
+  double ratio;
+  /// The key that causes the error, and what that key does at the present step, for a message.
   const deck::Value* key;
-  /// What the key does at the present step, as the rest of a sentence.
   std::string effect;
-  /// A few words for `check`.
+  /// A few words for `timestep_limited_by` in the output of `check`.
   std::string reason;
 };
 
-/// Those that the deck's pressures and its changes in time set.
-std::vector<StepLimit> compression_limits(const Setup& setup);
+/// The limits from pressure differences, and from velocities that change in time.
+std::vector<StepLimit> compressibility_limits(const Setup& setup);
 
-/// Makes the step heed all limits, and says whether that changed it.
+/// Shortens `Setup::timestep` until it meets all limits, and returns whether it has changed.
 bool shorten_timestep(Setup& setup);
 
 }  // namespace roil::fluidsim

@@ -1,5 +1,8 @@
 #pragma once
 
+// Estimates of how fast a prescribed velocity or force changes. They limit the time step, and keep
+// `until_steady` from ending a stage too early.
+
 #include <vector>
 
 #include "roil/flow/description.hpp"
@@ -7,32 +10,34 @@
 
 namespace roil::fluidsim {
 
-/// A prescribed velocity or force that depends on time, as some dozens of places see it. Times and
-/// values are in the solver's units.
-class Drive {
+/// A vector field that depends on time, sampled at a few dozen points. Times and values are in the
+/// solver's units.
+class TimeVaryingField {
  public:
-  /// It keeps an even sample of `places`, and the one that changes most within `length`.
-  Drive(const deck::Value& key, flow::Field<Vec3d> field, const std::vector<Vec3d>& places,
-        double length);
+  /// Keeps an even sample of `points`, and the point at which the field changes most between the
+  /// times zero and `run_length`.
+  TimeVaryingField(const deck::Value& key, flow::Field<Vec3d> field,
+                   const std::vector<Vec3d>& points, double run_length);
 
   const deck::Value& key() const { return *key_; }
 
-  /// The angular frequency of a wave of amplitude `scale` that changes as fast, up to the time
-  /// `length`. A single jump or kink doesn't count, since no step would resolve it.
-  double frequency(double scale, double length) const;
+  /// The angular frequency of a sine of amplitude `scale` that changes as fast as the field does
+  /// before the time `run_length`. A single jump or kink is ignored, since no step would resolve
+  /// it.
+  double frequency(double scale, double run_length) const;
 
-  double size(double time) const;
-  /// The most by which it will differ from its value at `from`, up to the time `to`.
-  double largest_change(double from, double to) const;
+  double max_magnitude(double time) const;
+  /// The most by which the field differs from its value at the time `from`, up to the time `to`.
+  double max_change(double from, double to) const;
 
-  /// Whether a step that sees it only at its ends and its middle misses nothing between them. It is
-  /// looked at at intervals of `resolution` or less.
+  /// Whether the parabola through the values at the ends and the middle of a step follows the field
+  /// throughout that step. The field is sampled at intervals of `resolution` or less.
   bool is_smooth(double from, double to, double resolution) const;
 
  private:
   const deck::Value* key_;
   flow::Field<Vec3d> field_;
-  std::vector<Vec3d> places_;
+  std::vector<Vec3d> points_;
 };
 
 }  // namespace roil::fluidsim

@@ -1,76 +1,67 @@
 #pragma once
 
+// The convergence test of a stage with `until_steady`.
+
 #include <array>
-#include <optional>
+#include <cstdint>
 #include <string>
 #include <vector>
 
-#include "roil/fluidsim/setup/setup.hpp"
+#include "roil/flow/description.hpp"
+#include "roil/fluidsim/setup/stage.hpp"
+#include "roil/model/archive.hpp"
 
 namespace roil::fluidsim {
 
-/// Decides when a stage with `until_steady` ends: once the change that is still to come is within
-/// the tolerance. Times count from the stage's start, in the solver's unit.
+/// Estimates the change that is still to come, from the changes between successive comparisons of
+/// the flow. Times count from the stage's start, in the solver's unit.
 ///
-/// A change that decays as exp(-t / T) has its present rate times T left. T is measured from the
-/// last three intervals. A slower decay may hide below a faster one, so T is at least the time of
-/// diffusion across the domain, or a hundred times the stage's age if that is less.
-class Steadiness {
+/// If a rate of change r decays as exp(-t / T), a change of r T is still to come. T is measured
+/// from the last three intervals. A slower decay may hide below a faster one, so T is taken to be
+/// at least the time of diffusion across the domain, or a hundred times the stage's age if that is
+/// less.
+class SteadyStateMonitor {
  public:
-  /// The velocity, a scalar or its fluxes.
-  struct Watched {
-    /// What the tolerance is a share of. Zero: the largest size so far.
-    double scale;
-    /// The longest time in which diffusion lowers any part of it by a factor e.
-    double slowest;
-  };
+  /// `criterion` outlives the monitor.
+  explicit SteadyStateMonitor(const SteadyCriterion& criterion);
 
-  struct Settings {
-    /// The stage's `until_steady`.
-    const deck::Value* keys;
-    std::vector<Watched> watched;
-    /// The shortest interval between two comparisons, and its default.
-    double interval, usual_interval;
-    /// The share of a size by which even a steady flow varies.
-    double noise;
-  };
+  const SteadyCriterion& criterion() const { return criterion_; }
 
-  explicit Steadiness(Settings settings);
-
-  /// Forgets all comparisons. The next change that it is told of counts from `time`.
-  void begin(double time);
-  /// From the last comparison to the next.
+  /// Forgets all comparisons. The next change that is recorded counts from `time`.
+  void reset(double time);
+  /// The time from the last comparison to the next.
   double next_interval() const;
   double next_time() const { return times_.back() + next_interval(); }
-  /// One change for each of the watched.
-  void note(double time, const std::vector<flow::Change>& changes);
+  /// `changes` has an entry for each of the criterion's fields.
+  void record(double time, const std::vector<flow::Change>& changes);
 
-  /// Over the scale, and the largest of all that are watched. It is infinite while there is no
-  /// decay to measure.
-  double remaining() const;
-  double tolerance() const { return (*settings_.keys)["tolerance"].number; }
+  /// Whether the change that is still to come is within the tolerance for every field.
+  bool has_converged() const { return remaining_change() <= criterion_.tolerance; }
   /// For a stage that has ended before it was steady.
   std::string warning() const;
 
   void save(Archive& archive) const;
-  /// False if the archive has none.
+  /// Returns false if the archive has no monitor's state.
   bool restore(const Archive& archive);
 
  private:
-  static constexpr int kept = 3;
+  static constexpr int kept_intervals = 3;
 
   struct History {
-    /// The latest comes last.
-    std::array<double, kept> changes;
-    double size, largest_size;
+    /// The change in each interval, oldest first.
+    std::array<double, kept_intervals> changes;
+    double magnitude, max_magnitude;
   };
 
-  double remaining(const Watched& watched, const History& history) const;
+  /// Relative to the field's scale, and infinite while there is no decay to measure. The first
+  /// gives the largest of all fields.
+  double remaining_change() const;
+  double remaining_change(const SteadyCriterion::Field& field, const History& history) const;
 
-  Settings settings_;
-  /// The bounds of the intervals.
-  std::array<double, kept + 1> times_{};
-  std::int64_t count_ = 0;
+  const SteadyCriterion& criterion_;
+  /// The times at which the intervals begin and end.
+  std::array<double, kept_intervals + 1> times_{};
+  std::int64_t comparisons_ = 0;
   std::vector<History> histories_;
 };
 
