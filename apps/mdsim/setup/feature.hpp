@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "roil/driver/deck/call_each.hpp"
 #include "roil/driver/program.hpp"
 #include "roil/io/deck/deck.hpp"
 #include "roil/mdsim/setup/inputs.hpp"
@@ -67,13 +68,6 @@ struct Feature {
 };
 
 using Features = std::vector<Feature>;
-
-/// Calls the function `hook` of each feature that has it.
-template <class Hook, class... Arguments>
-void call_each(const Features& features, Hook Feature::*hook, Arguments&&... arguments) {
-  for (const Feature& feature : features) {
-    if (feature.*hook) (feature.*hook)(arguments...);
-  }
-}
+using driver::call_each;
 
 }  // namespace roil::mdsim
