@@ -1,6 +1,6 @@
 // The choice of kernels for cards that the tests may never meet.
 
-#include "roil/flow/spectral/fused_shapes.hpp"
+#include "roil/flow/spectral/transforms/fused_shapes.hpp"
 
 #include <gtest/gtest.h>
 

@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "roil/flow/spectral/modes.hpp"
+#include "roil/flow/spectral/modes/modes.hpp"
 #include "roil/model/archive.hpp"
 
 namespace roil::spectral {

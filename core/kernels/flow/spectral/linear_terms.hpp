@@ -2,7 +2,7 @@
 
 // The terms of the equations that need no transform: diffusion and forcing.
 
-#include "roil/flow/spectral/local_modes.hpp"
+#include "roil/flow/spectral/modes/local_modes.hpp"
 
 namespace roil::spectral {
 

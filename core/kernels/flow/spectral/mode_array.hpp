@@ -4,7 +4,7 @@
 #include "roil/device/parallel_for.hpp"
 #include "roil/device/ranks/communicator.hpp"
 #include "roil/flow/spectral/initial_modes.hpp"
-#include "roil/flow/spectral/local_modes.hpp"
+#include "roil/flow/spectral/modes/local_modes.hpp"
 
 namespace roil::spectral {
 

@@ -4,7 +4,7 @@
 // and budgets.
 
 #include "roil/flow/spectral/linear_terms.hpp"
-#include "roil/flow/spectral/operands.hpp"
+#include "roil/flow/spectral/transforms/operands.hpp"
 
 namespace roil::spectral {
 

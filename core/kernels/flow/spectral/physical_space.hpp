@@ -7,11 +7,11 @@
 
 #include "roil/device/loops/parallel_sum.hpp"
 #include "roil/device/rounding.hpp"
-#include "roil/flow/spectral/cell_kernels.hpp"
-#include "roil/flow/spectral/column_fft.hpp"
 #include "roil/flow/spectral/engine.hpp"
-#include "roil/flow/spectral/layer_fft.hpp"
-#include "roil/flow/spectral/transpose.hpp"
+#include "roil/flow/spectral/transforms/cell_kernels.hpp"
+#include "roil/flow/spectral/transforms/column_fft.hpp"
+#include "roil/flow/spectral/transforms/layer_fft.hpp"
+#include "roil/flow/spectral/transforms/transpose.hpp"
 
 namespace roil::spectral {
 

@@ -4,8 +4,8 @@
 // (Rogallo, NASA TM 81315).
 
 #include "roil/flow/spectral/linear_terms.hpp"
-#include "roil/flow/spectral/operands.hpp"
 #include "roil/flow/spectral/step_error.hpp"
+#include "roil/flow/spectral/transforms/operands.hpp"
 
 namespace roil::spectral {
 

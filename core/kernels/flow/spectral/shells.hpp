@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "roil/flow/spectral/operands.hpp"
+#include "roil/flow/spectral/transforms/operands.hpp"
 
 namespace roil::spectral {
 

@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <numbers>
 
-#include "roil/flow/spectral/complex_math.hpp"
+#include "roil/flow/spectral/modes/complex_math.hpp"
 #include "roil/model/geometry/grid.hpp"
 
 namespace roil::spectral {

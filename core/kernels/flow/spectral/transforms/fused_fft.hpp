@@ -4,9 +4,9 @@
 // dealiasing drops, and the values at the cells never leave the registers.
 
 #include "roil/device/buffer.hpp"
-#include "roil/flow/spectral/fused_shapes.hpp"
-#include "roil/flow/spectral/nonlinear_product.hpp"
-#include "roil/flow/spectral/operands.hpp"
+#include "roil/flow/spectral/transforms/fused_shapes.hpp"
+#include "roil/flow/spectral/transforms/nonlinear_product.hpp"
+#include "roil/flow/spectral/transforms/operands.hpp"
 
 namespace roil::spectral {
 

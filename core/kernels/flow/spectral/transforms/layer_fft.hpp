@@ -7,7 +7,7 @@
 
 #include "roil/device/buffer.hpp"
 #include "roil/device/parallel_for.hpp"
-#include "roil/flow/spectral/local_modes.hpp"
+#include "roil/flow/spectral/modes/local_modes.hpp"
 
 namespace roil::spectral {
 

@@ -4,7 +4,7 @@
 
 #include <cmath>
 
-#include "roil/flow/spectral/nonlinear_product.hpp"
+#include "roil/flow/spectral/transforms/nonlinear_product.hpp"
 
 namespace roil::spectral {
 

@@ -1,8 +1,8 @@
 #include "roil/device/cuda_check.cuh"
 #include "roil/device/launch.hpp"
 #include "roil/device/rounding.hpp"
-#include "roil/flow/spectral/fused_fft.hpp"
-#include "roil/flow/spectral/line_fft.cuh"
+#include "roil/flow/spectral/transforms/fused_fft.hpp"
+#include "roil/flow/spectral/transforms/line_fft.cuh"
 
 namespace roil::spectral {
 namespace {

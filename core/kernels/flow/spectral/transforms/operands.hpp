@@ -5,7 +5,7 @@
 // Between the transform along the columns and the transforms within the layers, the three
 // components of a vector lie in a pencil array, as [layer][component][column].
 
-#include "roil/flow/spectral/local_modes.hpp"
+#include "roil/flow/spectral/modes/local_modes.hpp"
 
 namespace roil::spectral {
 

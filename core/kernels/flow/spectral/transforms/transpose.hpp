@@ -7,7 +7,7 @@
 #include "roil/device/parallel_for.hpp"
 #include "roil/device/rounding.hpp"
 #include "roil/device/transfers/buffer_exchange.hpp"
-#include "roil/flow/spectral/local_modes.hpp"
+#include "roil/flow/spectral/modes/local_modes.hpp"
 
 namespace roil::spectral {
 

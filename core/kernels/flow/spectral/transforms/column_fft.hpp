@@ -6,7 +6,7 @@
 #include <optional>
 
 #include "roil/device/parallel_for.hpp"
-#include "roil/flow/spectral/fused_fft.hpp"
+#include "roil/flow/spectral/transforms/fused_fft.hpp"
 
 namespace roil::spectral {
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "roil/device/rounding.hpp"
-#include "roil/flow/spectral/modes.hpp"
+#include "roil/flow/spectral/modes/modes.hpp"
 #include "roil/model/archive.hpp"
 #include "roil/model/geometry/slab.hpp"
 

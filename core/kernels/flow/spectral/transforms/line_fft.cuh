@@ -6,8 +6,8 @@
 #include <vector>
 
 #include "roil/device/fft/butterfly.cuh"
-#include "roil/flow/spectral/fused_shapes.hpp"
-#include "roil/flow/spectral/modes.hpp"
+#include "roil/flow/spectral/modes/modes.hpp"
+#include "roil/flow/spectral/transforms/fused_shapes.hpp"
 
 namespace roil::spectral {
 
