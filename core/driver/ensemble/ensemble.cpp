@@ -58,18 +58,20 @@ void Ensemble::check_members() {
     }
   }
   folder_.require_inputs_untouched(inputs, !resumes());
-  check_old_members(inputs);
+  // One member's input may be a result of another.
+  for_each_overwritten_member(
+      [&](OutputFolder& old) { old.require_inputs_untouched(inputs, true); });
 }
 
-/// One member's input may be a result of another.
-void Ensemble::check_old_members(const std::vector<Input>& inputs) const {
-  const int old = options_.overwrite ? std::max(saved_.members, members_.size()) : 0;
-  for (int index = 0; index < old; ++index) {
+/// Calls `visit` with the folder of each earlier member that --overwrite would replace.
+void Ensemble::for_each_overwritten_member(const std::function<void(OutputFolder&)>& visit) const {
+  const int count = options_.overwrite ? std::max(saved_.members, members_.size()) : 0;
+  for (int index = 0; index < count; ++index) {
     const Options member = members_.options_of(index);
     if (!is_directory(member.out)) continue;
     OutputFolder folder(program_, member);
     adopt_results(folder, program_, member);
-    folder.require_inputs_untouched(inputs, true);
+    visit(folder);
   }
 }
 
@@ -113,15 +115,10 @@ void Ensemble::require_continuation() const {
 /// With --overwrite, all old members are removed before any runs. Otherwise a stop could leave
 /// some, which a resume would keep.
 void Ensemble::prepare_folder() {
-  const int old = options_.overwrite ? std::max(saved_.members, members_.size()) : 0;
-  for (int index = 0; index < old; ++index) {
-    const Options member = members_.options_of(index);
-    if (!is_directory(member.out)) continue;
-    OutputFolder folder(program_, member);
-    adopt_results(folder, program_, member);
-    folder.clear(console_);
-    ::rmdir(member.out.c_str());  // It stays if a user's file is there.
-  }
+  for_each_overwritten_member([&](OutputFolder& old) {
+    old.clear(console_);
+    ::rmdir(old.path().c_str());  // It stays if a user's file is there.
+  });
   if (!resumes()) folder_.clear(console_);
   folder_.start(console_);
   remove_written(folder_.path() / file_names::table);

@@ -30,7 +30,7 @@ class Ensemble {
   std::int64_t find_seed() const;
   void require_continuation() const;
   void check_members();
-  void check_old_members(const std::vector<Input>& inputs) const;
+  void for_each_overwritten_member(const std::function<void(OutputFolder&)>& visit) const;
   void prepare_folder();
   ExitStatus write_results(const std::vector<ExitStatus>& outcomes) const;
 
