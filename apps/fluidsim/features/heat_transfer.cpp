@@ -12,7 +12,7 @@ namespace {
 
 /// The range of the fixed temperatures. If they are all equal, the initial temperatures count too.
 double temperature_range(const Setup& setup) {
-  const lbm::Scalar& temperature = setup.flow.scalars[0];
+  const flow::Scalar& temperature = setup.flow.scalars[0];
   std::vector<double> values;
   const auto add = [&](const auto& boundaries) {
     for (const std::optional<double>& fixed : boundaries) {

@@ -61,8 +61,8 @@ deck::Key scalars_key() {
 
 void add_scalar(Setup& setup, const deck::Value& keys, double offset) {
   const std::vector<Vec3d> points = setup.domain.sample_points();
-  lbm::Scalar scalar{.diffusivity = keys["diffusivity"].number / setup.viscosity_unit(),
-                     .initial = read_field(setup, keys["initial"], points, 1, offset)};
+  flow::Scalar scalar{.diffusivity = keys["diffusivity"].number / setup.viscosity_unit(),
+                      .initial = read_field(setup, keys["initial"], points, 1, offset)};
   if (const deck::Value* source = keys.find("source")) {
     scalar.source = read_field(setup, *source, points, setup.timestep);
   }
@@ -114,7 +114,7 @@ std::vector<std::pair<std::size_t, double>> read_fixed_values(const Setup& setup
 }
 
 void read_dirichlet_conditions(Setup& setup) {
-  std::vector<lbm::Scalar>& scalars = setup.flow.scalars;
+  std::vector<flow::Scalar>& scalars = setup.flow.scalars;
   for (int face = 0; face < 6; ++face) {
     for (const auto& [index, value] : read_fixed_values(setup, setup.face_keys(face))) {
       scalars[index].on_faces[face] = value;
@@ -137,6 +137,7 @@ void check_scalar_keys(const deck::Deck& deck) {
 void read_scalars(Setup& setup) {
   setup.scalars.clear();
   setup.flow.scalars.clear();
+  if (setup.spectral) setup.spectral->gradients.clear();
   if (const deck::Value* temperature = setup.deck.root.find("temperature"))
     add_temperature(setup, *temperature);
   if (const deck::Value* passive = setup.deck.root.find("scalars")) {

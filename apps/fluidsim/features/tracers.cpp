@@ -78,7 +78,7 @@ std::vector<Vec3d> read_tracer_points(const Setup& setup, const deck::Value& lis
 }
 
 OutputRequest request_tracers(const deck::Value& keys, const Setup& setup) {
-  const std::vector<lbm::Tracers>& sets = setup.flow.tracers;
+  const std::vector<flow::Tracers>& sets = setup.flow.tracers;
   if (sets.empty()) keys.fail("there are no 'tracers' at the deck's top");
   std::vector<std::int32_t> labels;
   for (int set = 0; set < std::ssize(sets); ++set) {
@@ -121,7 +121,7 @@ void read_tracers(Setup& setup) {
   SeededRandom random(setup.deck["seed"].integer);
   for (const deck::Value& keys : sets->children) {
     const deck::Value* points = keys.find("points");
-    lbm::Tracers set{
+    flow::Tracers set{
         points ? read_tracer_points(setup, *points) : scatter_tracers(setup, keys, random),
         keys["response_time"].number / setup.timestep};
     if (const deck::Value* gravity = keys.find("gravity")) {
