@@ -1,6 +1,6 @@
 #pragma once
 
-// The settings that the engine derives by itself, for `check` and for summary.json.
+// The settings that a context derives by itself, for `check` and for summary.json.
 
 #include "roil/io/output/report.hpp"
 #include "roil/md/context.hpp"

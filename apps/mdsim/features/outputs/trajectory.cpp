@@ -202,12 +202,12 @@ class TrajectoryOutput : public driver::Output {
   }
 
   std::function<void()> capture(std::int64_t step, double time) override {
-    const auto shares = std::make_shared<md::PerAtomValues>();
-    if (request_.needs_per_atom_values) *shares = run_.context->per_atom_values();
-    return
-        [this, step, time, shares, snapshot = run_.context->capture(request_.settings.velocities)] {
-          write(step, time, snapshot(), *shares);
-        };
+    const auto per_atom = std::make_shared<md::PerAtomValues>();
+    if (request_.needs_per_atom_values) *per_atom = run_.context->per_atom_values();
+    return [this, step, time, per_atom,
+            snapshot = run_.context->capture(request_.settings.velocities)] {
+      write(step, time, snapshot(), *per_atom);
+    };
   }
 
   void sync() override {
@@ -219,10 +219,10 @@ class TrajectoryOutput : public driver::Output {
   }
 
  private:
-  void write(std::int64_t step, double time, Frame frame, const md::PerAtomValues& shares) {
+  void write(std::int64_t step, double time, Frame frame, const md::PerAtomValues& per_atom) {
     AtomValues values;
     for (const AtomColumn& column : request_.settings.columns) {
-      values.push_back(values_of(column.name, frame, shares));
+      values.push_back(column_values(column.name, frame, per_atom));
     }
     if (!system_.has_physical_box) frame.box.reset();
     if (!request_.centered.empty()) {
@@ -244,8 +244,8 @@ class TrajectoryOutput : public driver::Output {
     }
   }
 
-  std::vector<double> values_of(const std::string& name, const Frame& frame,
-                                const md::PerAtomValues& shares) const {
+  std::vector<double> column_values(const std::string& name, const Frame& frame,
+                                    const md::PerAtomValues& per_atom) const {
     const UnitSystem& units = request_.setup.deck.units;
     std::vector<double> values;
     double scale = units.scale(Quantity::energy);
@@ -254,12 +254,12 @@ class TrajectoryOutput : public driver::Output {
           analysis::centrosymmetry(frame, system_.periodic, request_.atoms, request_.neighbors);
       scale = units.scale(Quantity::length) * units.scale(Quantity::length);
     } else if (name == "energy") {
-      for (const int atom : request_.atoms) values.push_back(shares.energy[atom]);
+      for (const int atom : request_.atoms) values.push_back(per_atom.energy[atom]);
     } else {
       // A stress is the negative of a pressure, and ParaView orders it xx, yy, zz, xy, yz, xz.
       scale = -units.scale(Quantity::pressure) * units.scale(Quantity::volume);
       for (const int atom : request_.atoms) {
-        const auto [xx, yy, zz, xy, xz, yz] = shares.pressure_volume[atom];
+        const auto [xx, yy, zz, xy, xz, yz] = per_atom.pressure_volume[atom];
         values.insert(values.end(), {xx, yy, zz, xy, yz, xz});
       }
     }

@@ -78,7 +78,7 @@ void read_collective_restraints(const Value& stage, const Setup& setup, md::Stag
   }
 }
 
-/// The engine checks a stage's restraints when that stage starts. This spares the wait where the
+/// The context checks a stage's restraints when that stage starts. This spares the wait where the
 /// input already tells: for targets until a strain has stretched the box, and for groups until
 /// dynamics has moved them.
 void check_collective_restraints(Setup& setup, const Archive* resumed) {

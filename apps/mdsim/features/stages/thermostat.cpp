@@ -75,7 +75,7 @@ void read_thermostat(const Value& stage, const Setup& setup, md::Stage& settings
 
 /// Even a deterministic thermostat draws velocities for atoms at rest, and a barostat draws noise
 /// at the thermostat's temperature.
-void note_thermal_noise(Setup& setup, const Archive* /*resumed*/) {
+void use_seed_for_noise(Setup& setup, const Archive* /*resumed*/) {
   for (std::size_t index = 0; index < setup.stages.size(); ++index) {
     const auto* dynamics = std::get_if<md::Dynamics>(&setup.stages[index].method);
     if (!dynamics || !dynamics->thermostat) continue;
@@ -111,7 +111,7 @@ void describe_thermostat(const Node& stage, driver::Methods& methods, std::strin
 Feature thermostat_feature() {
   return {.keys = {.stage = {for_dynamics(thermostat_key())}},
           .read_stage = read_thermostat,
-          .complete = note_thermal_noise,
+          .complete = use_seed_for_noise,
           .describe_stage = describe_thermostat};
 }
 

@@ -25,7 +25,7 @@ void read_velocities(const Value& stage, const Setup& /*setup*/, md::Stage& sett
   }
 }
 
-void note_random_velocities(Setup& setup, const Archive* /*resumed*/) {
+void use_seed_for_velocities(Setup& setup, const Archive* /*resumed*/) {
   for (const md::Stage& stage : setup.stages) {
     const auto* dynamics = std::get_if<md::Dynamics>(&stage.method);
     if (dynamics && dynamics->initial_temperature.value_or(0) > 0) setup.uses_seed = true;
@@ -53,7 +53,7 @@ bool starts_at_rest(const Setup& setup, std::size_t stage) {
 Feature velocities_feature() {
   return {.keys = {.stage = {for_dynamics(velocities_key())}},
           .read_stage = read_velocities,
-          .complete = note_random_velocities,
+          .complete = use_seed_for_velocities,
           .warn = warn_of_start_at_rest};
 }
 

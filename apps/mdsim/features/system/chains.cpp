@@ -80,7 +80,7 @@ void build_chains(const Deck& deck, Inputs& inputs) {
   system.frame = keys->blame([&] { return random_walks(chains, box, deck["seed"].integer); });
 }
 
-void note_random_walks(Setup& setup, const Archive* /*resumed*/) {
+void use_seed_for_walks(Setup& setup, const Archive* /*resumed*/) {
   if (setup.deck["system"].find("chains") && !setup.deck.root.find("start_from")) {
     setup.uses_seed = true;
   }
@@ -98,7 +98,7 @@ void describe_chains(const Node& deck, driver::Methods& methods) {
 Feature chains_feature() {
   return {.keys = {.system = {chains_key().optional()}},
           .read_inputs = build_chains,
-          .complete = note_random_walks,
+          .complete = use_seed_for_walks,
           .describe_system = describe_chains};
 }
 

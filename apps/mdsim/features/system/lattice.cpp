@@ -120,7 +120,7 @@ void build_lattice(const Deck& deck, Inputs& inputs) {
   inputs.system.frame = std::move(frame);
 }
 
-void note_random_alloy(Setup& setup, const Archive* /*resumed*/) {
+void use_seed_for_alloy(Setup& setup, const Archive* /*resumed*/) {
   const std::vector<Atom>& atoms = setup.system.topology.atoms;
   const auto differs = [&](const Atom& atom) { return atom.type != atoms[0].type; };
   if (setup.deck["system"].find("lattice") && std::ranges::any_of(atoms, differs)) {
@@ -141,7 +141,7 @@ Feature lattice_feature() {
   return {.keys = {.system = {lattice_key().optional()}},
           .check_keys = refuse_fractions_without_lattice,
           .read_inputs = build_lattice,
-          .complete = note_random_alloy,
+          .complete = use_seed_for_alloy,
           .describe_system = describe_lattice};
 }
 
