@@ -3,7 +3,7 @@ find_path(GEMMI_INCLUDE_DIR gemmi/cif.hpp REQUIRED)
 
 # Clang 14 can't parse gemmi's headers as C++20, so this file stays out of clang-tidy's unit and
 # out of the fuzzer.
-set_source_files_properties(formats/pdb/mmcif.cpp PROPERTIES
+set_source_files_properties(formats/pdb/mmcif_reader.cpp PROPERTIES
   SKIP_UNITY_BUILD_INCLUSION ON HEADER_FILE_ONLY ${ROIL_FUZZ})
 
 roil_library(io)

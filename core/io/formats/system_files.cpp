@@ -6,7 +6,7 @@
 
 #include "roil/io/formats/amber/amber.hpp"
 #include "roil/io/formats/amber/restart.hpp"
-#include "roil/io/formats/labels.hpp"
+#include "roil/io/formats/common/atom_labels.hpp"
 #include "roil/io/formats/xyz/writer.hpp"
 #include "roil/io/output/files/output_file.hpp"
 #include "roil/model/errors.hpp"

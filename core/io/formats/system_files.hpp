@@ -8,7 +8,7 @@
 #include <string_view>
 #include <vector>
 
-#include "roil/io/formats/lammps/options.hpp"
+#include "roil/io/formats/common/lammps_options.hpp"
 #include "roil/model/molecules/frame.hpp"
 #include "roil/model/molecules/prepare/stated_forces.hpp"
 #include "roil/model/molecules/topology.hpp"

@@ -6,7 +6,7 @@
 #include <fmt/core.h>
 
 #include "roil/io/formats/lammps/data.hpp"
-#include "roil/io/formats/lammps/potentials.hpp"
+#include "roil/io/formats/lammps/potentials/potentials.hpp"
 #include "roil/mdsim/features/features.hpp"
 #include "roil/mdsim/setup/values.hpp"
 #include "roil/model/limits.hpp"

@@ -7,7 +7,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include "roil/io/formats/lammps/potentials.hpp"
+#include "roil/io/formats/lammps/potentials/potentials.hpp"
 #include "roil/mdsim/features/features.hpp"
 #include "roil/mdsim/setup/values.hpp"
 #include "roil/model/molecules/pair_potentials/registry.hpp"

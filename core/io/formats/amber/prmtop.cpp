@@ -6,14 +6,14 @@
 
 #include <fmt/format.h>
 
-#include "roil/io/formats/amber/additions.hpp"
 #include "roil/io/formats/amber/amber.hpp"
-#include "roil/io/formats/amber/coverage.hpp"
-#include "roil/io/formats/amber/indices.hpp"
-#include "roil/io/formats/amber/sections.hpp"
+#include "roil/io/formats/amber/chamber_terms.hpp"
+#include "roil/io/formats/amber/index_section.hpp"
+#include "roil/io/formats/amber/prmtop_file.hpp"
 #include "roil/io/formats/amber/units.hpp"
-#include "roil/io/formats/families.hpp"
-#include "roil/io/formats/labels.hpp"
+#include "roil/io/formats/amber/unsupported_terms.hpp"
+#include "roil/io/formats/common/atom_labels.hpp"
+#include "roil/io/formats/common/force_field_marks.hpp"
 #include "roil/model/molecules/adjacency.hpp"
 #include "roil/model/molecules/builders/assembly.hpp"
 #include "roil/model/molecules/elements.hpp"

@@ -8,7 +8,7 @@
 
 #include "roil/io/formats/amber/amber.hpp"
 #include "roil/io/formats/amber/units.hpp"
-#include "roil/io/formats/formats.hpp"
+#include "roil/io/formats/common/unit_cell.hpp"
 #include "roil/io/text/encoding.hpp"
 #include "roil/io/text/text_file.hpp"
 #include "roil/model/errors.hpp"

@@ -5,7 +5,7 @@
 
 #include <fmt/core.h>
 
-#include "roil/io/formats/formats.hpp"
+#include "roil/io/formats/common/unit_cell.hpp"
 
 namespace roil::gromacs {
 namespace {

@@ -3,7 +3,7 @@
 #include <map>
 #include <span>
 
-#include "roil/io/formats/gromacs/parameters.hpp"
+#include "roil/io/formats/gromacs/force_field.hpp"
 
 namespace roil::gromacs {
 

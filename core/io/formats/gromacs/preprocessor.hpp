@@ -3,7 +3,7 @@
 #include <deque>
 #include <map>
 
-#include "roil/io/formats/formats.hpp"
+#include "roil/io/formats/common/unit_cell.hpp"
 
 namespace roil::gromacs {
 

@@ -3,8 +3,8 @@
 
 #include <fmt/core.h>
 
-#include "roil/io/formats/families.hpp"
-#include "roil/io/formats/gromacs/molecule.hpp"
+#include "roil/io/formats/common/force_field_marks.hpp"
+#include "roil/io/formats/gromacs/molecule_type.hpp"
 #include "roil/model/molecules/builders/assembly.hpp"
 #include "roil/model/molecules/elements.hpp"
 #include "roil/model/spelling.hpp"

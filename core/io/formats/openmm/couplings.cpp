@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include "roil/io/formats/openmm/xml.hpp"
+#include "roil/io/formats/openmm/xml_file.hpp"
 
 namespace roil::openmm {
 namespace {

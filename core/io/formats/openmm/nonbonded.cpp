@@ -4,7 +4,7 @@
 
 #include <fmt/core.h>
 
-#include "roil/io/formats/openmm/custom.hpp"
+#include "roil/io/formats/openmm/custom_forces.hpp"
 #include "roil/model/molecules/adjacency.hpp"
 #include "roil/model/molecules/exclusions.hpp"
 #include "roil/model/molecules/mixing.hpp"

@@ -4,7 +4,7 @@
 
 #include <fmt/core.h>
 
-#include "roil/io/formats/openmm/custom.hpp"
+#include "roil/io/formats/openmm/custom_forces.hpp"
 
 namespace roil::openmm {
 

@@ -6,7 +6,7 @@
 
 #include <fmt/core.h>
 
-#include "roil/io/formats/openmm/custom.hpp"
+#include "roil/io/formats/openmm/custom_forces.hpp"
 #include "roil/model/molecules/adjacency.hpp"
 #include "roil/model/molecules/builders/assembly.hpp"
 #include "roil/model/molecules/elements.hpp"

@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include "roil/io/formats/formats.hpp"
+#include "roil/io/formats/common/unit_cell.hpp"
 
 namespace roil::xyz {
 

@@ -1,4 +1,4 @@
-#include "roil/io/formats/formats.hpp"
+#include "roil/io/formats/common/unit_cell.hpp"
 
 #include <cmath>
 

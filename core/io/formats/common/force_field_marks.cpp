@@ -1,4 +1,4 @@
-#include "roil/io/formats/families.hpp"
+#include "roil/io/formats/common/force_field_marks.hpp"
 
 #include <algorithm>
 #include <cmath>

@@ -1,4 +1,4 @@
-#include "roil/io/formats/gromacs/parameters.hpp"
+#include "roil/io/formats/gromacs/force_field.hpp"
 
 #include <algorithm>
 #include <bit>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "roil/io/formats/amber/sections.hpp"
+#include "roil/io/formats/amber/prmtop_file.hpp"
 
 // Two checks that together keep any term of a prmtop from being dropped.
 

@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-#include "roil/io/formats/formats.hpp"
+#include "roil/io/formats/common/unit_cell.hpp"
 
 // The names and numbers that a coordinate file gives to atoms and residues.
 namespace roil {

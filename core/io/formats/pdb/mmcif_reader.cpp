@@ -2,7 +2,7 @@
 
 #include <gemmi/cif.hpp>
 
-#include "roil/io/formats/labels.hpp"
+#include "roil/io/formats/common/atom_labels.hpp"
 #include "roil/model/errors.hpp"
 
 // The only file that includes gemmi. It takes just the parser, which keeps the order of the atoms

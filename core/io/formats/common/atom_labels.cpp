@@ -1,4 +1,4 @@
-#include "roil/io/formats/labels.hpp"
+#include "roil/io/formats/common/atom_labels.hpp"
 
 #include <charconv>
 #include <map>

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "roil/io/formats/lammps/data_file.hpp"
-#include "roil/io/formats/lammps/potentials.hpp"
+#include "roil/io/formats/lammps/potentials/potentials.hpp"
 
 namespace roil::lammps {
 

@@ -3,8 +3,8 @@
 
 #include <fmt/core.h>
 
-#include "roil/io/formats/lammps/potential_file.hpp"
-#include "roil/io/formats/lammps/potentials.hpp"
+#include "roil/io/formats/lammps/potentials/file_units.hpp"
+#include "roil/io/formats/lammps/potentials/potentials.hpp"
 #include "roil/model/errors.hpp"
 #include "roil/model/molecules/elements.hpp"
 

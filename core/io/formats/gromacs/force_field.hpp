@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include "roil/io/formats/gromacs/blocks.hpp"
+#include "roil/io/formats/gromacs/sections.hpp"
 
 namespace roil::gromacs {
 

@@ -1,10 +1,10 @@
-#include "roil/io/formats/amber/additions.hpp"
+#include "roil/io/formats/amber/chamber_terms.hpp"
 
 #include <cmath>
 #include <map>
 #include <numbers>
 
-#include "roil/io/formats/amber/indices.hpp"
+#include "roil/io/formats/amber/index_section.hpp"
 #include "roil/io/formats/amber/units.hpp"
 #include "roil/model/molecules/adjacency.hpp"
 #include "roil/model/molecules/describe.hpp"

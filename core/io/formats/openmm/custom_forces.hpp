@@ -1,7 +1,7 @@
 #pragma once
 
 #include "roil/io/formats/openmm/expression.hpp"
-#include "roil/io/formats/openmm/xml.hpp"
+#include "roil/io/formats/openmm/xml_file.hpp"
 
 // The custom forces whose energy depends on one distance.
 namespace roil::openmm {

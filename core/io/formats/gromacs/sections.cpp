@@ -1,4 +1,4 @@
-#include "roil/io/formats/gromacs/blocks.hpp"
+#include "roil/io/formats/gromacs/sections.hpp"
 
 #include <algorithm>
 

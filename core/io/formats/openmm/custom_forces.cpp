@@ -1,4 +1,4 @@
-#include "roil/io/formats/openmm/custom.hpp"
+#include "roil/io/formats/openmm/custom_forces.hpp"
 
 #include <cmath>
 #include <limits>

@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "roil/io/formats/labels.hpp"
+#include "roil/io/formats/common/atom_labels.hpp"
 #include "roil/model/molecules/elements.hpp"
 #include "roil/model/molecules/water.hpp"
 

@@ -8,7 +8,7 @@
 
 #include <fmt/format.h>
 
-#include "roil/io/formats/amber/sections.hpp"
+#include "roil/io/formats/amber/prmtop_file.hpp"
 
 namespace roil::amber {
 

@@ -1,4 +1,4 @@
-#include "roil/io/formats/amber/sections.hpp"
+#include "roil/io/formats/amber/prmtop_file.hpp"
 
 #include <algorithm>
 #include <charconv>

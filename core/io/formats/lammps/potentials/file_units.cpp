@@ -1,4 +1,4 @@
-#include "roil/io/formats/lammps/potential_file.hpp"
+#include "roil/io/formats/lammps/potentials/file_units.hpp"
 
 #include <algorithm>
 

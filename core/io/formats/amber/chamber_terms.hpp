@@ -1,6 +1,6 @@
 #pragma once
 
-#include "roil/io/formats/amber/sections.hpp"
+#include "roil/io/formats/amber/prmtop_file.hpp"
 #include "roil/model/molecules/topology.hpp"
 
 // What later force fields added to the prmtop.

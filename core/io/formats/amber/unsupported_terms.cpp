@@ -1,4 +1,4 @@
-#include "roil/io/formats/amber/coverage.hpp"
+#include "roil/io/formats/amber/unsupported_terms.hpp"
 
 #include <algorithm>
 #include <iterator>

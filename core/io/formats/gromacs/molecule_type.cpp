@@ -1,4 +1,4 @@
-#include "roil/io/formats/gromacs/molecule.hpp"
+#include "roil/io/formats/gromacs/molecule_type.hpp"
 
 #include <algorithm>
 #include <cmath>

@@ -3,8 +3,8 @@
 
 #include <fmt/core.h>
 
-#include "roil/io/formats/lammps/potential_file.hpp"
-#include "roil/io/formats/lammps/potentials.hpp"
+#include "roil/io/formats/lammps/potentials/file_units.hpp"
+#include "roil/io/formats/lammps/potentials/potentials.hpp"
 
 namespace roil::lammps {
 namespace {

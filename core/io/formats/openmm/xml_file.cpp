@@ -1,4 +1,4 @@
-#include "roil/io/formats/openmm/xml.hpp"
+#include "roil/io/formats/openmm/xml_file.hpp"
 
 #include <algorithm>
 
