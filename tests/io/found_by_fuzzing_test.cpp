@@ -5,7 +5,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "roil/io/formats/common/unit_cell.hpp"
+#include "roil/io/formats/gromacs/gromacs.hpp"
 #include "support/input_error.hpp"
 
 namespace roil {

@@ -54,17 +54,17 @@ CsvData read_csv(const std::filesystem::path& path) {
     data.columns.push_back(column_of(CsvTable::unescape_name(cell)));
   data.values.resize(cells.size());
   const int stage = data.find("stage");
-  for (Place place{file.name(), 2}; take_row(rest, cells); ++place.line) {
+  for (TextLocation location{file.name(), 2}; take_row(rest, cells); ++location.line) {
     if (cells.size() == 1 && cells[0].empty()) continue;
     if (cells.size() != data.columns.size())
-      place.fail(fmt::format("expected {} values, not {}", data.columns.size(), cells.size()));
+      location.fail(fmt::format("expected {} values, not {}", data.columns.size(), cells.size()));
     for (int i = 0; i < std::ssize(cells); ++i) {
       if (i == stage) {
         const std::string name = CsvTable::unescape_name(cells[i]);
         if (data.stages.empty() || data.stages.back() != name) data.stages.push_back(name);
       }
       data.values[i].push_back(i == stage ? static_cast<double>(data.stages.size() - 1)
-                                          : place.real(trim(cells[i])));
+                                          : location.real(trim(cells[i])));
     }
   }
   return data;

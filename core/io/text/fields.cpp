@@ -12,7 +12,7 @@ namespace roil {
 namespace {
 
 template <class Number>
-std::optional<Number> convert(std::string_view text) {
+std::optional<Number> from_text(std::string_view text) {
   if (text.starts_with('+')) text.remove_prefix(1);
   Number value{};
   const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
@@ -32,7 +32,7 @@ std::string with_plain_exponent(std::string_view field) {
   return text;
 }
 
-[[noreturn]] void refuse(std::string_view field, std::string_view expected) {
+[[noreturn]] void refuse_field(std::string_view field, std::string_view expected) {
   if (field.starts_with('*')) {
     throw FieldError("asterisks stand where a number was too large for its field");
   }
@@ -98,16 +98,16 @@ std::string printable(std::string_view text) {
 }
 
 int parse_integer(std::string_view field) {
-  const auto value = convert<int>(field);
-  if (!value) refuse(field, "an integer");
+  const auto value = from_text<int>(field);
+  if (!value) refuse_field(field, "an integer");
   return *value;
 }
 
 double parse_real(std::string_view field) {
-  auto value = convert<double>(field);
-  if (!value) value = convert<double>(with_plain_exponent(field));
-  if (!value) refuse(field, "a number");
-  if (!std::isfinite(*value)) refuse(field, "a finite number");
+  auto value = from_text<double>(field);
+  if (!value) value = from_text<double>(with_plain_exponent(field));
+  if (!value) refuse_field(field, "a number");
+  if (!std::isfinite(*value)) refuse_field(field, "a finite number");
   return *value;
 }
 

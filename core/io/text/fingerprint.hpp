@@ -1,12 +1,14 @@
 #pragma once
 
+// A checksum that tells whether an input file has changed since a run started.
+
 #include <filesystem>
 #include <string>
 
 namespace roil {
 
-/// "crc32:HEX:SIZE" of a file's unpacked contents, so packing it changes nothing. Throws
-/// InputError.
+/// Returns "crc32:HEX:SIZE" of the unpacked contents, so gzipping a file keeps its fingerprint.
+/// Throws InputError.
 std::string fingerprint(const std::filesystem::path& path);
 
 }  // namespace roil

@@ -1,6 +1,7 @@
 #include "roil/io/text/records.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include <fmt/core.h>
 
@@ -10,17 +11,18 @@
 
 namespace roil {
 
-std::string Place::text() const { return fmt::format("{}:{}", file, line); }
+std::string TextLocation::text() const { return fmt::format("{}:{}", file, line); }
 
-void Place::fail(std::string_view cause) const {
+void TextLocation::fail(std::string_view cause) const {
   throw InputError(fmt::format("{}: {}", text(), cause));
 }
 
-void Place::require_at_most(std::size_t count, std::size_t limit, std::string_view what) const {
+void TextLocation::require_at_most(std::size_t count, std::size_t limit,
+                                   std::string_view what) const {
   if (count > limit) fail(fmt::format("{} {} are more than the limit of {}", count, what, limit));
 }
 
-double Place::real(std::string_view word) const {
+double TextLocation::real(std::string_view word) const {
   try {
     return parse_real(word);
   } catch (const FieldError& error) {
@@ -28,7 +30,7 @@ double Place::real(std::string_view word) const {
   }
 }
 
-int Place::integer(std::string_view word) const {
+int TextLocation::integer(std::string_view word) const {
   try {
     return parse_integer(word);
   } catch (const FieldError& error) {
@@ -98,19 +100,19 @@ Record TextFile::record(std::string_view what) {
 
 Record TextFile::split(std::string_view line, char comment_mark) const {
   const std::size_t mark = line.find(comment_mark);
-  return {place(), split_words(line.substr(0, mark)),
+  return {location(), split_words(line.substr(0, mark)),
           mark < line.size() ? trim(line.substr(mark + 1)) : ""};
 }
 
 void TextFile::fail_for_end(std::string_view what) const {
-  if (text_.empty()) Place{name_, 1}.fail("the file is empty");
-  place().fail(fmt::format("the file ends before {}; is it cut short?", what));
+  if (text_.empty()) TextLocation{name_, 1}.fail("the file is empty");
+  location().fail(fmt::format("the file ends before {}; is it cut short?", what));
 }
 
-void require_distinct(const Place& place, std::span<const int> atoms) {
+void require_distinct(const TextLocation& location, std::span<const int> atoms) {
   for (std::size_t i = 0; i < atoms.size(); ++i) {
     for (std::size_t j = 0; j < i; ++j) {
-      if (atoms[i] == atoms[j]) place.fail("this term holds the same atom twice");
+      if (atoms[i] == atoms[j]) location.fail("this term holds the same atom twice");
     }
   }
 }

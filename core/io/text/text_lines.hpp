@@ -1,5 +1,7 @@
 #pragma once
 
+// Splits a text into numbered lines.
+
 #include <algorithm>
 #include <cstddef>
 #include <optional>
@@ -23,7 +25,7 @@ struct Line {
   bool terminated;        ///< False if the file ends before this line's newline.
 };
 
-/// Walks through the lines of a text that outlives it. A copy goes on from the same place.
+/// Iterates over the lines of a text, which must outlive it. A copy continues from the same line.
 class TextLines {
  public:
   explicit TextLines(std::string_view text) : rest_(text) {}

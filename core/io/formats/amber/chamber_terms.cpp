@@ -1,23 +1,24 @@
 #include "roil/io/formats/amber/chamber_terms.hpp"
 
+#include <array>
 #include <cmath>
-#include <map>
 #include <numbers>
+#include <string>
+
+#include <fmt/core.h>
 
 #include "roil/io/formats/amber/index_section.hpp"
 #include "roil/io/formats/amber/units.hpp"
-#include "roil/model/molecules/adjacency.hpp"
-#include "roil/model/molecules/describe.hpp"
-#include "roil/model/molecules/water.hpp"
+#include "roil/io/formats/common/units.hpp"
 
 namespace roil::amber {
 namespace {
 
 constexpr double pi = std::numbers::pi;
 
-std::size_t count_in(const Section& section, std::size_t place, std::size_t size) {
-  const int count = section.integers(size)[place];
-  if (count < 0) section.fail(place, "a count can't be negative");
+std::size_t count_in(const Section& section, std::size_t position, std::size_t size) {
+  const int count = section.integers(size)[position];
+  if (count < 0) section.fail(position, "a count can't be negative");
   return count;
 }
 
@@ -25,12 +26,12 @@ std::size_t count_in(const Section& section, std::size_t place, std::size_t size
 template <std::size_t size, class Visit>
 void for_each_term(const Section& section, std::size_t terms, std::size_t types,
                    const Topology& topology, Visit visit) {
-  const Indices list(section, terms * (size + 1));
-  for (std::size_t place = 0; place < list.size(); place += size + 1) {
+  const IndexSection list(section, terms * (size + 1));
+  for (std::size_t position = 0; position < list.size(); position += size + 1) {
     std::array<int, size> atoms{};
     for (std::size_t k = 0; k < size; ++k)
-      atoms[k] = list.index(place + k, topology.atoms.size(), "atom");
-    visit(atoms, list.index(place + size, types, "parameter set"));
+      atoms[k] = list.index(position + k, topology.atoms.size(), "atom");
+    visit(atoms, list.index(position + size, types, "parameter set"));
   }
 }
 
@@ -42,7 +43,7 @@ void read_cmaps(const PrmtopFile& file, Topology& topology) {
   const Section& counts = file[prefix + "COUNT"];
   const std::size_t terms = count_in(counts, 0, 2), maps = count_in(counts, 1, 2);
   if (terms == 0) return;
-  const Indices sizes(file[prefix + "RESOLUTION"], maps);
+  const IndexSection sizes(file[prefix + "RESOLUTION"], maps);
   for (std::size_t map = 0; map < maps; ++map) {
     const int size = sizes[map];
     if (size < 4) sizes.fail(map, "a map needs at least four points a side");
@@ -81,47 +82,6 @@ void read_charmm_terms(const PrmtopFile& file, Topology& topology) {
         const double unit = std::abs(phases[type]) > 2 * pi ? pi / 180 : 1;
         topology.bonded.add(HarmonicImproper{atoms, 2 * k[type] * kcal, phases[type] * unit});
       });
-}
-
-void read_extra_points(const PrmtopFile& file, Topology& topology) {
-  const auto is_point = [&](int atom) { return topology.atoms[atom].mass == 0; };
-  const auto massless = [](const Atom& atom) { return atom.mass == 0; };
-  if (std::none_of(topology.atoms.begin(), topology.atoms.end(), massless)) return;
-
-  std::map<AtomPair, double> lengths, angles;
-  for (const HarmonicBond& bond : topology.bonded.of<HarmonicBond>())
-    lengths[ordered(bond.atoms[0], bond.atoms[1])] = bond.length;
-  for (const HarmonicAngle& angle : topology.bonded.of<HarmonicAngle>())
-    angles[ordered(angle.atoms[0], angle.atoms[2])] = angle.angle;
-  const Adjacency bonded(topology);
-  std::vector<bool> is_built(topology.atoms.size());
-  for (const Water& water : find_waters(topology)) {
-    std::vector<int> points;
-    std::copy_if(bonded[water[0]].begin(), bonded[water[0]].end(), std::back_inserter(points),
-                 is_point);
-    const AtomPair hydrogens{water[1], water[2]};
-    const double arm = lengths[ordered(water[0], water[1])];
-    const double base = lengths.contains(hydrogens) ? lengths[hydrogens]
-                                                    : 2 * arm * std::sin(angles[hydrogens] / 2);
-    if (points.size() > 2 || base <= 0 || base >= 2 * arm) continue;
-    const double height = std::sqrt(arm * arm - base * base / 4);
-    // One point lies on the bisector. Two are lone pairs, behind the oxygen at a tetrahedral angle.
-    const double tilt = points.size() == 1 ? 0 : (180 - 54.735) * pi / 180;
-    for (const int point : points) {
-      const double distance = lengths[ordered(water[0], point)];
-      const double along = distance * std::cos(tilt) / (2 * height);
-      const double across = distance * std::sin(tilt) / (base * height);
-      topology.virtual_sites.push_back(
-          {point, water, along, along, point == points[0] ? across : -across});
-      is_built[point] = true;
-    }
-  }
-  for (int atom = 0; atom < static_cast<int>(is_built.size()); ++atom) {
-    if (!is_point(atom) || is_built[atom]) continue;
-    file["MASS"].fail(atom, fmt::format("{} has no mass, and Roil computes extra points only in "
-                                        "water of four or five points",
-                                        describe_atom(topology, atom)));
-  }
 }
 
 }  // namespace roil::amber

@@ -1,19 +1,16 @@
 #pragma once
 
+// The terms that CHAMBER added to the prmtop for CHARMM's force fields.
+
 #include "roil/io/formats/amber/prmtop_file.hpp"
 #include "roil/model/molecules/topology.hpp"
 
-// What later force fields added to the prmtop.
 namespace roil::amber {
 
-/// The maps of ff19SB, or those of a CHAMBER file.
+/// Reads the CMAP terms of a CHAMBER file, or those of ff19SB, whose sections differ only in name.
 void read_cmaps(const PrmtopFile& file, Topology& topology);
 
-/// A CHAMBER file's Urey-Bradley terms and impropers.
+/// Reads the Urey-Bradley terms and the harmonic impropers.
 void read_charmm_terms(const PrmtopFile& file, Topology& topology);
-
-/// Makes virtual sites of the massless atoms, which must belong to water of four or five points.
-/// The file states their distances from the oxygen as bonds.
-void read_extra_points(const PrmtopFile& file, Topology& topology);
 
 }  // namespace roil::amber

@@ -1,13 +1,17 @@
+// Amber's NetCDF restart.
+
 #include <cmath>
 #include <optional>
 #include <span>
 #include <string>
+#include <string_view>
 #include <utility>
 #include <vector>
 
 #include <fmt/format.h>
 
 #include "roil/io/formats/amber/restart.hpp"
+#include "roil/io/formats/common/file_contents.hpp"
 #include "roil/model/errors.hpp"
 
 #if ROIL_HAS_NETCDF
@@ -17,7 +21,8 @@
 namespace roil::amber {
 namespace {
 
-/// A NetCDF file in memory, so that it may have been gzipped. The bytes outlive it.
+/// A NetCDF file that is opened from memory, since it may have been gzipped. The bytes must outlive
+/// it.
 class NetcdfFile {
  public:
   NetcdfFile(std::string path, std::span<char> bytes) : path_(std::move(path)) {
@@ -84,7 +89,7 @@ class NetcdfFile {
   }
 
   void check(int status, std::string_view part) const {
-    // The library has codes of its own, and reports a read past the end as a system error.
+    // NetCDF's own error codes are negative. It reports a read past the end as a system error.
     if (status > 0) fail(part, "the NetCDF file is cut short");
     if (status < 0) {
       fail(part, fmt::format("the file is damaged or cut short ({})", nc_strerror(status)));
@@ -111,7 +116,7 @@ Restart parse_netcdf_restart(const std::string& path, std::span<char> bytes,
   Restart restart{.positions = file.variable("coordinates", 3 * atom_count),
                   .velocities = file.variable("velocities", 3 * atom_count),
                   .cell = file.variable("cell_lengths", 3),
-                  .cell_place = path + ": cell_lengths and cell_angles"};
+                  .cell_location = path + ": cell_lengths and cell_angles"};
   if (restart.positions.empty()) file.fail("coordinates", "the variable is missing");
   if (!restart.cell.empty()) {
     const std::vector<double> angles = file.variable("cell_angles", 3);

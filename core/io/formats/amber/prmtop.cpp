@@ -1,19 +1,30 @@
+// Reads a prmtop's atoms and force field into a topology.
+
 #include <algorithm>
+#include <array>
 #include <cmath>
+#include <filesystem>
 #include <numeric>
 #include <set>
+#include <string>
+#include <string_view>
+#include <utility>
 #include <vector>
 
 #include <fmt/format.h>
 
 #include "roil/io/formats/amber/amber.hpp"
 #include "roil/io/formats/amber/chamber_terms.hpp"
+#include "roil/io/formats/amber/extra_points.hpp"
 #include "roil/io/formats/amber/index_section.hpp"
 #include "roil/io/formats/amber/prmtop_file.hpp"
 #include "roil/io/formats/amber/units.hpp"
 #include "roil/io/formats/amber/unsupported_terms.hpp"
 #include "roil/io/formats/common/atom_labels.hpp"
+#include "roil/io/formats/common/file_contents.hpp"
 #include "roil/io/formats/common/force_field_marks.hpp"
+#include "roil/io/formats/common/units.hpp"
+#include "roil/io/text/records.hpp"
 #include "roil/model/molecules/adjacency.hpp"
 #include "roil/model/molecules/builders/assembly.hpp"
 #include "roil/model/molecules/elements.hpp"
@@ -21,13 +32,14 @@
 namespace roil::amber {
 namespace {
 
-/// What each kind of torsion divides its 1-4 term by. Files before Amber 11 have no such section.
-class Divisors {
+/// SCEE or SCNB: the number by which each type of torsion divides its 1-4 term. Files from before
+/// Amber 11 lack these sections, and get the `usual` value.
+class OneFourDivisors {
  public:
-  Divisors(const Section* section, std::size_t count, double usual)
+  OneFourDivisors(const Section* section, std::size_t count, double usual)
       : section_(section), values_(section ? section->reals(count) : std::vector(count, usual)) {}
 
-  /// LEaP writes zero for impropers, so a value is judged only when a pair uses it.
+  /// LEaP writes zero for impropers, so a value is checked only when a pair uses it.
   double operator[](int type) const {
     if (values_[type] <= 0) {
       section_->fail(type,
@@ -41,20 +53,21 @@ class Divisors {
   std::vector<double> values_;
 };
 
-class TopologyReader {
+class PrmtopReader {
  public:
-  explicit TopologyReader(const PrmtopFile& file) : file_(file), counts_(file) {}
+  explicit PrmtopReader(const PrmtopFile& file) : file_(file), counts_(file) {}
 
   Topology read() && {
     topology_.built_in_box = counts_.periodic;
-    Place{file_.path(), file_["POINTERS"].line()}.require_at_most(counts_.types, limits::atom_types,
-                                                                  "atom types");
+    TextLocation{file_.path(), file_["POINTERS"].line()}.require_at_most(
+        counts_.types, limits::atom_types, "atom types");
     read_atoms();
     read_residues();
     topology_.type_count = static_cast<int>(counts_.types);
     topology_.lennard_jones = read_lennard_jones("LENNARD_JONES");
-    one_four_ = file_.find("LENNARD_JONES_14_ACOEF") ? read_lennard_jones("LENNARD_JONES_14")
-                                                     : topology_.lennard_jones;
+    lennard_jones_14_ = file_.find("LENNARD_JONES_14_ACOEF")
+                            ? read_lennard_jones("LENNARD_JONES_14")
+                            : topology_.lennard_jones;
     read_bonds();
     read_angles();
     read_torsions();
@@ -74,7 +87,7 @@ class TopologyReader {
     const auto names = file_["ATOM_NAME"].names(counts_.atoms);
     const auto charges = file_["CHARGE"].reals(counts_.atoms);
     const auto masses = file_["MASS"].reals(counts_.atoms);
-    const Indices types(file_["ATOM_TYPE_INDEX"], counts_.atoms);
+    const IndexSection types(file_["ATOM_TYPE_INDEX"], counts_.atoms);
     const Section* numbers = file_.find("ATOMIC_NUMBER");
     const auto elements =
         numbers ? numbers->integers(counts_.atoms) : std::vector<int>(counts_.atoms);
@@ -94,7 +107,7 @@ class TopologyReader {
 
   void read_residues() {
     topology_.residue_names = file_["RESIDUE_LABEL"].names(counts_.residues);
-    const Indices starts(file_["RESIDUE_POINTER"], counts_.residues);
+    const IndexSection starts(file_["RESIDUE_POINTER"], counts_.residues);
     if (starts[0] != 1) starts.fail(0, "the first residue must start at atom 1");
     int end = static_cast<int>(counts_.atoms);
     for (int residue = static_cast<int>(counts_.residues) - 1; residue >= 0; --residue) {
@@ -111,8 +124,9 @@ class TopologyReader {
     topology_.residue_insertions = read_letters("RESIDUE_ICODE");
   }
 
-  /// Solvent that the PDB file lacked has zeros, and counts on. Numbers past 9999 may overflow
-  /// their columns, and the residues then count from 1.
+  /// Solvent that the PDB file lacked has the number zero, and is numbered on from the highest.
+  /// Numbers past 9999 may overflow their columns; the section is then ignored, and residues count
+  /// from 1.
   void read_residue_numbers(const Section& section) {
     if (section.size() != counts_.residues) return;
     std::vector<int>& numbers = topology_.residue_numbers = section.integers(counts_.residues);
@@ -131,19 +145,19 @@ class TopologyReader {
 
   std::vector<LennardJones> read_lennard_jones(const std::string& name) const {
     const std::size_t types = counts_.types, pair_types = types * (types + 1) / 2;
-    const Indices table(file_["NONBONDED_PARM_INDEX"], types * types);
+    const IndexSection table(file_["NONBONDED_PARM_INDEX"], types * types);
     const auto a = file_[name + "_ACOEF"].reals(pair_types);
     const auto b = file_[name + "_BCOEF"].reals(pair_types);
     std::vector<LennardJones> pairs(table.size());
-    for (std::size_t place = 0; place < table.size(); ++place) {
-      if (table[place] != table[place % types * types + place / types]) {
-        table.fail(place, "the table is not symmetric");
+    for (std::size_t position = 0; position < table.size(); ++position) {
+      if (table[position] != table[position % types * types + position / types]) {
+        table.fail(position, "the table is not symmetric");
       }
       // A negative entry points to a 10-12 term, and those are zero in any file that gets here.
-      if (table[place] < 0) continue;
-      const int pair = table.index(place, pair_types, "pair type");
-      pairs[place] = {.c6 = b[pair] * kcal * std::pow(angstrom, 6),
-                      .c12 = a[pair] * kcal * std::pow(angstrom, 12)};
+      if (table[position] < 0) continue;
+      const int pair = table.index(position, pair_types, "pair type");
+      pairs[position] = {.c6 = b[pair] * kcal * std::pow(angstrom, 6),
+                         .c12 = a[pair] * kcal * std::pow(angstrom, 12)};
     }
     return pairs;
   }
@@ -154,12 +168,12 @@ class TopologyReader {
   void for_each_term(const std::string& kind, std::array<std::size_t, 2> terms, std::size_t types,
                      Visit visit) const {
     for (const bool heavy : {false, true}) {
-      const Indices list(file_[kind + (heavy ? "_WITHOUT_HYDROGEN" : "_INC_HYDROGEN")],
-                         terms[heavy] * (size + 1));
-      for (std::size_t place = 0; place < list.size(); place += size + 1) {
-        const bool flagged = list[place + size - 2] < 0 || list[place + size - 1] < 0;
-        visit(list.atoms<size>(place, counts_.atoms),
-              list.index(place + size, types, "parameter set"), flagged);
+      const IndexSection list(file_[kind + (heavy ? "_WITHOUT_HYDROGEN" : "_INC_HYDROGEN")],
+                              terms[heavy] * (size + 1));
+      for (std::size_t position = 0; position < list.size(); position += size + 1) {
+        const bool flagged = list[position + size - 2] < 0 || list[position + size - 1] < 0;
+        visit(list.atoms<size>(position, counts_.atoms),
+              list.index(position + size, types, "parameter set"), flagged);
       }
     }
   }
@@ -189,10 +203,11 @@ class TopologyReader {
     const auto k = file_["DIHEDRAL_FORCE_CONSTANT"].reals(types);
     const auto periodicities = read_periodicities();
     const auto phases = file_["DIHEDRAL_PHASE"].reals(types);
-    const Divisors coulomb(file_.find("SCEE_SCALE_FACTOR"), types, 1.2);
-    const Divisors lennard_jones(file_.find("SCNB_SCALE_FACTOR"), types, 2.0);
+    const OneFourDivisors coulomb(file_.find("SCEE_SCALE_FACTOR"), types, 1.2);
+    const OneFourDivisors lennard_jones(file_.find("SCNB_SCALE_FACTOR"), types, 2.0);
     std::set<AtomPair> paired;
-    // The flags mark impropers, and torsions whose ends another torsion or a ring already joins.
+    // A flagged term has no 1-4 pair: it is an improper, or another torsion or a ring already joins
+    // its ends.
     for_each_term<4>("DIHEDRALS", counts_.torsions, types,
                      [&](std::array<int, 4> atoms, int type, bool flagged) {
                        // A negative periodicity says that the next parameter set is a further term
@@ -230,7 +245,7 @@ class TopologyReader {
   void add_scaled_pair(AtomPair atoms, double coulomb_scale, double lennard_jones_scale) {
     const Atom& first = topology_.atoms[atoms[0]];
     const Atom& second = topology_.atoms[atoms[1]];
-    const LennardJones full = one_four_[first.type * counts_.types + second.type];
+    const LennardJones full = lennard_jones_14_[first.type * counts_.types + second.type];
     topology_.scaled_pairs.push_back(
         {atoms,
          first.charge * second.charge * coulomb_scale,
@@ -239,30 +254,30 @@ class TopologyReader {
   }
 
   void read_exclusions() {
-    const Indices counts(file_["NUMBER_EXCLUDED_ATOMS"], counts_.atoms);
-    const Indices partners(file_["EXCLUDED_ATOMS_LIST"], counts_.exclusions);
-    std::size_t place = 0;
+    const IndexSection counts(file_["NUMBER_EXCLUDED_ATOMS"], counts_.atoms);
+    const IndexSection partners(file_["EXCLUDED_ATOMS_LIST"], counts_.exclusions);
+    std::size_t position = 0;
     for (int atom = 0; atom < static_cast<int>(counts.size()); ++atom) {
-      if (counts[atom] < 0 || place + counts[atom] > partners.size()) {
+      if (counts[atom] < 0 || position + counts[atom] > partners.size()) {
         counts.fail(atom,
                     fmt::format("the counts overrun the {} entries of the list", partners.size()));
       }
-      for (const std::size_t end = place + counts[atom]; place < end; ++place) {
-        if (partners[place] == 0) continue;  // The entry of an atom that excludes nothing.
-        const int partner = partners.index(place, counts_.atoms, "atom");
+      for (const std::size_t end = position + counts[atom]; position < end; ++position) {
+        if (partners[position] == 0) continue;  // The entry of an atom that excludes nothing.
+        const int partner = partners.index(position, counts_.atoms, "atom");
         if (partner != atom) topology_.exclusions.push_back(ordered(atom, partner));
       }
     }
-    if (place != partners.size()) {
+    if (position != partners.size()) {
       counts.fail(counts.size(), fmt::format("the counts add up to {}, but the list has {} entries",
-                                             place, partners.size()));
+                                             position, partners.size()));
     }
   }
 
   const PrmtopFile& file_;
   Pointers counts_;
   Topology topology_;
-  std::vector<LennardJones> one_four_;
+  std::vector<LennardJones> lennard_jones_14_;
 };
 
 }  // namespace
@@ -272,15 +287,15 @@ Topology read_prmtop(const std::filesystem::path& path) { return read_system(pat
 TopologyFile read_system(const std::filesystem::path& path) {
   const PrmtopFile file(path);
   refuse_unsupported_terms(file);
-  TopologyFile result{FileFormat::amber, TopologyReader(file).read()};
+  TopologyFile result{FileFormat::amber, PrmtopReader(file).read()};
   // ParmEd writes a plain prmtop for CHARMM's molecules that need none of CHAMBER's sections.
   const Topology& topology = result.topology;
-  const auto is_whole = [&](const ScaledPair& pair) {
+  const auto is_unscaled = [&](const ScaledPair& pair) {
     const auto [i, j] = pair.atoms;
     return pair.charge_product == topology.atoms[i].charge * topology.atoms[j].charge;
   };
   if (file.find("CTITLE") || !topology.bonded.of<UreyBradley>().empty() ||
-      (has_charmm_hydrogen(topology) && std::ranges::all_of(topology.scaled_pairs, is_whole))) {
+      (has_charmm_hydrogen(topology) && std::ranges::all_of(topology.scaled_pairs, is_unscaled))) {
     result.forces.family = ForceFieldFamily::charmm;
   }
   return result;

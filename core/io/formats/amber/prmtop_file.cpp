@@ -6,6 +6,7 @@
 
 #include <fmt/format.h>
 
+#include "roil/io/formats/amber/amber.hpp"
 #include "roil/io/text/encoding.hpp"
 #include "roil/io/text/fields.hpp"
 #include "roil/io/text/text_file.hpp"
@@ -17,28 +18,19 @@ namespace {
 constexpr std::string_view flag_mark = "%FLAG", format_mark = "%FORMAT", comment_mark = "%COMMENT";
 constexpr std::size_t line_width = 80;
 
-struct Format {
-  bool text;
+struct FortranFormat {
+  bool is_text;
   std::size_t width;
 };
 
 /// Reads descriptors such as (20a4), (10I8), (5E16.8) and (8(F9.5)).
-std::optional<Format> parse_format(std::string_view descriptor) {
+std::optional<FortranFormat> parse_format(std::string_view descriptor) {
   const auto letter = descriptor.find_first_of("AaIiEeFfDdGg");
   if (letter == std::string_view::npos) return std::nullopt;
-  Format format{descriptor[letter] == 'A' || descriptor[letter] == 'a', 0};
+  FortranFormat format{descriptor[letter] == 'A' || descriptor[letter] == 'a', 0};
   std::from_chars(descriptor.data() + letter + 1, descriptor.data() + descriptor.size(),
                   format.width);
   return format.width > 0 ? std::optional(format) : std::nullopt;
-}
-
-/// Amber 6 has twelve counts below the title, where a restart has two numbers at most.
-bool is_amber_6(std::string_view text) {
-  TextLines lines(text);
-  lines.next();
-  const auto counts = lines.next();
-  return counts && counts->text.size() == 72 &&
-         counts->text.find_first_not_of(" 0123456789") == std::string_view::npos;
 }
 
 }  // namespace
@@ -57,7 +49,7 @@ template <class Visit>
 void Section::for_each_field(Visit visit) const {
   const auto format = parse_format(format_);
   if (!format) fail_on_line(line(), "expected a %FORMAT line such as %FORMAT(5E16.8)");
-  const auto split = format->text ? split_columns : split_numbers;
+  const auto split = format->is_text ? split_columns : split_numbers;
   std::vector<std::string_view> fields;
   for_each_line([&](const Line& line) {
     try {
@@ -122,11 +114,11 @@ bool Section::is_all_zero() const {
 }
 
 void Section::fail(std::size_t index, std::string_view cause) const {
-  std::size_t blamed = line(), seen = 0;
+  std::size_t line_of_value = line(), seen = 0;
   for_each_field([&](std::string_view, std::size_t number) {
-    if (seen++ <= index) blamed = number;
+    if (seen++ <= index) line_of_value = number;
   });
-  fail_on_line(blamed, cause);
+  fail_on_line(line_of_value, cause);
 }
 
 void Section::fail_on_line(std::size_t number, std::string_view cause) const {
@@ -152,15 +144,15 @@ PrmtopFile::PrmtopFile(const std::filesystem::path& path)
   line_count_ = lines.count();
   if (text_.empty()) throw InputError(path_ + ":1: the file is empty");
   if (!sections_.empty()) return;
-  if (is_amber_6(text_)) {
+  if (is_amber_6_prmtop(text_)) {
     throw InputError(path_ +
                      ":1: this prmtop has the format of Amber 6, without %FLAG lines; load it in "
                      "ParmEd and save it with 'outparm'");
   }
   throw InputError(
       path_ +
-      ":1: there is no %FLAG line, so this is not a prmtop, and it is no GROMACS, OpenMM, "
-      "LAMMPS or XYZ file either; are topology and coordinates swapped?");
+      ":1: there is no %FLAG line, so this is not a whole prmtop; is it cut short, or are topology "
+      "and coordinates swapped?");
 }
 
 const Section* PrmtopFile::find(std::string_view name) const {
@@ -173,6 +165,15 @@ const Section& PrmtopFile::operator[](std::string_view name) const {
   if (const Section* section = find(name)) return *section;
   throw InputError(fmt::format("{}:{}: the file ends without a section {}; is it cut short?", path_,
                                line_count_, name));
+}
+
+// Amber 6 has twelve counts below the title, where a restart has two numbers at most.
+bool is_amber_6_prmtop(std::string_view text) {
+  TextLines lines(text);
+  lines.next();
+  const auto counts = lines.next();
+  return counts && counts->text.size() == 72 &&
+         counts->text.find_first_not_of(" 0123456789") == std::string_view::npos;
 }
 
 Pointers::Pointers(const PrmtopFile& file) {

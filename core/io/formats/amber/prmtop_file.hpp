@@ -1,5 +1,7 @@
 #pragma once
 
+// The layout of a prmtop: named sections, each an array in a Fortran format.
+
 #include <array>
 #include <cstddef>
 #include <filesystem>
@@ -13,8 +15,8 @@ namespace roil::amber {
 
 class PrmtopFile;
 
-/// One %FLAG of a prmtop and the array below it, which is parsed on request. Whatever is wrong with
-/// it becomes an InputError with file, line and section.
+/// One %FLAG of a prmtop and the array below it, which is parsed on request. Any fault becomes an
+/// InputError with file, line and section.
 class Section {
  public:
   std::string_view name() const { return name_; }
@@ -27,10 +29,10 @@ class Section {
   void check_size(std::size_t count) const;
 
   std::size_t size() const;
-  /// Whether there is nothing in it but zeros, in whatever format.
+  /// Whether the section holds only zeros, in any format.
   bool is_all_zero() const;
 
-  /// Blames the line of the value at `index`.
+  /// Fails at the line that holds the value at `index`.
   [[noreturn]] void fail(std::size_t index, std::string_view cause) const;
 
  private:
@@ -49,7 +51,7 @@ class Section {
 
   const PrmtopFile* file_;
   std::string_view name_, format_;
-  TextLines body_;  ///< Stands after the %FLAG line.
+  TextLines body_;  ///< Positioned after the %FLAG line.
 };
 
 /// The text of a prmtop, split into sections.
@@ -73,7 +75,8 @@ class PrmtopFile {
   std::size_t line_count_ = 0;
 };
 
-/// The counts and switches in POINTERS. Pairs are for terms with hydrogen, then for those without.
+/// The counts and switches in POINTERS. Each pair counts the terms with hydrogen, then those
+/// without.
 struct Pointers {
   explicit Pointers(const PrmtopFile& file);
 

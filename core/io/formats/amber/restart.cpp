@@ -1,6 +1,6 @@
 #include "roil/io/formats/amber/restart.hpp"
 
-#include <numbers>
+#include <filesystem>
 #include <optional>
 
 #include <fmt/format.h>
@@ -9,18 +9,13 @@
 #include "roil/io/formats/amber/amber.hpp"
 #include "roil/io/formats/amber/units.hpp"
 #include "roil/io/formats/common/unit_cell.hpp"
+#include "roil/io/formats/common/units.hpp"
 #include "roil/io/text/encoding.hpp"
 #include "roil/io/text/text_file.hpp"
 #include "roil/model/errors.hpp"
 
 namespace roil::amber {
 namespace {
-
-/// The signatures of the three classic formats, and of NetCDF-4.
-bool is_netcdf(std::string_view bytes) {
-  const std::string_view start = bytes.substr(0, 4);
-  return start == "CDF\x01" || start == "CDF\x02" || start == "CDF\x05" || start == "\x89HDF";
-}
 
 std::vector<Vec3d> vectors_from(const std::vector<double>& values) {
   std::vector<Vec3d> vectors(values.size() / 3);
@@ -37,31 +32,28 @@ std::optional<Box> box_from(const Restart& restart) {
   // Some programs write a cell of no size for a system in vacuum.
   if (lengths == Vec3d{}) return std::nullopt;
 
-  const Box box =
-      Box::from_lengths_and_angles(lengths * angstrom, angles * (std::numbers::pi / 180));
-  // No real cell is this sharp. Such angles are in radians, or are velocities before a cut.
-  constexpr double least_angle = 5;
+  const Box box = Box::from_lengths_and_angles(lengths * angstrom, angles * degree);
+  // No real cell has a sharper angle. Smaller numbers are radians, or are the velocities of a file
+  // that was cut short.
+  constexpr double min_angle = 5;
   bool valid = box.volume() > 0;
   for (int axis = 0; axis < 3; ++axis) {
-    valid = valid && lengths[axis] > 0 && angles[axis] > least_angle &&
-            angles[axis] < 180 - least_angle;
+    valid =
+        valid && lengths[axis] > 0 && angles[axis] > min_angle && angles[axis] < 180 - min_angle;
   }
   if (!valid) {
     throw InputError(
         fmt::format("{}: {} are not the three lengths and the three angles, in degrees, of a box",
-                    restart.cell_place, fmt::join(cell, ", ")));
+                    restart.cell_location, fmt::join(cell, ", ")));
   }
   return box.reduced();
 }
 
 }  // namespace
 
-void check_atom_count(std::string_view place, std::size_t found, std::size_t expected) {
-  if (found == expected) return;
-  throw InputError(
-      fmt::format("{}: these are the coordinates of another system: they have {} atoms, and the "
-                  "topology has {}",
-                  place, found, expected));
+bool is_netcdf(std::string_view bytes) {
+  const std::string_view start = bytes.substr(0, 4);
+  return start == "CDF\x01" || start == "CDF\x02" || start == "CDF\x05" || start == "\x89HDF";
 }
 
 Frame read_coordinates(const std::filesystem::path& path, std::size_t atom_count) {
@@ -78,7 +70,7 @@ std::string restart_text(const Frame& frame) {
   const auto add = [&](const std::vector<Vec3d>& vectors, double unit) {
     for (std::size_t i = 0; i < vectors.size(); ++i) {
       for (int axis = 0; axis < 3; ++axis) {
-        // A far atom gives up decimals, and keeps to its columns.
+        // A coordinate too large for its field loses decimals, so that the columns stay aligned.
         text += fmt::format("{:12.7f}", vectors[i][axis] / unit).substr(0, 12);
       }
       if (i % 2 == 1 || i + 1 == vectors.size()) text += '\n';

@@ -1,22 +1,25 @@
+// Amber's text restart: a title, the number of atoms, and then in the format 6F12.7 the positions,
+// optional velocities and an optional box.
+
 #include <algorithm>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include <fmt/format.h>
 
 #include "roil/io/formats/amber/restart.hpp"
 #include "roil/io/formats/amber/units.hpp"
+#include "roil/io/formats/common/file_contents.hpp"
 #include "roil/io/text/fields.hpp"
 #include "roil/model/errors.hpp"
-
-// A title, the atom count, and then in 6F12.7: positions, perhaps velocities, perhaps a box.
 
 namespace roil::amber {
 namespace {
 
 constexpr std::size_t field_width = 12;
 
-std::size_t read_header(TextLines& lines) {
+std::size_t read_atom_count(TextLines& lines) {
   const auto title = lines.next();
   if (!title) throw FieldError("the file is empty");
   if (title->text.starts_with("%VERSION") || title->text.starts_with("%FLAG")) {
@@ -27,21 +30,21 @@ std::size_t read_header(TextLines& lines) {
   const auto words = split_words(line->text);
   if (words.empty() || words[0].find_first_not_of("0123456789") != std::string_view::npos) {
     throw FieldError(
-        "expected the number of atoms below the title, as in an inpcrd, rst7 or .gro file, and "
-        "this is no State, PDB, mmCIF, data or XYZ file either; for a trajectory (mdcrd), have "
-        "cpptraj write one frame as a restart");
+        "expected the number of atoms below the title, as in an inpcrd or rst7 file; for a "
+        "trajectory "
+        "(mdcrd), have cpptraj write one frame as a restart");
   }
   return parse_integer(words[0]);
 }
 
-struct Numbers {
+struct RestartNumbers {
   std::vector<double> values;
   std::size_t on_last_line = 0;
   Line last_line{};
 };
 
-Numbers read_numbers(TextLines& lines) {
-  Numbers numbers;
+RestartNumbers read_numbers(TextLines& lines) {
+  RestartNumbers numbers;
   std::vector<std::string_view> fields;
   while (const auto line = lines.next()) {
     split_numbers(*line, field_width, fields);
@@ -54,7 +57,7 @@ Numbers read_numbers(TextLines& lines) {
 }
 
 /// Old files give a rectangular box by its three lengths alone.
-bool ends_with_box(const Numbers& numbers, std::size_t per_block) {
+bool ends_with_box(const RestartNumbers& numbers, std::size_t per_block) {
   const std::vector<double>& values = numbers.values;
   const std::size_t before = values.size() - numbers.on_last_line;
   const bool box_sized =
@@ -66,9 +69,9 @@ bool ends_with_box(const Numbers& numbers, std::size_t per_block) {
   return std::all_of(values.end() - 3, values.end(), [](double value) { return value > 5; });
 }
 
-Restart parse(const std::string& path, TextLines& lines, std::size_t atom_count) {
-  check_atom_count(path + ":2", read_header(lines), atom_count);
-  Numbers numbers = read_numbers(lines);
+Restart parse_restart_lines(const std::string& path, TextLines& lines, std::size_t atom_count) {
+  check_atom_count(path + ":2", read_atom_count(lines), atom_count);
+  RestartNumbers numbers = read_numbers(lines);
   std::vector<double>& values = numbers.values;
   const std::size_t per_block = 3 * atom_count;
 
@@ -76,7 +79,7 @@ Restart parse(const std::string& path, TextLines& lines, std::size_t atom_count)
   if (ends_with_box(numbers, per_block)) {
     restart.cell.assign(values.end() - numbers.on_last_line, values.end());
     restart.cell.resize(6, 90);
-    restart.cell_place = fmt::format("{}:{}", path, numbers.last_line.number);
+    restart.cell_location = fmt::format("{}:{}", path, numbers.last_line.number);
     values.resize(values.size() - numbers.on_last_line);
   }
   if (values.size() < per_block) {
@@ -101,7 +104,7 @@ Restart parse(const std::string& path, TextLines& lines, std::size_t atom_count)
 Restart parse_text_restart(const std::string& path, std::string_view text, std::size_t atom_count) {
   TextLines lines(text);
   try {
-    return parse(path, lines, atom_count);
+    return parse_restart_lines(path, lines, atom_count);
   } catch (const FieldError& error) {
     throw InputError(
         fmt::format("{}:{}: {}", path, std::max<std::size_t>(lines.count(), 1), error.what()));

@@ -1,9 +1,9 @@
 #pragma once
 
+// Amber's units in the model's: ps, e and kJ/mol.
+
 namespace roil::amber {
 
-// Amber's units in Roil's: nm, ps, e and kJ/mol.
-inline constexpr double angstrom = 0.1;
 inline constexpr double kcal = 4.184;
 /// Amber folds the square root of its Coulomb constant into each charge.
 inline constexpr double charge_unit = 1 / 18.2223;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <iterator>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include <fmt/format.h>
@@ -62,7 +63,7 @@ constexpr std::string_view computed_sections[] = {"POINTERS",
                                                   "RESIDUE_CHAINID",
                                                   "RESIDUE_ICODE"};
 
-/// Notes, radii for implicit solvent, and what came along from a PDB file.
+/// Sections with no energy term: notes, radii for implicit solvent, and what came from a PDB file.
 constexpr std::string_view unused_sections[] = {
     "TITLE",      "CTITLE",           "FORCE_FIELD_TYPE",   "SOLTY",
     "HBCUT",      "SOLVENT_POINTERS", "ATOMS_PER_MOLECULE", "BOX_DIMENSIONS",
@@ -80,11 +81,11 @@ constexpr std::string_view perturbation = "perturbation";
 constexpr std::string_view enhanced_sampling = "locally enhanced sampling (LES)";
 constexpr std::string_view solvent_cap = "a solvent cap";
 
-struct Unsupported {
+struct UnsupportedSection {
   std::string_view prefix, term;
 };
 
-constexpr Unsupported unsupported_sections[] = {
+constexpr UnsupportedSection unsupported_sections[] = {
     {"AMOEBA_", "the AMOEBA force field"},
     {"IPOL", polarisability},
     {"POLARIZABILITY", polarisability},
@@ -106,7 +107,7 @@ bool contains(const std::string_view (&names)[size], std::string_view name) {
   return std::find(std::begin(names), std::end(names), name) != std::end(names);
 }
 
-/// One line for each term, at the first section that shows it.
+/// Collects one line of the message for each unsupported term, at the first section that shows it.
 class Refusals {
  public:
   explicit Refusals(const PrmtopFile& file) : file_(file) {}
@@ -132,14 +133,14 @@ class Refusals {
   std::vector<std::string> lines_;
 };
 
-void judge_by_name(const Section& section, Refusals& refusals) {
+void check_section_name(const Section& section, Refusals& refusals) {
   const std::string_view name = section.name();
   if (contains(computed_sections, name) || contains(unused_sections, name) ||
       contains(unused_sections_per_atom, name) || section.is_all_zero()) {
     return;
   }
   if (name.starts_with("CMAP_PARAMETER_") || name.starts_with("CHARMM_CMAP_PARAMETER_")) return;
-  for (const Unsupported& unsupported : unsupported_sections) {
+  for (const UnsupportedSection& unsupported : unsupported_sections) {
     if (name.starts_with(unsupported.prefix)) return refusals.add(section, unsupported.term);
   }
   refusals.add_line(
@@ -150,7 +151,7 @@ void judge_by_name(const Section& section, Refusals& refusals) {
 
 void refuse_unsupported_terms(const PrmtopFile& file) {
   Refusals refusals(file);
-  for (const Section& section : file.sections()) judge_by_name(section, refusals);
+  for (const Section& section : file.sections()) check_section_name(section, refusals);
   // The other sections of an AMOEBA file mean something else.
   if (file.find("AMOEBA_FORCEFIELD")) refusals.throw_if_any();
 

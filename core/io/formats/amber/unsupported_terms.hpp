@@ -1,8 +1,8 @@
 #pragma once
 
-#include "roil/io/formats/amber/prmtop_file.hpp"
+// Two checks that together keep any term of a prmtop from being dropped in silence.
 
-// Two checks that together keep any term of a prmtop from being dropped.
+#include "roil/io/formats/amber/prmtop_file.hpp"
 
 namespace roil::amber {
 

@@ -2,6 +2,8 @@
 
 #include <charconv>
 #include <map>
+#include <string>
+#include <utility>
 
 #include "roil/model/molecules/molecules.hpp"
 #include "roil/model/molecules/water.hpp"
@@ -32,7 +34,7 @@ std::vector<AtomLabel> label_molecules(const Topology& topology) {
   return labels;
 }
 
-void take_names(const std::vector<AtomLabel>& labels, Topology& topology) {
+void apply_names(const std::vector<AtomLabel>& labels, Topology& topology) {
   topology.residue_names.clear();
   topology.residue_numbers.clear();
   for (std::size_t i = 0; i < labels.size(); ++i) {
@@ -44,7 +46,7 @@ void take_names(const std::vector<AtomLabel>& labels, Topology& topology) {
   }
 }
 
-void take_residue_numbers(const std::vector<AtomLabel>& labels, Topology& topology) {
+void apply_residue_numbers(const std::vector<AtomLabel>& labels, Topology& topology) {
   std::vector<int> numbers;
   std::string chains, insertions;
   bool counts_from_one = true;
@@ -68,6 +70,11 @@ void take_residue_numbers(const std::vector<AtomLabel>& labels, Topology& topolo
     topology.residue_insertions = insertions;
   }
   if (!counts_from_one) topology.residue_numbers = std::move(numbers);
+}
+
+std::string_view residue_name(const Topology& topology, const Atom& atom) {
+  if (topology.residue_names.empty() || topology.residue_names[atom.residue].empty()) return "MOL";
+  return topology.residue_names[atom.residue];
 }
 
 }  // namespace roil

@@ -12,8 +12,8 @@ bool has_charmm_hydrogen(const Topology& topology) {
   // Files round sigma to as few as four digits.
   const auto is_near = [](double a, double b) { return std::abs(a - b) < 2e-3 * b; };
   return std::ranges::any_of(topology.atoms, [&](const Atom& atom) {
-    const LennardJones own = topology.lennard_jones[atom.type * (topology.type_count + 1)];
-    return is_near(own.c6, hydrogen.c6) && is_near(own.c12, hydrogen.c12);
+    const LennardJones self = topology.lennard_jones[atom.type * (topology.type_count + 1)];
+    return is_near(self.c6, hydrogen.c6) && is_near(self.c12, hydrogen.c12);
   });
 }
 

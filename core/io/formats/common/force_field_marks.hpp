@@ -1,8 +1,10 @@
 #pragma once
 
+// Parameters that identify a force field. Unlike its name, they survive a file's conversion to
+// another format.
+
 #include "roil/model/molecules/topology.hpp"
 
-// Marks of a force field in its parameters, which outlast any conversion of a file.
 namespace roil {
 
 /// CHARMM gives polar hydrogens, those of its water too, Rmin/2 = 0.2245 Å and 0.046 kcal/mol.

@@ -1,5 +1,7 @@
 #pragma once
 
+// The settings of a LAMMPS input script that a data file needs, as the deck gives them.
+
 #include <map>
 #include <memory>
 #include <optional>
@@ -16,19 +18,18 @@ namespace lammps {
 struct DataSource;
 }
 
-/// What a LAMMPS input script says about its data file.
 struct LammpsOptions {
   struct Term {
-    /// As LAMMPS names it. If empty, it is what the comment on the section of coefficients says.
+    /// The style's name in LAMMPS. If empty, the comment on the section of coefficients gives it.
     std::string style;
     /// By type, counted from 1: the numbers of a `bond_coeff` command or its like, in the file's
     /// units. They take the place of the file's.
     std::map<int, std::vector<double>> coefficients;
   };
 
-  /// If empty, it is what the comment on `Atoms` says, or else what the columns allow.
+  /// If empty, the comment on `Atoms` gives the style, or else the number of columns does.
   std::string atom_style;
-  /// If empty, it is what the comment on the pair coefficients says.
+  /// If empty, the comment on the pair coefficients gives the style.
   std::string pair_style;
   /// Their styles are those of `lammps::bonded_styles()`, `zero` or `hybrid`.
   Term bond, angle, dihedral, improper;
@@ -43,11 +44,13 @@ struct LammpsOptions {
   /// Whether other potentials take the place of the file's pair coefficients, whatever their style.
   /// Pairs that `special_bonds` weakens then have only what `lennard_jones` gives them.
   bool replaces_pairs = false;
+  /// Whether the deck has `forces.manybody`.
   bool has_manybody = false;
   bool has_pair_list = false;  ///< Whether the deck has `forces.pair`.
-  /// The deck's, for the types whose coefficients have no cutoff of their own. Zero if it has none.
+  /// The deck's cutoff, for types whose coefficients have none of their own. Zero if the deck has
+  /// none.
   double cutoff = 0;
-  std::string lj_modifier;  ///< The deck's, or empty.
+  std::string lj_modifier;  ///< Empty unless the deck states it.
   /// What the deck says of Coulomb forces: nothing, that there are some, or also by which method.
   enum class Electrostatics { unstated, wanted, method_chosen };
   Electrostatics electrostatics = Electrostatics::unstated;

@@ -2,10 +2,11 @@
 
 #include <cmath>
 #include <string>
+#include <tuple>
 
 #include <fmt/core.h>
 
-#include "roil/io/formats/common/unit_cell.hpp"
+#include "roil/io/formats/common/units.hpp"
 
 namespace roil::gromacs {
 namespace {
@@ -35,7 +36,7 @@ void add_urey_bradley(const TermLine& t) {
 void add_periodic_dihedral(const TermLine& t) {
   const double phase = t.parameters[0] * degree, k = t.parameters[1], n = t.parameters[2];
   if (k == 0) return;
-  if (n != std::rint(n)) t.place.fail("a dihedral's multiplicity must be a whole number");
+  if (n != std::rint(n)) t.location.fail("a dihedral's multiplicity must be a whole number");
   t.bonded.add(PeriodicTorsion{t.atoms<4>(), k, std::abs(n), phase * (n < 0 ? -1 : 1)});
 }
 
@@ -98,22 +99,22 @@ constexpr UnsupportedFunction unsupported_functions[] = {
 
 }  // namespace
 
-const BondedFunction& find_bonded_function(const Place& place, std::string_view directive,
+const BondedFunction& find_bonded_function(const TextLocation& location, std::string_view directive,
                                            int number) {
   for (const BondedFunction& function : function_table) {
     if (function.number == number && function.directive == directive) return function;
   }
-  refuse_function(place, directive, number);
+  refuse_function(location, directive, number);
 }
 
-void refuse_function(const Place& place, std::string_view directive, int number) {
+void refuse_function(const TextLocation& location, std::string_view directive, int number) {
   std::string name;
   for (const UnsupportedFunction& function : unsupported_functions) {
     if (function.directive == directive && function.number == number) {
       name = fmt::format(" ({})", function.name);
     }
   }
-  place.fail(fmt::format("Roil can't compute [ {} ] of function {}{}", directive, number, name));
+  location.fail(fmt::format("Roil can't compute [ {} ] of function {}{}", directive, number, name));
 }
 
 }  // namespace roil::gromacs

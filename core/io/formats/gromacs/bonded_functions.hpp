@@ -15,7 +15,7 @@ namespace roil::gromacs {
 
 /// A line of one of these directives, with one set of its parameters.
 struct TermLine {
-  const Place& place;
+  const TextLocation& location;
   std::span<const int> atom_indices;
   std::span<const double> parameters;  ///< In the file's order, with angles in degrees.
   BondedTerms& bonded;
@@ -38,11 +38,12 @@ struct BondedFunction {
   bool connects = false;
 };
 
-/// Fails at `place` if Roil doesn't compute that function.
-const BondedFunction& find_bonded_function(const Place& place, std::string_view directive,
+/// Fails at `location` if Roil doesn't compute that function.
+const BondedFunction& find_bonded_function(const TextLocation& location, std::string_view directive,
                                            int number);
 
 /// Fails for a function of any directive, and gives its name if that is known.
-[[noreturn]] void refuse_function(const Place& place, std::string_view directive, int number);
+[[noreturn]] void refuse_function(const TextLocation& location, std::string_view directive,
+                                  int number);
 
 }  // namespace roil::gromacs

@@ -3,10 +3,15 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
+#include <string>
+#include <string_view>
 #include <tuple>
+#include <utility>
+#include <vector>
 
 #include <fmt/core.h>
 
+#include "roil/io/text/records.hpp"
 #include "roil/model/molecules/elements.hpp"
 #include "roil/model/molecules/mixing.hpp"
 #include "roil/model/spelling.hpp"
@@ -16,8 +21,9 @@ namespace {
 
 std::string joined(const Names& names) { return Record{{}, names}.joined(); }
 
-/// The same for a term's atoms in either direction. Dihedrals of functions 1 and 9 share a table.
-std::string key_of(const std::string& directive, int function, const Names& names) {
+/// A key that is the same for a term's atoms in either direction. Dihedrals of functions 1 and 9
+/// share a table.
+std::string entry_key(const std::string& directive, int function, const Names& names) {
   if (directive == "dihedrals" && function == 9) function = 1;
   return fmt::format("{} {} {}", directive, function,
                      joined(std::min(names, Names(names.rbegin(), names.rend()))));
@@ -27,19 +33,20 @@ bool is_letter(std::string_view word) { return word.size() == 1 && !looks_numeri
 
 }  // namespace
 
-bool Parameters::read(const Block& block) {
+bool ForceField::read(const Section& section) {
   static const std::map<std::string, std::pair<std::string, std::size_t>> tables{
       {"bondtypes", {"bonds", 2}},   {"constrainttypes", {"constraints", 2}},
       {"pairtypes", {"pairs", 2}},   {"nonbond_params", {"nonbonded", 2}},
       {"angletypes", {"angles", 3}}, {"dihedraltypes", {"dihedrals", 4}}};
-  const std::string& name = block.name;
-  // GROMACS has lost its implicit solvent, and skips these too.
+  const std::string& name = section.name;
+  // GROMACS no longer has an implicit solvent, and skips these sections too.
   if (name == "implicit_genborn_params" || name == "implicit_surface_params") return true;
   if (name != "defaults" && name != "atomtypes" && name != "cmaptypes" && !tables.contains(name)) {
     return false;
   }
-  if (name != "defaults" && combination_rule == 0) block.place.fail("[ defaults ] must come first");
-  for (const Record& line : block.lines) {
+  if (name != "defaults" && combination_rule == 0)
+    section.location.fail("[ defaults ] must come first");
+  for (const Record& line : section.lines) {
     if (name == "defaults") {
       read_defaults(line);
     } else if (name == "atomtypes") {
@@ -53,7 +60,7 @@ bool Parameters::read(const Block& block) {
   return true;
 }
 
-void Parameters::read_defaults(const Record& line) {
+void ForceField::read_defaults(const Record& line) {
   if (combination_rule != 0)
     line.fail("there is a second [ defaults ]; is the force field included twice?");
   if (line[0] != "1" && lower_case(line[0]) != "lj") {
@@ -68,8 +75,9 @@ void Parameters::read_defaults(const Record& line) {
   }
 }
 
-/// The bonded name and the atomic number are both optional, so the particle's letter is the mark.
-void Parameters::read_atom_type(const Record& line) {
+/// The columns of the bonded name and the atomic number are both optional, so the others are found
+/// from the one-letter particle type.
+void ForceField::read_atom_type(const Record& line) {
   const std::size_t particle = is_letter(line[5]) ? 5 : is_letter(line[3]) ? 3 : 4;
   if (!is_letter(line[particle]))
     line.fail("expected a mass, a charge and a particle type such as A");
@@ -89,7 +97,7 @@ void Parameters::read_atom_type(const Record& line) {
                           {line.real(particle + 1), line.real(particle + 2)}};
 }
 
-void Parameters::read_type(const Record& line, const std::string& directive, std::size_t atoms) {
+void ForceField::read_type(const Record& line, const std::string& directive, std::size_t atoms) {
   // An old form of dihedral names the middle atoms, or the outer ones of an improper.
   if (atoms == 4 && line[2].size() == 1 && looks_numeric(line[2])) atoms = 2;
   const int function = line.integer(atoms);
@@ -101,9 +109,9 @@ void Parameters::read_type(const Record& line, const std::string& directive, std
     line.fail("expected function 1, Lennard-Jones, and its two parameters");
   }
   const Numbers numbers = line.reals(atoms + 1);
-  const auto [place, is_new] =
-      entries_.try_emplace(key_of(directive, function, names), Entry{entries_.size(), names});
-  Entry& entry = place->second;
+  const auto [found, is_new] =
+      entries_.try_emplace(entry_key(directive, function, names), Entry{entries_.size(), names});
+  Entry& entry = found->second;
   if (is_new && directive == "nonbonded") nonbonded_.push_back(&entry);
   if (directive == "angles" && function == 5) has_urey_bradley_types = true;
   if (is_new) {
@@ -112,14 +120,15 @@ void Parameters::read_type(const Record& line, const std::string& directive, std
   } else if (directive == "dihedrals" && function == 9) {
     add_periodic_term(line, names, numbers, entry);
   } else {
-    // A later line replaces an earlier one. It replaces each term of function 9, and they all stay.
+    // A later line replaces an earlier one. If that had several terms of function 9, each of them
+    // takes the new parameters.
     std::ranges::fill(entry.sets, numbers);
   }
 }
 
 /// Lines of function 9 add up, equal ones too, until another periodic type comes between. After
 /// that only a type of one term may come again, unchanged.
-void Parameters::add_periodic_term(const Record& line, const Names& names, const Numbers& numbers,
+void ForceField::add_periodic_term(const Record& line, const Names& names, const Numbers& numbers,
                                    Entry& entry) {
   if (names == last_periodic_) return entry.sets.push_back(numbers);
   if (std::ranges::count(entry.sets, numbers) == std::ssize(entry.sets)) return;
@@ -128,40 +137,40 @@ void Parameters::add_periodic_term(const Record& line, const Names& names, const
       joined(names)));
 }
 
-std::string_view Parameters::bonded_name(std::string_view name) const {
+std::string_view ForceField::bonded_name(std::string_view name) const {
   const auto found = atom_types_.find(name);
   return found == atom_types_.end() ? name : found->second.bonded_name;
 }
 
-const AtomType& Parameters::atom_type(const Record& line, std::size_t column) const {
+const AtomType& ForceField::atom_type(const Record& line, std::size_t column) const {
   const auto found = atom_types_.find(line[column]);
   if (found == atom_types_.end()) {
     line.fail(fmt::format("the atom type '{}' is not in [ atomtypes ]", line[column]));
   }
   const AtomType& type = found->second;
   if (lower_case(type.particle).find_first_of("avd") != 0) {
-    type.place.fail(
+    type.location.fail(
         fmt::format("Roil can't compute particles of type '{}' (S is a shell)", type.particle));
   }
   return type;
 }
 
 /// A negative sigma stands for repulsion alone.
-LennardJones Parameters::from_numbers(double first, double second) const {
+LennardJones ForceField::lennard_jones_from(double first, double second) const {
   if (combination_rule == 1) return {first, second};
   const LennardJones pair = coefficients({first, second});
   return {first < 0 ? 0 : pair.c6, pair.c12};
 }
 
-LennardJones Parameters::between(const AtomType& a, const AtomType& b) const {
-  if (const auto own = entries_.find(key_of("nonbonded", 1, {a.name, b.name}));
-      own != entries_.end()) {
-    return from_numbers(own->second.sets[0][0], own->second.sets[0][1]);
+LennardJones ForceField::between(const AtomType& a, const AtomType& b) const {
+  if (const auto stated = entries_.find(entry_key("nonbonded", 1, {a.name, b.name}));
+      stated != entries_.end()) {
+    return lennard_jones_from(stated->second.sets[0][0], stated->second.sets[0][1]);
   }
   return mixed(a, b);
 }
 
-std::vector<LennardJones> Parameters::table(const std::vector<const AtomType*>& types) const {
+std::vector<LennardJones> ForceField::table(const std::vector<const AtomType*>& types) const {
   const std::size_t count = types.size();
   std::vector<LennardJones> pairs(count * count);
   std::map<std::string_view, std::size_t> rows;
@@ -171,33 +180,34 @@ std::vector<LennardJones> Parameters::table(const std::vector<const AtomType*>& 
       pairs[a * count + b] = pairs[b * count + a] = mixed(*types[a], *types[b]);
     }
   }
-  for (const Entry* own : nonbonded_) {
-    const auto a = rows.find(own->names[0]), b = rows.find(own->names[1]);
+  for (const Entry* stated : nonbonded_) {
+    const auto a = rows.find(stated->names[0]), b = rows.find(stated->names[1]);
     if (a == rows.end() || b == rows.end()) continue;
     pairs[a->second * count + b->second] = pairs[b->second * count + a->second] =
-        from_numbers(own->sets[0][0], own->sets[0][1]);
+        lennard_jones_from(stated->sets[0][0], stated->sets[0][1]);
   }
   return pairs;
 }
 
-LennardJones Parameters::mixed(const AtomType& a, const AtomType& b) const {
+LennardJones ForceField::mixed(const AtomType& a, const AtomType& b) const {
   const double u = a.lennard_jones[0], v = b.lennard_jones[0];
   const double mean =
       combination_rule == 2 ? (std::abs(u) + std::abs(v)) / 2 : std::sqrt(std::abs(u * v));
-  return from_numbers(u < 0 || v < 0 ? -mean : mean,
-                      std::sqrt(a.lennard_jones[1] * b.lennard_jones[1]));
+  return lennard_jones_from(u < 0 || v < 0 ? -mean : mean,
+                            std::sqrt(a.lennard_jones[1] * b.lennard_jones[1]));
 }
 
-LennardJones Parameters::one_four(const Place& user, const AtomType& a, const AtomType& b) const {
-  if (generates_pairs && !entries_.contains(key_of("pairs", 1, {a.name, b.name}))) {
+LennardJones ForceField::pair_14(const TextLocation& user, const AtomType& a,
+                                 const AtomType& b) const {
+  if (generates_pairs && !entries_.contains(entry_key("pairs", 1, {a.name, b.name}))) {
     return scaled(between(a, b), lennard_jones_14_scale);
   }
-  const Numbers& own = find(user, "pairs", 1, {a.name, b.name})[0];
-  return from_numbers(own[0], own[1]);
+  const Numbers& stated = find(user, "pairs", 1, {a.name, b.name})[0];
+  return lennard_jones_from(stated[0], stated[1]);
 }
 
 /// Among dihedrals, the entry with the fewest wildcards wins, and of those the first.
-Parameters::Match Parameters::match(const std::string& directive, int function,
+ForceField::Match ForceField::match(const std::string& directive, int function,
                                     const Names& bonded_names) const {
   Match best;
   std::tuple<int, std::size_t, bool> best_rank;
@@ -206,7 +216,7 @@ Parameters::Match Parameters::match(const std::string& directive, int function,
     for (std::size_t k = 0; k < names.size(); ++k) {
       if ((mask >> k & 1) != 0) names[k] = "X";
     }
-    const auto found = entries_.find(key_of(directive, function, names));
+    const auto found = entries_.find(entry_key(directive, function, names));
     if (found == entries_.end()) continue;
     const Entry& entry = found->second;
     const std::tuple rank(std::popcount(mask), entry.order, names != entry.names);
@@ -217,7 +227,7 @@ Parameters::Match Parameters::match(const std::string& directive, int function,
   return best;
 }
 
-const std::vector<Numbers>& Parameters::find(const Place& user, const std::string& directive,
+const std::vector<Numbers>& ForceField::find(const TextLocation& user, const std::string& directive,
                                              int function, const Names& bonded_names) const {
   if (const Match found = match(directive, function, bonded_names); found.sets) return *found.sets;
   user.fail(fmt::format("the force field has no parameters for [ {} ] of function {} between {}",
@@ -225,7 +235,7 @@ const std::vector<Numbers>& Parameters::find(const Place& user, const std::strin
 }
 
 /// Amber's ff19SB ties a map to a residue, as in "XC-ALA", or to any, as in "C-*".
-const Record& Parameters::find_cmap(const Place& user, const Names& bonded_names,
+const Record& ForceField::find_cmap(const TextLocation& user, const Names& bonded_names,
                                     const Names& residues) const {
   for (const Record& line : cmaps_) {
     bool fits = true;

@@ -1,23 +1,32 @@
+// Reads and writes .gro files.
+
 #include <algorithm>
+#include <filesystem>
+#include <string>
+#include <string_view>
+#include <vector>
 
 #include <fmt/core.h>
 
 #include "roil/io/formats/common/atom_labels.hpp"
+#include "roil/io/formats/common/file_contents.hpp"
+#include "roil/io/formats/common/unit_cell.hpp"
+#include "roil/io/formats/gromacs/gromacs.hpp"
+#include "roil/io/text/records.hpp"
 
-namespace roil {
-namespace gromacs {
+namespace roil::gromacs {
 namespace {
 
 constexpr std::size_t label_width = 20, box_width = 10;
-/// Numbers of atoms and residues have five digits.
-constexpr int wrap = 100'000;
+/// Atom and residue numbers have five digits, and then wrap around.
+constexpr int number_period = 100'000;
 
-/// Columns may have any width, which the distance between two decimal points gives away.
-std::size_t column_width(const Place& place, std::string_view line) {
+/// Columns may have any width. It is the distance between the first two decimal points.
+std::size_t column_width(const TextLocation& location, std::string_view line) {
   const std::size_t first = line.find('.', label_width);
   const std::size_t second = first == std::string_view::npos ? first : line.find('.', first + 1);
   if (second == std::string_view::npos) {
-    place.fail("expected an atom, with its position from column 21 on");
+    location.fail("expected an atom, with its position from column 21 on");
   }
   return second - first;
 }
@@ -40,11 +49,11 @@ CoordinateFile read_gro(const std::filesystem::path& path) {
   CoordinateFile result;
   Frame& frame = result.frame;
   std::size_t width = 0;
-  ResidueCounter residues(wrap);
+  ResidueCounter residues(number_period);
   for (std::size_t i = 0; i < count; ++i) {
     const std::string_view line = file.line("its last atom");
-    if (i == 0) width = column_width(file.place(), line);
-    Record numbers{file.place()};
+    if (i == 0) width = column_width(file.location(), line);
+    Record numbers{file.location()};
     for (std::size_t at = label_width; at < line.size() && numbers.size() < 6; at += width) {
       numbers.words.push_back(trim(line.substr(at, width)));
     }
@@ -79,8 +88,9 @@ std::string gro_text(const Topology& topology, const Frame& frame) {
     const Atom& atom = topology.atoms[i];
     const Vec3d r = frame.positions[i];
     text += fmt::format("{:5}{:<5.5}{:>5.5}{:5}{:8.3f}{:8.3f}{:8.3f}",
-                        topology.residue_number(atom.residue) % wrap, residue_name(topology, atom),
-                        atom.name, (i + 1) % wrap, r.x, r.y, r.z);
+                        topology.residue_number(atom.residue) % number_period,
+                        residue_name(topology, atom), atom.name, (i + 1) % number_period, r.x, r.y,
+                        r.z);
     if (!frame.velocities.empty()) {
       const Vec3d v = frame.velocities[i];
       text += fmt::format("{:8.4f}{:8.4f}{:8.4f}", v.x, v.y, v.z);
@@ -94,34 +104,4 @@ std::string gro_text(const Topology& topology, const Frame& frame) {
   return text + '\n';
 }
 
-}  // namespace gromacs
-
-void read_index_groups(const std::filesystem::path& path, Topology& topology) {
-  TextFile file(path);
-  std::vector<int>* group = nullptr;
-  std::vector<int> shadowed;
-  while (const auto line = file.next_record(';')) {
-    if ((*line)[0].starts_with('[')) {
-      const std::string text = line->joined();
-      std::string name(trim(std::string_view(text).substr(1, text.size() - 2)));
-      if (!text.ends_with(']') || name.empty()) line->fail("expected a name such as [ Protein ]");
-      // A selection could name no group with these in it. Of two with one name, the first counts.
-      std::replace_if(
-          name.begin(), name.end(),
-          [](char c) { return c == ' ' || c == ',' || c == '(' || c == ')'; }, '_');
-      group = topology.groups.contains(name) ? &shadowed : &topology.groups[name];
-      continue;
-    }
-    if (!group) line->fail("expected the name of a group, such as [ Protein ]");
-    for (std::size_t k = 0; k < line->size(); ++k) {
-      group->push_back(line->index(k, topology.atoms.size(), "atom"));
-    }
-  }
-  if (!group) file.fail_for_end("its first group");
-  for (auto& [name, atoms] : topology.groups) {
-    std::sort(atoms.begin(), atoms.end());
-    atoms.erase(std::unique(atoms.begin(), atoms.end()), atoms.end());
-  }
-}
-
-}  // namespace roil
+}  // namespace roil::gromacs

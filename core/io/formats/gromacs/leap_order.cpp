@@ -1,23 +1,29 @@
 #include "roil/io/formats/gromacs/leap_order.hpp"
 
 #include <algorithm>
+#include <array>
 #include <set>
+#include <string_view>
+#include <utility>
+
+#include "roil/io/text/records.hpp"
 
 namespace roil::gromacs {
 namespace {
 
-using Columns = std::array<int, 4>;
+using ColumnOrder = std::array<int, 4>;
 
 class LeapSorter {
  public:
-  explicit LeapSorter(const Parameters& parameters) : parameters_(parameters) {}
+  explicit LeapSorter(const ForceField& force_field) : force_field_(force_field) {}
 
   /// `types` are those of the molecule's atoms.
-  Columns sort(const Record& line, int function, const Names& types) {
-    Names own;
-    for (std::size_t k = 0; k < 4; ++k) own.push_back(types[line.index(k, types.size(), "atom")]);
-    Columns order{0, 1, 2, 3};
-    const Parameters::Match match = parameters_.match("dihedrals", function, own);
+  ColumnOrder sort(const Record& line, int function, const Names& types) {
+    Names atom_types;
+    for (std::size_t k = 0; k < 4; ++k)
+      atom_types.push_back(types[line.index(k, types.size(), "atom")]);
+    ColumnOrder order{0, 1, 2, 3};
+    const ForceField::Match match = force_field_.match("dihedrals", function, atom_types);
     if (!match.sets) return order;
     // The names are those of the matching [ dihedraltypes ], and a wildcard sorts first.
     Names names = match.names;
@@ -36,22 +42,22 @@ class LeapSorter {
   }
 
  private:
-  const Parameters& parameters_;
+  const ForceField& force_field_;
   std::set<std::pair<int, Names>> seen_;
 };
 
 }  // namespace
 
-AtomOrders find_leap_orders(std::span<const Block> blocks, const Parameters& parameters) {
+AtomOrders find_leap_orders(std::span<const Section> sections, const ForceField& force_field) {
   AtomOrders orders;
-  if (std::ranges::none_of(blocks, &Block::in_leap_order)) return orders;
-  LeapSorter sorter(parameters);
+  if (std::ranges::none_of(sections, &Section::in_leap_order)) return orders;
+  LeapSorter sorter(force_field);
   Names types;
-  for (const Block& block : blocks) {
-    if (block.name == "moleculetype") types.clear();
-    for (const Record& line : block.lines) {
-      if (block.name == "atoms") types.push_back(parameters.bonded_name(line[1]));
-      if (!block.in_leap_order || line.size() < 5) continue;
+  for (const Section& section : sections) {
+    if (section.name == "moleculetype") types.clear();
+    for (const Record& line : section.lines) {
+      if (section.name == "atoms") types.push_back(force_field.bonded_name(line[1]));
+      if (!section.in_leap_order || line.size() < 5) continue;
       const int function = line.integer(4);
       if (function == 2 || function == 4) orders[&line] = sorter.sort(line, function, types);
     }

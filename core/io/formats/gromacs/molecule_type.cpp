@@ -1,12 +1,20 @@
 #include "roil/io/formats/gromacs/molecule_type.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
+#include <initializer_list>
+#include <map>
 #include <numeric>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
 
 #include <fmt/core.h>
 
 #include "roil/io/formats/gromacs/bonded_functions.hpp"
+#include "roil/io/text/records.hpp"
 #include "roil/model/molecules/adjacency.hpp"
 #include "roil/model/molecules/builders/assembly.hpp"
 #include "roil/model/molecules/elements.hpp"
@@ -14,57 +22,60 @@
 namespace roil::gromacs {
 namespace {
 
-class MoleculeReader {
+class MoleculeTypeReader {
  public:
-  MoleculeReader(const Parameters& parameters, const AtomOrders& orders, Used& used)
-      : parameters_(parameters), orders_(orders), used_(used) {}
+  MoleculeTypeReader(const ForceField& force_field, const AtomOrders& orders, UsedTypes& used)
+      : force_field_(force_field), orders_(orders), used_(used) {}
 
-  Molecule read(std::span<const Block> blocks) && {
-    for (const Block& block : blocks.subspan(1)) read_block(block);
-    const Record& heading = blocks[0].lines[0];
-    if (top_.atoms.empty()) heading.fail("this molecule has no [ atoms ]");
-    const int depth = std::min<std::size_t>(heading.count(1), top_.atoms.size());
-    for (const auto& pairs : pairs_by_separation(top_.atoms.size(), top_.connections, depth)) {
-      top_.exclusions.insert(top_.exclusions.end(), pairs.begin(), pairs.end());
+  MoleculeType read(std::span<const Section> sections) && {
+    for (const Section& section : sections.subspan(1)) read_section(section);
+    const Record& heading = sections[0].lines[0];
+    if (topology_.atoms.empty()) heading.fail("this molecule has no [ atoms ]");
+    const int depth = std::min<std::size_t>(heading.count(1), topology_.atoms.size());
+    for (const auto& pairs :
+         pairs_by_separation(topology_.atoms.size(), topology_.connections, depth)) {
+      topology_.exclusions.insert(topology_.exclusions.end(), pairs.begin(), pairs.end());
     }
-    top_.connections.insert(top_.connections.end(), unexcluded_.begin(), unexcluded_.end());
-    finalize_topology(top_);
+    topology_.connections.insert(topology_.connections.end(),
+                                 connections_without_exclusions_.begin(),
+                                 connections_without_exclusions_.end());
+    finalize_topology(topology_);
     check_sites();
-    guess_elements(top_);
+    guess_elements(topology_);
     return std::move(molecule_);
   }
 
  private:
-  void read_block(const Block& block) {
-    using Reader = void (MoleculeReader::*)(const Record&);
+  void read_section(const Section& section) {
+    using Reader = void (MoleculeTypeReader::*)(const Record&);
     static const std::map<std::string, Reader> readers{
-        {"atoms", &MoleculeReader::read_atom},
-        {"bonds", &MoleculeReader::read_bonded<2>},
-        {"pairs", &MoleculeReader::read_pair},
-        {"pairs_nb", &MoleculeReader::read_unscaled_pair},
-        {"angles", &MoleculeReader::read_bonded<3>},
-        {"dihedrals", &MoleculeReader::read_bonded<4>},
-        {"cmap", &MoleculeReader::read_cmap},
-        {"exclusions", &MoleculeReader::read_exclusions},
-        {"constraints", &MoleculeReader::read_constraint},
-        {"settles", &MoleculeReader::read_settle},
-        {"virtual_sites1", &MoleculeReader::read_site<1>},
-        {"virtual_sites2", &MoleculeReader::read_site<2>},
-        {"virtual_sites3", &MoleculeReader::read_site<3>},
-        {"virtual_sitesn", &MoleculeReader::read_centre},
-        {"position_restraints", &MoleculeReader::read_restraint}};
-    if (block.lines.empty()) return;
-    directive_ = block.name;
+        {"atoms", &MoleculeTypeReader::read_atom},
+        {"bonds", &MoleculeTypeReader::read_bonded<2>},
+        {"pairs", &MoleculeTypeReader::read_pair},
+        {"pairs_nb", &MoleculeTypeReader::read_unscaled_pair},
+        {"angles", &MoleculeTypeReader::read_bonded<3>},
+        {"dihedrals", &MoleculeTypeReader::read_bonded<4>},
+        {"cmap", &MoleculeTypeReader::read_cmap},
+        {"exclusions", &MoleculeTypeReader::read_exclusions},
+        {"constraints", &MoleculeTypeReader::read_constraint},
+        {"settles", &MoleculeTypeReader::read_settle},
+        {"virtual_sites1", &MoleculeTypeReader::read_virtual_site<1>},
+        {"virtual_sites2", &MoleculeTypeReader::read_virtual_site<2>},
+        {"virtual_sites3", &MoleculeTypeReader::read_virtual_site<3>},
+        {"virtual_sitesn", &MoleculeTypeReader::read_centre_site},
+        {"position_restraints", &MoleculeTypeReader::read_position_restraint}};
+    if (section.lines.empty()) return;
+    directive_ = section.name;
     if (!readers.contains(directive_)) {
-      block.place.fail(fmt::format("Roil can't compute [ {} ]", printable(directive_)));
+      section.location.fail(fmt::format("Roil can't compute [ {} ]", printable(directive_)));
     }
-    for (const Record& line : block.lines) (this->*readers.at(directive_))(line);
+    for (const Record& line : section.lines) (this->*readers.at(directive_))(line);
   }
 
   template <std::size_t size>
   std::array<int, size> atoms_of(const Record& line) const {
     std::array<int, size> atoms{};
-    for (std::size_t k = 0; k < size; ++k) atoms[k] = line.index(k, top_.atoms.size(), "atom");
+    for (std::size_t k = 0; k < size; ++k) atoms[k] = line.index(k, topology_.atoms.size(), "atom");
     require_distinct(line, atoms);
     return atoms;
   }
@@ -81,7 +92,7 @@ class MoleculeReader {
     return function;
   }
 
-  const AtomType& type_of(int atom) const { return *used_.types.items[top_.atoms[atom].type]; }
+  const AtomType& type_of(int atom) const { return *used_.types.items[topology_.atoms[atom].type]; }
 
   template <std::size_t size>
   Names bonded_names(const std::array<int, size>& atoms) const {
@@ -90,12 +101,13 @@ class MoleculeReader {
     return names;
   }
 
-  /// The line's own parameters, or else the force field's. Those of a state B may follow.
+  /// The parameters on the line, or else the force field's, which may be several sets for a
+  /// dihedral. The parameters of a state B may follow those of state A.
   template <std::size_t size>
-  std::vector<Numbers> sets_of(const Record& line, const std::array<int, size>& atoms, int function,
-                               std::size_t count) const {
+  std::vector<Numbers> parameter_sets(const Record& line, const std::array<int, size>& atoms,
+                                      int function, std::size_t count) const {
     std::vector<Numbers> sets{line.reals(size + 1)};
-    if (sets[0].empty()) sets = parameters_.find(line, directive_, function, bonded_names(atoms));
+    if (sets[0].empty()) sets = force_field_.find(line, directive_, function, bonded_names(atoms));
     for (const Numbers& set : sets) {
       if (set.size() >= count && set.size() <= 2 * count) continue;
       line.fail(fmt::format("[ {} ] of function {} take {} parameters, but this one has {}",
@@ -105,28 +117,28 @@ class MoleculeReader {
   }
 
   void read_atom(const Record& line) {
-    if (line.count(0) != top_.atoms.size() + 1) {
-      line.fail(
-          fmt::format("expected atom {}: atoms count from 1, without gaps", top_.atoms.size() + 1));
+    if (line.count(0) != topology_.atoms.size() + 1) {
+      line.fail(fmt::format("expected atom {}: atoms count from 1, without gaps",
+                            topology_.atoms.size() + 1));
     }
-    const AtomType& type = parameters_.atom_type(line, 1);
-    if (top_.atoms.empty() || line[2] != atom_lines_.back()->words[2] ||
-        line[3] != top_.residue_names.back()) {
+    const AtomType& type = force_field_.atom_type(line, 1);
+    if (topology_.atoms.empty() || line[2] != atom_lines_.back()->words[2] ||
+        line[3] != topology_.residue_names.back()) {
       add_residue(line);
     }
     // The charge, the mass and the type of state B are optional, and a remark may follow.
     const bool has_charge = line.size() > 6 && !is_remark(line[6]);
     const bool has_mass = has_charge && line.size() > 7 && !is_remark(line[7]);
     const double mass = has_mass ? line.real(7) : type.mass;
-    top_.atoms.push_back({.name = std::string(line[4]),
-                          .mass = mass,
-                          .charge = has_charge ? line.real(6) : type.charge,
-                          .type = used_.types.number(type),
-                          .element = mass == 0 ? element::none : type.element,
-                          .residue = static_cast<int>(top_.residue_names.size()) - 1});
+    topology_.atoms.push_back({.name = std::string(line[4]),
+                               .mass = mass,
+                               .charge = has_charge ? line.real(6) : type.charge,
+                               .type = used_.types.number(type),
+                               .element = mass == 0 ? element::none : type.element,
+                               .residue = static_cast<int>(topology_.residue_names.size()) - 1});
     line.require_at_most(used_.types.items.size(), limits::atom_types, "atom types");
-    if (has_mass && line.size() > 8 && parameters_.has_atom_type(line[8])) {
-      molecule_.second_state = line;
+    if (has_mass && line.size() > 8 && force_field_.has_atom_type(line[8])) {
+      molecule_.state_b = line;
     }
     atom_lines_.push_back(&line);
   }
@@ -135,10 +147,10 @@ class MoleculeReader {
   void add_residue(const Record& line) {
     std::string_view number = line[2];
     const bool is_inserted = number.size() > 1 && !looks_numeric(number.substr(number.size() - 1));
-    top_.residue_insertions += is_inserted ? number.back() : ' ';
+    topology_.residue_insertions += is_inserted ? number.back() : ' ';
     if (is_inserted) number.remove_suffix(1);
-    top_.residue_numbers.push_back(line.Place::integer(number));
-    top_.residue_names.emplace_back(line[3]);
+    topology_.residue_numbers.push_back(line.TextLocation::integer(number));
+    topology_.residue_names.emplace_back(line[3]);
   }
 
   /// A line of [ bonds ], [ angles ] or [ dihedrals ], which has `size` atoms.
@@ -151,10 +163,11 @@ class MoleculeReader {
     }
     const BondedFunction& function =
         find_bonded_function(line, directive_, function_number(line, size));
-    if (function.connects) top_.connections.push_back({atoms[0], atoms[1]});
+    if (function.connects) topology_.connections.push_back({atoms[0], atoms[1]});
     if (!function.add) return;
-    for (const Numbers& set : sets_of(line, listed, function.number, function.parameter_count)) {
-      function.add({line, atoms, set, top_.bonded});
+    for (const Numbers& set :
+         parameter_sets(line, listed, function.number, function.parameter_count)) {
+      function.add({line, atoms, set, topology_.bonded});
     }
   }
 
@@ -162,61 +175,65 @@ class MoleculeReader {
     const AtomPair atoms = atoms_of<2>(line);
     if (function_of(line, 2, {1, 2}) == 2) {
       if (line.size() < 8) line.fail("[ pairs ] of function 2 need their five parameters");
-      return top_.scaled_pairs.push_back({atoms, line.real(3) * line.real(4) * line.real(5),
-                                          parameters_.from_numbers(line.real(6), line.real(7))});
+      return topology_.scaled_pairs.push_back(
+          {atoms, line.real(3) * line.real(4) * line.real(5),
+           force_field_.lennard_jones_from(line.real(6), line.real(7))});
     }
-    top_.scaled_pairs.push_back(
+    topology_.scaled_pairs.push_back(
         {atoms,
-         top_.atoms[atoms[0]].charge * top_.atoms[atoms[1]].charge * parameters_.coulomb_14_scale,
-         line.size() > 3 ? parameters_.from_numbers(line.real(3), line.real(4))
-                         : parameters_.one_four(line, type_of(atoms[0]), type_of(atoms[1]))});
+         topology_.atoms[atoms[0]].charge * topology_.atoms[atoms[1]].charge *
+             force_field_.coulomb_14_scale,
+         line.size() > 3 ? force_field_.lennard_jones_from(line.real(3), line.real(4))
+                         : force_field_.pair_14(line, type_of(atoms[0]), type_of(atoms[1]))});
   }
 
-  /// Two charges and the Lennard-Jones parameters, with no fudge factor and no cutoff.
+  /// [ pairs_nb ]: two charges and the Lennard-Jones parameters, with no fudge factor and no
+  /// cutoff.
   void read_unscaled_pair(const Record& line) {
     function_of(line, 2, {1});
-    top_.scaled_pairs.push_back({atoms_of<2>(line), line.real(3) * line.real(4),
-                                 parameters_.from_numbers(line.real(5), line.real(6))});
+    topology_.scaled_pairs.push_back({atoms_of<2>(line), line.real(3) * line.real(4),
+                                      force_field_.lennard_jones_from(line.real(5), line.real(6))});
   }
 
   void read_cmap(const Record& line) {
     const auto atoms = atoms_of<5>(line);
     function_of(line, 5, {1});
     Names residues;
-    for (const int atom : atoms) residues.push_back(top_.residue_names[top_.atoms[atom].residue]);
-    top_.bonded.add(CmapTorsion{
-        atoms, used_.cmaps.number(parameters_.find_cmap(line, bonded_names(atoms), residues))});
+    for (const int atom : atoms)
+      residues.push_back(topology_.residue_names[topology_.atoms[atom].residue]);
+    topology_.bonded.add(CmapTorsion{
+        atoms, used_.cmaps.number(force_field_.find_cmap(line, bonded_names(atoms), residues))});
   }
 
   void read_exclusions(const Record& line) {
-    const int first = line.index(0, top_.atoms.size(), "atom");
+    const int first = line.index(0, topology_.atoms.size(), "atom");
     for (std::size_t k = 1; k < line.size(); ++k) {
-      const int other = line.index(k, top_.atoms.size(), "atom");
-      if (other != first) top_.exclusions.push_back({first, other});
+      const int other = line.index(k, topology_.atoms.size(), "atom");
+      if (other != first) topology_.exclusions.push_back({first, other});
     }
   }
 
   void read_constraint(const Record& line) {
     const AtomPair atoms = atoms_of<2>(line);
     const int function = function_of(line, 2, {1, 2});
-    (function == 1 ? top_.connections : unexcluded_).push_back(atoms);
-    top_.fixed_distances.push_back({atoms, sets_of(line, atoms, function, 1)[0][0]});
+    (function == 1 ? topology_.connections : connections_without_exclusions_).push_back(atoms);
+    topology_.fixed_distances.push_back({atoms, parameter_sets(line, atoms, function, 1)[0][0]});
   }
 
   void read_settle(const Record& line) {
     const int oxygen = atoms_of<1>(line)[0];
     function_of(line, 1, {1});
-    if (oxygen + 3 > static_cast<int>(top_.atoms.size()))
+    if (oxygen + 3 > static_cast<int>(topology_.atoms.size()))
       line.fail("two atoms must follow the oxygen");
     for (const int hydrogen : {oxygen + 1, oxygen + 2}) {
-      top_.fixed_distances.push_back({{oxygen, hydrogen}, line.real(2)});
-      unexcluded_.push_back({oxygen, hydrogen});
+      topology_.fixed_distances.push_back({{oxygen, hydrogen}, line.real(2)});
+      connections_without_exclusions_.push_back({oxygen, hydrogen});
     }
-    top_.fixed_distances.push_back({{oxygen + 1, oxygen + 2}, line.real(3)});
+    topology_.fixed_distances.push_back({{oxygen + 1, oxygen + 2}, line.real(3)});
   }
 
   template <std::size_t parents>
-  void read_site(const Record& line) {
+  void read_virtual_site(const Record& line) {
     const auto atoms = atoms_of<parents + 1>(line);
     const int function =
         parents == 3 ? function_of(line, 4, {1, 4}) : function_of(line, parents + 1, {1});
@@ -226,7 +243,7 @@ class MoleculeReader {
     }
     p.resize(function == 4 ? 3 : parents - 1);
     p.resize(3);
-    top_.virtual_sites.push_back(
+    topology_.virtual_sites.push_back(
         {atoms[0],
          {atoms[1], atoms[std::min<std::size_t>(2, parents)], atoms[parents]},
          p[0],
@@ -234,15 +251,16 @@ class MoleculeReader {
          p[2]});
   }
 
-  /// The centre of geometry, of mass, or by given weights.
-  void read_centre(const Record& line) {
+  /// [ virtual_sitesn ]: the centre of geometry, the centre of mass, or a centre with given
+  /// weights.
+  void read_centre_site(const Record& line) {
     const int function = function_of(line, 1, {1, 2, 3});
     std::vector<int> parents;
     Numbers weights;
     for (std::size_t k = 2; k < line.size() || parents.empty(); k += function == 3 ? 2 : 1) {
-      parents.push_back(line.index(k, top_.atoms.size(), "atom"));
+      parents.push_back(line.index(k, topology_.atoms.size(), "atom"));
       weights.push_back(function == 1   ? 1
-                        : function == 2 ? top_.atoms[parents.back()].mass
+                        : function == 2 ? topology_.atoms[parents.back()].mass
                                         : line.real(k + 1));
     }
     const double total = std::accumulate(weights.begin(), weights.end(), 0.0);
@@ -251,49 +269,51 @@ class MoleculeReader {
     if (total <= 0) line.fail("the weights of this site don't add up to a positive number");
     parents.resize(3, int{parents.back()});
     weights.resize(3);
-    top_.virtual_sites.push_back({atoms_of<1>(line)[0],
-                                  {parents[0], parents[1], parents[2]},
-                                  weights[1] / total,
-                                  weights[2] / total,
-                                  0});
+    topology_.virtual_sites.push_back({atoms_of<1>(line)[0],
+                                       {parents[0], parents[1], parents[2]},
+                                       weights[1] / total,
+                                       weights[2] / total,
+                                       0});
   }
 
-  void read_restraint(const Record& line) {
+  void read_position_restraint(const Record& line) {
     function_of(line, 1, {1});
     molecule_.restraints.emplace_back(atoms_of<1>(line)[0], line.vector(2));
   }
 
   void check_sites() const {
-    std::vector<int> constructions(top_.atoms.size());
-    for (const VirtualSite& site : top_.virtual_sites) {
+    std::vector<int> constructions(topology_.atoms.size());
+    for (const VirtualSite& site : topology_.virtual_sites) {
       const Record& line = *atom_lines_[site.atom];
       if (++constructions[site.atom] > 1) line.fail("this virtual site is built twice");
-      if (top_.atoms[site.atom].mass != 0) line.fail("a virtual site can't have a mass");
+      if (topology_.atoms[site.atom].mass != 0) line.fail("a virtual site can't have a mass");
       for (const int parent : site.parents) {
-        if (top_.atoms[parent].mass == 0) line.fail("Roil can't build a virtual site from another");
+        if (topology_.atoms[parent].mass == 0)
+          line.fail("Roil can't build a virtual site from another");
       }
     }
-    for (std::size_t i = 0; i < top_.atoms.size(); ++i) {
-      if (constructions[i] > 0 || top_.atoms[i].mass > 0) continue;
+    for (std::size_t i = 0; i < topology_.atoms.size(); ++i) {
+      if (constructions[i] > 0 || topology_.atoms[i].mass > 0) continue;
       atom_lines_[i]->fail("this atom has no mass, but it is no virtual site");
     }
   }
 
-  const Parameters& parameters_;
+  const ForceField& force_field_;
   const AtomOrders& orders_;
-  Used& used_;
-  Molecule molecule_;
-  Topology& top_ = molecule_.topology;
+  UsedTypes& used_;
+  MoleculeType molecule_;
+  Topology& topology_ = molecule_.topology;
   std::string directive_;
   std::vector<const Record*> atom_lines_;
-  std::vector<AtomPair> unexcluded_;  ///< Bonds that, unlike all others, bring no exclusions.
+  std::vector<AtomPair>
+      connections_without_exclusions_;  ///< Settles and constraints of function 2.
 };
 
 }  // namespace
 
-Molecule read_molecule(std::span<const Block> blocks, const Parameters& parameters,
-                       const AtomOrders& orders, Used& used) {
-  return MoleculeReader(parameters, orders, used).read(blocks);
+MoleculeType read_molecule_type(std::span<const Section> sections, const ForceField& force_field,
+                                const AtomOrders& orders, UsedTypes& used) {
+  return MoleculeTypeReader(force_field, orders, used).read(sections);
 }
 
 }  // namespace roil::gromacs

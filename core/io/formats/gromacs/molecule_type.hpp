@@ -1,38 +1,45 @@
 #pragma once
 
+// Reads one [ moleculetype ] into a topology of its own.
+
+#include <map>
+#include <optional>
 #include <span>
+#include <utility>
+#include <vector>
 
 #include "roil/io/formats/gromacs/leap_order.hpp"
+#include "roil/io/text/records.hpp"
 
 namespace roil::gromacs {
 
-/// Items in the order of their first use.
+/// Numbers items from 0, in the order of their first use.
 template <class Item>
-struct Numbered {
+struct FirstUseNumbering {
   int number(const Item& item) {
-    const auto [place, is_new] = numbers.try_emplace(&item, items.size());
+    const auto [entry, is_new] = numbers.try_emplace(&item, items.size());
     if (is_new) items.push_back(&item);
-    return place->second;
+    return entry->second;
   }
 
   std::vector<const Item*> items;
   std::map<const Item*, int> numbers;
 };
 
-/// The atom types and the maps that the system uses.
-struct Used {
-  Numbered<AtomType> types;
-  Numbered<Record> cmaps;
+/// The force field's atom types and CMAP grids that the system uses.
+struct UsedTypes {
+  FirstUseNumbering<AtomType> types;
+  FirstUseNumbering<Record> cmaps;
 };
 
-struct Molecule {
+struct MoleculeType {
   Topology topology;
   std::vector<std::pair<int, Vec3d>> restraints;  ///< An atom, and its constant along each axis.
-  std::optional<Place> second_state;              ///< Of an atom that has a state B.
+  std::optional<TextLocation> state_b;            ///< The line of an atom with a state B, if any.
 };
 
-/// Reads the blocks from a [ moleculetype ] up to the next.
-Molecule read_molecule(std::span<const Block> blocks, const Parameters& parameters,
-                       const AtomOrders& orders, Used& used);
+/// `sections` run from a [ moleculetype ] up to the next.
+MoleculeType read_molecule_type(std::span<const Section> sections, const ForceField& force_field,
+                                const AtomOrders& orders, UsedTypes& used);
 
 }  // namespace roil::gromacs

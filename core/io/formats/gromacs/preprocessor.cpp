@@ -2,8 +2,17 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
 
 #include <fmt/core.h>
+
+#include "roil/io/formats/common/read_options.hpp"
+#include "roil/io/text/records.hpp"
 
 namespace roil::gromacs {
 namespace {
@@ -25,8 +34,8 @@ std::vector<fs::path> library_folders() {
   return folders;
 }
 
-/// A file that is open but has no name, as a shell's here-document is, has no canonical path.
-fs::path identity_of(const fs::path& path) {
+/// Falls back on `path` for a file that has no name on the disk, such as a shell's here-document.
+fs::path canonical_path(const fs::path& path) {
   std::error_code nameless;
   const fs::path found = fs::canonical(path, nameless);
   return nameless ? path : found;
@@ -68,17 +77,17 @@ std::optional<Record> Preprocessor::next_record(TextFile& file) {
 
 void Preprocessor::read(const fs::path& path) {
   TextFile& file = files_.emplace_back(path);
-  open_.push_back(identity_of(path));
-  sizes_[open_.back()] = file.text().size();
+  include_stack_.push_back(canonical_path(path));
+  file_sizes_[include_stack_.back()] = file.text().size();
   std::vector<Condition> conditions;
   while (auto line = next_record(file)) {
     if (line->size() == 0) continue;
     const bool is_directive = (*line)[0] == "#";
-    if (is_directive && (line->size() == 1 || decide(*line, conditions))) continue;
+    if (is_directive && (line->size() == 1 || apply_conditional(*line, conditions))) continue;
     if (std::any_of(conditions.begin(), conditions.end(), [](auto& c) { return !c.holds; }))
       continue;
     if (is_directive) {
-      obey(*line, path);
+      apply_directive(*line, path);
       continue;
     }
     Record expanded{*line};
@@ -88,11 +97,11 @@ void Preprocessor::read(const fs::path& path) {
     lines.push_back(std::move(expanded));
     in_leap_order.push_back(defines("_FF_AMBER_LEAP_ATOM_REORDERING"));
   }
-  if (!conditions.empty()) conditions.back().place.fail("this condition has no #endif");
-  open_.pop_back();
+  if (!conditions.empty()) conditions.back().location.fail("this condition has no #endif");
+  include_stack_.pop_back();
 }
 
-bool Preprocessor::decide(const Record& line, std::vector<Condition>& conditions) const {
+bool Preprocessor::apply_conditional(const Record& line, std::vector<Condition>& conditions) const {
   const std::string_view word = line[1];
   if (word == "if" || word == "elif") {
     line.fail(fmt::format("topologies have #ifdef and #ifndef, but no #{}", word));
@@ -113,7 +122,7 @@ bool Preprocessor::decide(const Record& line, std::vector<Condition>& conditions
   return true;
 }
 
-void Preprocessor::obey(const Record& line, const fs::path& path) {
+void Preprocessor::apply_directive(const Record& line, const fs::path& path) {
   const std::string_view word = line[1];
   if (word.starts_with("include")) return include(line, path);
   if (word == "error") line.fail("#error " + line.joined(2));
@@ -139,14 +148,14 @@ void Preprocessor::include(const Record& line, const fs::path& from) {
     for (const fs::path& path : {folder / name, folder / (name + ".gz")}) {
       std::error_code unreadable;
       if (!fs::is_regular_file(path, unreadable)) continue;
-      if (std::count(open_.begin(), open_.end(), identity_of(path)) > 0) {
+      if (std::count(include_stack_.begin(), include_stack_.end(), canonical_path(path)) > 0) {
         line.fail(fmt::format("'{}' is being read already: the includes form a cycle", name));
       }
       included.push_back(path);
-      line.require_at_most(open_.size(), limits::depth, "nested includes");
+      line.require_at_most(include_stack_.size(), limits::depth, "nested includes");
       line.require_at_most(included.size(), limits::includes, "includes");
-      if (const auto known = sizes_.find(identity_of(path)); known != sizes_.end()) {
-        line.require_at_most(bytes_again_ += known->second, limits::bytes_included_again,
+      if (const auto known = file_sizes_.find(canonical_path(path)); known != file_sizes_.end()) {
+        line.require_at_most(bytes_included_again_ += known->second, limits::bytes_included_again,
                              "bytes of files that are included again");
       }
       return read(path);
@@ -155,21 +164,21 @@ void Preprocessor::include(const Record& line, const fs::path& from) {
   line.fail(fmt::format("'{}' was not found; add its folder to 'include_dirs' or to GMXLIB", name));
 }
 
-void Preprocessor::expand(const Place& place, std::string_view word,
+void Preprocessor::expand(const TextLocation& location, std::string_view word,
                           std::vector<std::string_view>& words, int depth) {
   if (word.starts_with('-') && defines(word.substr(1))) {
     const std::size_t first = words.size();
-    expand(place, word.substr(1), words, depth);
+    expand(location, word.substr(1), words, depth);
     words[first] = joined_lines_.emplace_back(fmt::format("-{}", words[first]));
     return;
   }
   const auto macro = macros_.find(word);
   // As in grompp, a macro without a value is only a switch.
   if (macro == macros_.end() || macro->second.empty()) return words.push_back(word);
-  if (depth > 16) place.fail(fmt::format("the macro '{}' is defined by itself", word));
-  place.require_at_most(macro_words_ += macro->second.size(), limits::words_from_macros,
-                        "words from macros");
-  for (const std::string_view part : macro->second) expand(place, part, words, depth + 1);
+  if (depth > 16) location.fail(fmt::format("the macro '{}' is defined by itself", word));
+  location.require_at_most(macro_words_ += macro->second.size(), limits::words_from_macros,
+                           "words from macros");
+  for (const std::string_view part : macro->second) expand(location, part, words, depth + 1);
 }
 
 }  // namespace roil::gromacs

@@ -1,9 +1,17 @@
 #pragma once
 
-#include <deque>
-#include <map>
+// The C-like preprocessor of GROMACS's topologies.
 
-#include "roil/io/formats/common/unit_cell.hpp"
+#include <deque>
+#include <filesystem>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "roil/io/formats/common/read_options.hpp"
+#include "roil/io/text/records.hpp"
 
 namespace roil::gromacs {
 
@@ -18,29 +26,30 @@ class Preprocessor {
   std::vector<bool> in_leap_order;
   std::vector<std::filesystem::path> included;
 
-  Place end() const { return files_.front().place(); }
+  /// The last line of the main file.
+  TextLocation end() const { return files_.front().location(); }
   /// Whether `name` is defined, by the lines that were read so far.
   bool defines(std::string_view name) const { return macros_.contains(name); }
 
  private:
   struct Condition {
-    Place place;
+    TextLocation location;
     bool holds, has_else;
   };
 
   void read(const std::filesystem::path& path);
   std::optional<Record> next_record(TextFile& file);
-  /// Returns whether the directive was one of the conditional ones.
-  bool decide(const Record& line, std::vector<Condition>& conditions) const;
-  void obey(const Record& line, const std::filesystem::path& path);
+  /// Handles #ifdef, #ifndef, #else and #endif. Returns false for any other directive.
+  bool apply_conditional(const Record& line, std::vector<Condition>& conditions) const;
+  void apply_directive(const Record& line, const std::filesystem::path& path);
   void include(const Record& line, const std::filesystem::path& from);
-  void expand(const Place& place, std::string_view word, std::vector<std::string_view>& words,
-              int depth);
+  void expand(const TextLocation& location, std::string_view word,
+              std::vector<std::string_view>& words, int depth);
 
-  std::vector<std::filesystem::path> folders_, open_;
+  std::vector<std::filesystem::path> folders_, include_stack_;
   std::map<std::string, std::vector<std::string_view>, std::less<>> macros_;
-  std::map<std::filesystem::path, std::size_t> sizes_;
-  std::size_t bytes_again_ = 0, macro_words_ = 0;
+  std::map<std::filesystem::path, std::size_t> file_sizes_;
+  std::size_t bytes_included_again_ = 0, macro_words_ = 0;
   // Records are views of these, and a deque never moves what it holds.
   std::deque<TextFile> files_;
   std::deque<std::string> joined_lines_;

@@ -1,7 +1,14 @@
 #include "roil/io/formats/gromacs/sections.hpp"
 
 #include <algorithm>
+#include <cctype>
+#include <map>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
 
+#include "roil/io/text/records.hpp"
 #include "roil/model/spelling.hpp"
 
 namespace roil::gromacs {
@@ -28,8 +35,9 @@ bool looks_like_macro(std::string_view word) {
          });
 }
 
-/// Some words are kept for the reader to refuse, since `grompp` would quietly take other parameters
-/// than were meant: a mistyped number, and an undefined macro in the place of all parameters.
+/// Drops the words after a line's last number. A mistyped number stays, and so does an undefined
+/// macro in the place of all parameters, so that the reader refuses them: `grompp` would quietly
+/// take other parameters than were meant.
 void drop_remark(Record& line, std::size_t required) {
   for (std::size_t k = required; k < line.size(); ++k) {
     const std::string_view word = line[k];
@@ -63,26 +71,26 @@ bool is_remark(std::string_view word) {
   return text != "nan" && text != "inf";
 }
 
-std::vector<Block> split_blocks(Preprocessor& text) {
-  std::vector<Block> blocks;
+std::vector<Section> split_sections(Preprocessor& text) {
+  std::vector<Section> sections;
   for (std::size_t k = 0; k < text.lines.size(); ++k) {
     Record& line = text.lines[k];
     if (line[0].starts_with('[')) {
-      blocks.push_back({line, directive_name(line)});
+      sections.push_back({line, directive_name(line)});
       continue;
     }
-    if (blocks.empty()) continue;
-    const std::string name = blocks.back().name;
-    if (name == "dihedrals" && text.in_leap_order[k] != blocks.back().in_leap_order) {
-      blocks.push_back({line, name, {}, text.in_leap_order[k]});
+    if (sections.empty()) continue;
+    const std::string name = sections.back().name;
+    if (name == "dihedrals" && text.in_leap_order[k] != sections.back().in_leap_order) {
+      sections.push_back({line, name, {}, text.in_leap_order[k]});
     }
     if (const auto found = required_words.find(name); found != required_words.end()) {
       drop_remark(line, found->second);
     }
-    blocks.back().lines.push_back(std::move(line));
+    sections.back().lines.push_back(std::move(line));
   }
   text.lines = {};
-  return blocks;
+  return sections;
 }
 
 }  // namespace roil::gromacs

@@ -1,10 +1,24 @@
+// Reads a .top: assembles the system from its molecule types, and identifies the force field.
+
 #include <algorithm>
+#include <filesystem>
+#include <map>
 #include <numeric>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
 
 #include <fmt/core.h>
 
+#include "roil/io/formats/common/file_contents.hpp"
 #include "roil/io/formats/common/force_field_marks.hpp"
+#include "roil/io/formats/common/read_options.hpp"
+#include "roil/io/formats/gromacs/gromacs.hpp"
 #include "roil/io/formats/gromacs/molecule_type.hpp"
+#include "roil/io/text/records.hpp"
 #include "roil/model/molecules/builders/assembly.hpp"
 #include "roil/model/molecules/elements.hpp"
 #include "roil/model/spelling.hpp"
@@ -12,7 +26,7 @@
 namespace roil::gromacs {
 namespace {
 
-CmapGrid read_grid(const Record& line) {
+CmapGrid read_cmap_grid(const Record& line) {
   const std::size_t size = line.count(6);
   CmapGrid grid{static_cast<int>(size), line.reals(8)};
   if (size < 4 || line.count(7) != size || grid.energy.size() != size * size) {
@@ -25,66 +39,69 @@ CmapGrid read_grid(const Record& line) {
 class TopReader {
  public:
   TopReader(const std::filesystem::path& path, const ReadOptions& options)
-      : text_(path, options), blocks_(split_blocks(text_)) {}
+      : preprocessor_(path, options), sections_(split_sections(preprocessor_)) {}
 
   TopologyFile read() && {
-    for (std::size_t k = 0; k < blocks_.size(); ++k) {
-      const Block& block = blocks_[k];
-      if (parameters_.read(block) || block.name == "system") {
+    for (std::size_t k = 0; k < sections_.size(); ++k) {
+      const Section& section = sections_[k];
+      if (force_field_.read(section) || section.name == "system") {
         current_ = nullptr;
-      } else if (block.name == "moleculetype") {
+      } else if (section.name == "moleculetype") {
         start_molecule(k);
-      } else if (block.name == "molecules") {
+      } else if (section.name == "molecules") {
         current_ = nullptr;
-        listed_.insert(listed_.end(), block.lines.begin(), block.lines.end());
-      } else if (block.name == "intermolecular_interactions") {
-        const auto is_empty = [](const Block& later) { return later.lines.empty(); };
-        if (std::ranges::all_of(std::span(blocks_).subspan(k), is_empty)) break;
-        block.place.fail(
+        molecule_lines_.insert(molecule_lines_.end(), section.lines.begin(), section.lines.end());
+      } else if (section.name == "intermolecular_interactions") {
+        const auto is_empty = [](const Section& later) { return later.lines.empty(); };
+        if (std::ranges::all_of(std::span(sections_).subspan(k), is_empty)) break;
+        section.location.fail(
             "Roil can't compute [ intermolecular_interactions ]; see 'collective_restraints'");
       } else if (current_) {
-        current_->blocks = {current_->blocks.data(), &block + 1};
+        current_->sections = {current_->sections.data(), &section + 1};
       } else {
-        block.place.fail(
+        section.location.fail(
             fmt::format("[ {} ] is unknown here, outside a [ moleculetype ]; is this only a part "
                         "of a topology?",
-                        printable(block.name)));
+                        printable(section.name)));
       }
     }
-    orders_ = find_leap_orders(blocks_, parameters_);
+    orders_ = find_leap_orders(sections_, force_field_);
     add_molecules();
     Topology& topology = result_.topology;
     if (topology.atoms.empty()) {
-      text_.end().fail("[ molecules ] is missing or empty; is this an .itp file, or cut short?");
+      preprocessor_.end().fail(
+          "[ molecules ] is missing or empty; is this an .itp file, or cut short?");
     }
     const std::vector<const AtomType*>& types = used_.types.items;
     topology.type_count = static_cast<int>(types.size());
     for (const AtomType* type : types) topology.type_names.emplace_back(type->name);
-    topology.lennard_jones = parameters_.table(types);
-    for (const Record* line : used_.cmaps.items) topology.cmap_grids.push_back(read_grid(*line));
+    topology.lennard_jones = force_field_.table(types);
+    for (const Record* line : used_.cmaps.items)
+      topology.cmap_grids.push_back(read_cmap_grid(*line));
     result_.forces.family = find_family();
     if (result_.forces.family == ForceFieldFamily::martini) {
-      // A bead of 45 amu is no scandium.
+      // Undo the guess of elements from masses, which would take a bead of 45 amu for scandium.
       for (Atom& atom : topology.atoms) atom.element = types[atom.type]->element;
     }
-    result_.included = text_.included;
+    result_.included = preprocessor_.included;
     return std::move(result_);
   }
 
  private:
   /// Force fields define molecules that a system may never use, so each is read on demand.
   struct Definition {
-    std::span<const Block> blocks;
-    std::optional<Molecule> molecule;
+    std::span<const Section> sections;
+    std::optional<MoleculeType> molecule;
   };
 
   void start_molecule(std::size_t k) {
-    const Block& block = blocks_[k];
-    if (block.lines.size() != 1) block.place.fail("expected one line, with a name and 'nrexcl'");
-    const auto [place, is_new] = definitions_.try_emplace(std::string(block.lines[0][0]));
-    if (!is_new) block.lines[0].fail(fmt::format("'{}' is defined a second time", place->first));
-    current_ = &place->second;
-    current_->blocks = {&block, 1};
+    const Section& section = sections_[k];
+    if (section.lines.size() != 1)
+      section.location.fail("expected one line, with a name and 'nrexcl'");
+    const auto [entry, is_new] = definitions_.try_emplace(std::string(section.lines[0][0]));
+    if (!is_new) section.lines[0].fail(fmt::format("'{}' is defined a second time", entry->first));
+    current_ = &entry->second;
+    current_->sections = {&section, 1};
   }
 
   Definition& find_definition(const Record& line) {
@@ -100,12 +117,12 @@ class TopReader {
         fmt::format("no [ moleculetype ] is named '{}'{}", line[0], suggestion(line[0], names)));
   }
 
-  const Molecule& molecule_of(const Record& line) {
+  const MoleculeType& molecule_of(const Record& line) {
     Definition& definition = find_definition(line);
     if (!definition.molecule) {
-      definition.molecule = read_molecule(definition.blocks, parameters_, orders_, used_);
-      if (const auto place = definition.molecule->second_state) {
-        result_.notes.push_back(place->text() +
+      definition.molecule = read_molecule_type(definition.sections, force_field_, orders_, used_);
+      if (const auto location = definition.molecule->state_b) {
+        result_.notes.push_back(location->text() +
                                 ": atoms have a state B, but Roil runs state A alone");
       }
     }
@@ -114,25 +131,28 @@ class TopReader {
 
   void add_molecules() {
     std::size_t atoms = 0;
-    for (const Record& line : listed_) {
+    for (const Record& line : molecule_lines_) {
       find_definition(line);
       if (line.count(1) > 0) atoms += line.count(1) * molecule_of(line).topology.atoms.size();
       line.require_at_most(atoms, limits::atoms, "atoms");
     }
-    std::erase_if(listed_, [](const Record& line) { return line.count(1) == 0; });
-    for (const Record& line : listed_) add_copies(molecule_of(line), line.count(1));
-    if (listed_.size() > 1 || (listed_.size() == 1 && listed_[0].count(1) > 1)) number_solvent();
+    std::erase_if(molecule_lines_, [](const Record& line) { return line.count(1) == 0; });
+    for (const Record& line : molecule_lines_) add_copies(molecule_of(line), line.count(1));
+    if (molecule_lines_.size() > 1 ||
+        (molecule_lines_.size() == 1 && molecule_lines_[0].count(1) > 1))
+      number_solvent();
   }
 
-  /// As in GROMACS, molecules of one residue count on from the highest number in the others.
+  /// As in GROMACS, molecules of a single residue are numbered on from the highest residue number
+  /// in the other molecules.
   void number_solvent() {
     int highest = 0;
-    for (const Record& line : listed_) {
-      const std::vector<int>& own = molecule_of(line).topology.residue_numbers;
-      if (own.size() > 1) highest = std::max(highest, std::ranges::max(own));
+    for (const Record& line : molecule_lines_) {
+      const std::vector<int>& numbers = molecule_of(line).topology.residue_numbers;
+      if (numbers.size() > 1) highest = std::max(highest, std::ranges::max(numbers));
     }
     auto number = result_.topology.residue_numbers.begin();
-    for (const Record& line : listed_) {
+    for (const Record& line : molecule_lines_) {
       const std::size_t residues = molecule_of(line).topology.residue_numbers.size();
       const auto end = number + static_cast<std::ptrdiff_t>(residues * line.count(1));
       if (residues == 1) std::iota(number, end, highest + 1);
@@ -145,13 +165,14 @@ class TopReader {
   ForceFieldFamily find_family() const {
     const Topology& topology = result_.topology;
     if (is_martini()) return ForceFieldFamily::martini;
-    const int rule = parameters_.combination_rule;
+    const int rule = force_field_.combination_rule;
     const auto scales_14_by = [&](double factor) {
-      return parameters_.lennard_jones_14_scale == factor && parameters_.coulomb_14_scale == factor;
+      return force_field_.lennard_jones_14_scale == factor &&
+             force_field_.coulomb_14_scale == factor;
     };
-    if (text_.defines("_FF_CHARMM") ||
+    if (preprocessor_.defines("_FF_CHARMM") ||
         (rule == 2 && scales_14_by(1) &&
-         (parameters_.has_urey_bradley_types || !topology.bonded.of<UreyBradley>().empty() ||
+         (force_field_.has_urey_bradley_types || !topology.bonded.of<UreyBradley>().empty() ||
           has_charmm_hydrogen(topology)))) {
       return ForceFieldFamily::charmm;
     }
@@ -159,16 +180,17 @@ class TopReader {
     if (topology.bonded.of<RyckaertBellemansTorsion>().empty() &&
         topology.bonded.of<PeriodicTorsion>().empty())
       return ForceFieldFamily::other;
-    const auto has_type = [&](std::string_view name) { return parameters_.has_atom_type(name); };
-    if (text_.defines("_FF_GROMOS96") ||
-        (rule == 1 && !parameters_.generates_pairs && has_type("CH2") && has_type("OA"))) {
+    const auto has_type = [&](std::string_view name) { return force_field_.has_atom_type(name); };
+    if (preprocessor_.defines("_FF_GROMOS96") ||
+        (rule == 1 && !force_field_.generates_pairs && has_type("CH2") && has_type("OA"))) {
       return ForceFieldFamily::gromos;
     }
     return rule == 3 && scales_14_by(0.5) ? ForceFieldFamily::opls : ForceFieldFamily::other;
   }
 
-  /// Most atoms are beads of Martini's masses. Other models may have the smaller of those, but
-  /// don't leave all Lennard-Jones terms to [ nonbond_params ].
+  /// Whether most atoms are beads of Martini's masses, or an include has its name. Other models
+  /// have beads lighter than 72 amu too, so those count only if their type leaves all Lennard-Jones
+  /// terms to [ nonbond_params ].
   bool is_martini() const {
     const auto is_named = [](const std::filesystem::path& path) {
       return lower_case(path.filename().string()).starts_with("martini");
@@ -180,10 +202,10 @@ class TopReader {
       return type.element == element::none && is_martini_mass(mass) &&
              (mass == 72 || type.lennard_jones[1] == 0);
     });
-    return 2 * beads > std::ssize(atoms) || std::ranges::any_of(text_.included, is_named);
+    return 2 * beads > std::ssize(atoms) || std::ranges::any_of(preprocessor_.included, is_named);
   }
 
-  void add_copies(const Molecule& molecule, std::size_t copies) {
+  void add_copies(const MoleculeType& molecule, std::size_t copies) {
     const std::size_t first = result_.topology.atoms.size(), size = molecule.topology.atoms.size();
     append_copies(result_.topology, molecule.topology, static_cast<int>(copies));
     for (std::size_t copy = 0; copy < copies; ++copy) {
@@ -199,12 +221,12 @@ class TopReader {
     result_.restraints.push_back({{atom}, k});
   }
 
-  Preprocessor text_;
-  std::vector<Block> blocks_;
-  Parameters parameters_;
-  std::vector<Record> listed_;  ///< The lines of [ molecules ].
+  Preprocessor preprocessor_;
+  std::vector<Section> sections_;
+  ForceField force_field_;
+  std::vector<Record> molecule_lines_;  ///< The lines of [ molecules ].
   AtomOrders orders_;
-  Used used_;
+  UsedTypes used_;
   std::map<std::string, Definition> definitions_;
   Definition* current_ = nullptr;
   TopologyFile result_{FileFormat::gromacs};

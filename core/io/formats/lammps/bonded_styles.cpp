@@ -5,6 +5,8 @@
 
 #include <fmt/core.h>
 
+#include "roil/io/formats/common/units.hpp"
+#include "roil/io/text/records.hpp"
 #include "roil/model/molecules/adjacency.hpp"
 
 namespace roil::lammps {
@@ -27,13 +29,13 @@ void add_signed_cosine(const TermLine& t) {
 /// sum.
 void require_quartic_setup(const TermLine& t) {
   if (t.options.special_bonds.lennard_jones != std::array<double, 3>{1, 1, 1}) {
-    t.place.fail(
+    t.location.fail(
         "as in LAMMPS, the bond style 'quartic' needs 'special_bonds: {lj: [1, 1, 1]}' in "
         "'forces'");
   }
   const auto is_charged = [](const Atom& atom) { return atom.charge != 0; };
   if (t.options.has_manybody || std::ranges::any_of(t.topology.atoms, is_charged)) {
-    t.place.fail(
+    t.location.fail(
         "Roil computes the bond style 'quartic' only without charges and many-body potentials");
   }
 }
@@ -84,30 +86,30 @@ void add_cosine_powers(const TermLine& t) {
 }
 
 /// LAMMPS takes only whole periodicities.
-void check_periodicity(std::string_view style, double n, const Place& place) {
+void check_periodicity(std::string_view style, double n, const TextLocation& location) {
   if (n >= 0 && n == std::rint(n)) return;
-  place.fail(fmt::format("a periodicity of the style '{}' can't be {}", style, n));
+  location.fail(fmt::format("a periodicity of the style '{}' can't be {}", style, n));
 }
 
-void check_signed_cosine(std::string_view style, Coefficients c, const Place& place) {
-  check_periodicity(style, c[2], place);
+void check_signed_cosine(std::string_view style, Coefficients c, const TextLocation& location) {
+  check_periodicity(style, c[2], location);
   if (c[0] != 0 && std::abs(c[1]) != 1) {
-    place.fail(fmt::format("the sign d of the style '{}' is 1 or -1, not {}", style, c[1]));
+    location.fail(fmt::format("the sign d of the style '{}' is 1 or -1, not {}", style, c[1]));
   }
 }
 
-void check_charmm_dihedral(std::string_view style, Coefficients c, const Place& place) {
-  check_periodicity(style, c[1], place);
-  if (c[3] < 0 || c[3] > 1) place.fail("a dihedral's 1-4 weight must lie between 0 and 1");
+void check_charmm_dihedral(std::string_view style, Coefficients c, const TextLocation& location) {
+  check_periodicity(style, c[1], location);
+  if (c[3] < 0 || c[3] > 1) location.fail("a dihedral's 1-4 weight must lie between 0 and 1");
 }
 
-void check_fourier_dihedral(std::string_view style, Coefficients c, const Place& place) {
-  if (c[0] != std::rint(c[0])) place.fail("the style 'fourier' starts with its number of terms");
-  for (std::size_t k = 2; k < c.size(); k += 3) check_periodicity(style, c[k], place);
+void check_fourier_dihedral(std::string_view style, Coefficients c, const TextLocation& location) {
+  if (c[0] != std::rint(c[0])) location.fail("the style 'fourier' starts with its number of terms");
+  for (std::size_t k = 2; k < c.size(); k += 3) check_periodicity(style, c[k], location);
 }
 
-void check_nharmonic(std::string_view /*style*/, Coefficients c, const Place& place) {
-  if (c.size() > 7) place.fail("Roil computes 'nharmonic' up to 6 terms");
+void check_nharmonic(std::string_view /*style*/, Coefficients c, const TextLocation& location) {
+  if (c.size() > 7) location.fail("Roil computes 'nharmonic' up to 6 terms");
 }
 
 // LAMMPS's harmonic terms have no factor of one half, hence the factors of two.

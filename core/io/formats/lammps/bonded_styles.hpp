@@ -10,7 +10,11 @@
 #include <string_view>
 #include <vector>
 
+#include "roil/io/formats/common/lammps_options.hpp"
+#include "roil/io/formats/common/units.hpp"
 #include "roil/io/formats/lammps/data_file.hpp"
+#include "roil/io/formats/lammps/unit_scales.hpp"
+#include "roil/io/text/records.hpp"
 
 namespace roil::lammps {
 
@@ -22,11 +26,11 @@ struct WeightedPair {
 
 /// A line of Bonds, Angles, Dihedrals or Impropers, with the coefficients of its type.
 struct TermLine {
-  const Place& place;
+  const TextLocation& location;
   const LammpsOptions& options;
   std::span<const int> atom_indices;
   std::span<const double> coefficients;  ///< In the file's units.
-  const Scales& scales;
+  const UnitScales& scales;
   Topology& topology;
   std::vector<WeightedPair>& weighted_pairs;
 
@@ -58,7 +62,7 @@ struct BondedStyle {
   void (*add)(const TermLine& line);
   /// Fails for coefficients that the style can't have. It may be null.
   void (*check)(std::string_view style, std::span<const double> coefficients,
-                const Place& place) = nullptr;
+                const TextLocation& location) = nullptr;
   /// If not zero, the first coefficient counts further groups of this many.
   std::size_t group_size = 0;
 };

@@ -2,10 +2,15 @@
 
 #include <array>
 #include <cstddef>
+#include <span>
 
 #include <fmt/core.h>
 
+#include "roil/io/formats/common/lammps_options.hpp"
 #include "roil/io/formats/lammps/bonded_types.hpp"
+#include "roil/io/formats/lammps/data_atoms.hpp"
+#include "roil/io/formats/lammps/unit_scales.hpp"
+#include "roil/io/text/records.hpp"
 #include "roil/model/molecules/adjacency.hpp"
 
 namespace roil::lammps {
@@ -22,7 +27,7 @@ void add_rest_value(Kind kind, const TermLine& line) {
 
 std::vector<WeightedPair> read_bonded_terms(const DataFile& file, const DataAtoms& atoms,
                                             const LammpsOptions& options, Topology& topology) {
-  const Scales scales(file.units);
+  const UnitScales scales(file.units);
   std::vector<WeightedPair> weighted_pairs;
   for (const Kind kind : bonded_kinds) {
     if (file.counts[kind] == 0) continue;

@@ -4,7 +4,9 @@
 
 #include <vector>
 
+#include "roil/io/formats/common/lammps_options.hpp"
 #include "roil/io/formats/lammps/bonded_styles.hpp"
+#include "roil/io/formats/lammps/data_atoms.hpp"
 
 namespace roil::lammps {
 

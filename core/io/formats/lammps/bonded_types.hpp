@@ -7,7 +7,9 @@
 #include <string_view>
 #include <vector>
 
+#include "roil/io/formats/common/lammps_options.hpp"
 #include "roil/io/formats/lammps/bonded_styles.hpp"
+#include "roil/io/text/records.hpp"
 
 namespace roil::lammps {
 
@@ -23,13 +25,13 @@ class BondedTypes {
   BondedTypes(const DataFile& file, Kind kind, const LammpsOptions::Term& given);
 
   /// Fails at `user`, the line of a term, if the type has no coefficients.
-  const BondedType& of(int type, const Place& user) const;
+  const BondedType& of(int type, const TextLocation& user) const;
 
  private:
   void read_row(const Record& row, int type, const std::string& style, const Section& section);
   /// `source` says in a message where the numbers come from.
-  void set(int type, const std::string& style, std::vector<double> numbers, const Place& place,
-           std::string_view source);
+  void set(int type, const std::string& style, std::vector<double> numbers,
+           const TextLocation& location, std::string_view source);
 
   Kind kind_;
   std::string_view word_;

@@ -1,18 +1,27 @@
+#include "roil/io/formats/lammps/data_atoms.hpp"
+
 #include <algorithm>
+#include <array>
 #include <cmath>
+#include <string>
+#include <utility>
+#include <vector>
 
 #include <fmt/core.h>
 
-#include "roil/io/formats/lammps/data_file.hpp"
+#include "roil/io/formats/common/read_options.hpp"
+#include "roil/io/formats/common/unit_cell.hpp"
+#include "roil/io/formats/lammps/unit_scales.hpp"
+#include "roil/io/text/records.hpp"
 
 namespace roil::lammps {
 namespace {
 
-bool is_whole(double value) { return value == std::rint(value); }
+bool is_integer(double value) { return value == std::rint(value); }
 
-/// Where `charge` and `full` have a charge, `dpd` has a temperature and `sphere` a density, which
-/// are always positive.
-void refuse_doubtful_charges(const Section& atoms, const std::string& style, std::size_t column) {
+/// In the column where the styles `charge` and `full` have a charge, `dpd` has a temperature and
+/// `sphere` a density. Those are always positive, so a column of positive numbers is ambiguous.
+void refuse_ambiguous_charges(const Section& atoms, const std::string& style, std::size_t column) {
   if (std::ranges::any_of(atoms.rows, [&](const Record& row) { return row.real(column) <= 0; }))
     return;
   atoms.heading.fail(
@@ -21,14 +30,15 @@ void refuse_doubtful_charges(const Section& atoms, const std::string& style, std
                   column + 1, style));
 }
 
-/// Six columns are an id, a type and a charge, or else an id, a molecule and a type.
-std::string style_of_six(const DataFile& file, const Section& atoms) {
+/// With six columns, the position follows either an id, a type and a charge, or an id, a molecule
+/// and a type.
+std::string style_of_six_columns(const DataFile& file, const Section& atoms) {
   if (file.type_counts[bond_kind] > 0) return "molecular";
   const auto holds_types = [&](std::size_t column) {
     return std::all_of(atoms.rows.begin(), atoms.rows.end(), [&](const Record& row) {
       if (!looks_numeric(row[column])) return true;
       const double value = row.real(column);
-      return is_whole(value) && value >= 1 && value <= file.type_counts[atom_kind];
+      return is_integer(value) && value >= 1 && value <= file.type_counts[atom_kind];
     });
   };
   if (!holds_types(2)) return "charge";
@@ -39,7 +49,7 @@ std::string style_of_six(const DataFile& file, const Section& atoms) {
 }
 
 std::string atom_style(const DataFile& file, const Section& atoms, const ReadOptions& options) {
-  if (!options.lammps.atom_style.empty()) return plain_style(options.lammps.atom_style);
+  if (!options.lammps.atom_style.empty()) return base_style(options.lammps.atom_style);
   const std::vector<std::string> known{"atomic",   "charge",   "bond",   "angle",     "molecular",
                                        "full",     "sphere",   "dipole", "ellipsoid", "hybrid",
                                        "spin",     "body",     "line",   "tri",       "peri",
@@ -51,9 +61,9 @@ std::string atom_style(const DataFile& file, const Section& atoms, const ReadOpt
   if (columns < 5 || columns > 10) {
     atoms.rows.front().fail(fmt::format("no atom style that Roil reads has {} columns", columns));
   }
-  std::string style = columns % 3 == 0 ? style_of_six(file, atoms) : "full";
+  std::string style = columns % 3 == 0 ? style_of_six_columns(file, atoms) : "full";
   if (file.type_counts[bond_kind] == 0 && style != "molecular" && !options.keeps_first_reading) {
-    refuse_doubtful_charges(atoms, style, style == "full" ? 3 : 2);
+    refuse_ambiguous_charges(atoms, style, style == "full" ? 3 : 2);
   }
   return style;
 }
@@ -75,7 +85,7 @@ DataAtoms::DataAtoms(const DataFile& file, const ReadOptions& options) {
   std::vector<std::pair<int, const Record*>> rows;
   for (const Record& row : section.rows) rows.emplace_back(row.integer(0), &row);
   std::sort(rows.begin(), rows.end());
-  const Scales scales(file.units);
+  const UnitScales scales(file.units);
   for (const auto& [id, row] : rows) {
     if (row->size() != x + 3 && row->size() != x + 6) {
       row->fail(fmt::format("the atom style '{}' has {} columns, or {} with image flags, not {}",
@@ -105,7 +115,7 @@ DataAtoms::DataAtoms(const DataFile& file, const ReadOptions& options) {
   }
   std::array<Vec3d, 3> edges = file.edges;
   for (Vec3d& edge : edges) edge *= scales.length;
-  turned = set_box(file.box_place, edges, options.periodic, frame);
+  is_rotated = set_box(file.box_location, edges, options.periodic, frame);
 }
 
 int DataAtoms::index(const Record& row, std::size_t column) const {
@@ -113,11 +123,6 @@ int DataAtoms::index(const Record& row, std::size_t column) const {
   const auto found = std::lower_bound(ids.begin(), ids.end(), id);
   if (found == ids.end() || *found != id) row.fail(fmt::format("no atom has the id {}", id));
   return static_cast<int>(found - ids.begin());
-}
-
-CoordinateFile read_data_coordinates(const std::filesystem::path& path,
-                                     const ReadOptions& options) {
-  return {DataAtoms(DataFile(path, options.units), options).frame};
 }
 
 }  // namespace roil::lammps

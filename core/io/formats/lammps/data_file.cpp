@@ -1,26 +1,33 @@
 #include "roil/io/formats/lammps/data_file.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
+#include <filesystem>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
 
 #include <fmt/core.h>
 
+#include "roil/io/text/records.hpp"
 #include "roil/model/spelling.hpp"
 
 namespace roil::lammps {
 namespace {
 
-constexpr std::array kinds{atom_kind, bond_kind, angle_kind, dihedral_kind, improper_kind};
+constexpr std::array all_kinds{atom_kind, bond_kind, angle_kind, dihedral_kind, improper_kind};
 
 std::string capitalised(Kind kind) {
-  std::string word(kind_words[kind]);
+  std::string word(kind_names[kind]);
   word[0] += 'A' - 'a';
   return word;
 }
 
 std::vector<std::string> section_names() {
   std::vector<std::string> names{"Masses", "Velocities", "PairIJ Coeffs"};
-  for (const Kind kind : kinds) {
+  for (const Kind kind : all_kinds) {
     names.insert(names.end(), {list_name(kind), coefficients_name(kind), labels_name(kind)});
   }
   return names;
@@ -43,7 +50,7 @@ std::string coefficients_name(Kind kind) {
   return (kind == atom_kind ? "Pair" : capitalised(kind)) + " Coeffs";
 }
 
-std::string plain_style(std::string_view text) {
+std::string base_style(std::string_view text) {
   std::vector<std::string_view> words = split_words(text);
   std::erase_if(words, looks_numeric);
   if (words.empty()) return "";
@@ -60,7 +67,7 @@ bool names_style(const Record& row, std::size_t column) {
   return row[column][0] >= 'a' && row[column][0] <= 'z';
 }
 
-std::string Section::style() const { return plain_style(heading.comment); }
+std::string Section::style() const { return base_style(heading.comment); }
 
 DataFile::DataFile(const std::filesystem::path& path, const UnitSystem& deck_units)
     : units(deck_units), file_(path) {
@@ -86,7 +93,7 @@ DataFile::DataFile(const std::filesystem::path& path, const UnitSystem& deck_uni
     }
   }
   check_sizes();
-  for (const Kind kind : kinds) read_labels(kind);
+  for (const Kind kind : all_kinds) read_labels(kind);
 }
 
 /// `write_data` ends its title with "units = NAME".
@@ -114,8 +121,8 @@ void DataFile::read_header_line(const Record& line) {
   const auto numbers = static_cast<std::size_t>(
       std::find_if_not(line.words.begin(), line.words.end(), looks_numeric) - line.words.begin());
   const std::string key = line.joined(numbers);
-  for (const Kind kind : kinds) {
-    const std::string word(kind_words[kind]);
+  for (const Kind kind : all_kinds) {
+    const std::string word(kind_names[kind]);
     if (key != word + "s" && key != word + " types") continue;
     (key == word + "s" ? counts : type_counts)[kind] = line.count(0);
     line.require_at_most(type_counts[kind],
@@ -133,7 +140,7 @@ void DataFile::read_header_line(const Record& line) {
       continue;
     }
     has_edge_[axis] = true;
-    box_place = line;
+    box_location = line;
     return;
   }
   if (key == "xy xz yz") {
@@ -160,7 +167,7 @@ void DataFile::check_sizes() const {
   }
   // A film may do without bounds along z.
   if (!has_edge_[0] || !has_edge_[1]) start().fail("the header lacks 'xlo xhi' or 'ylo yhi'");
-  for (const Kind kind : kinds) {
+  for (const Kind kind : all_kinds) {
     check(list_name(kind), counts[kind]);
     check(coefficients_name(kind), type_counts[kind]);
     check(labels_name(kind), type_counts[kind]);
@@ -194,7 +201,7 @@ const Section* DataFile::find(const std::string& name) const {
 int DataFile::type(Kind kind, const Record& row, std::size_t column) const {
   const auto label = type_of_label_[kind].find(row[column]);
   if (label != type_of_label_[kind].end()) return label->second;
-  return row.index(column, type_counts[kind], std::string(kind_words[kind]) + " type");
+  return row.index(column, type_counts[kind], std::string(kind_names[kind]) + " type");
 }
 
 }  // namespace roil::lammps

@@ -1,12 +1,24 @@
-#include "roil/io/formats/lammps/data.hpp"
+// Assembles a topology from the parts of a data file.
 
 #include <algorithm>
 #include <cmath>
+#include <filesystem>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
 
 #include <fmt/core.h>
 
+#include "roil/io/formats/common/file_contents.hpp"
+#include "roil/io/formats/common/read_options.hpp"
 #include "roil/io/formats/lammps/bonded_terms.hpp"
+#include "roil/io/formats/lammps/data.hpp"
+#include "roil/io/formats/lammps/data_atoms.hpp"
 #include "roil/io/formats/lammps/pair_coefficients.hpp"
+#include "roil/io/formats/lammps/unit_scales.hpp"
+#include "roil/io/text/records.hpp"
 #include "roil/model/molecules/adjacency.hpp"
 #include "roil/model/molecules/builders/assembly.hpp"
 #include "roil/model/molecules/builders/atomic_topology.hpp"
@@ -27,21 +39,22 @@ class DataReader {
 
   DataSystem read() && {
     if (file_.units.name() != options_.units.name()) {
-      note(file_.start(), fmt::format("read in the '{}' units of its title", file_.units.name()));
+      add_note(file_.start(),
+               fmt::format("read in the '{}' units of its title", file_.units.name()));
     }
-    if (atoms_.turned)
-      note(file_.box_place, "the system is turned so that its first edge is along x");
-    const std::vector<Atom> kinds = read_types();
-    read_atoms(kinds);
+    if (atoms_.is_rotated)
+      add_note(file_.box_location, "the system is turned so that its first edge is along x");
+    const std::vector<Atom> type_atoms = read_types();
+    read_atoms(type_atoms);
     read_pairs();
     set_constants();
     const auto weighted = read_bonded_terms(file_, atoms_, options_.lammps, topology());
-    settle_charges();
-    exclude_neighbours(weighted);
+    drop_inactive_charges();
+    add_exclusions(weighted);
     finalize_topology(topology());
     if (!file_.units.is_reduced()) guess_elements(topology());
     if (!options_.keeps_first_reading) pair_style_.refuse_four_site_water(topology());
-    auto source = std::make_shared<const DataSource>(file_, atoms_, kinds, options_.lammps);
+    auto source = std::make_shared<const DataSource>(file_, atoms_, type_atoms, options_.lammps);
     result_.coordinates = {FileFormat::lammps, std::move(atoms_.frame)};
     return {std::move(result_), std::move(source)};
   }
@@ -50,8 +63,8 @@ class DataReader {
   Topology& topology() { return result_.topology; }
   int type_count() const { return static_cast<int>(file_.type_counts[atom_kind]); }
 
-  void note(const Place& place, std::string_view text) {
-    result_.notes.push_back(fmt::format("{}: {}", place.text(), text));
+  void add_note(const TextLocation& location, std::string_view text) {
+    result_.notes.push_back(fmt::format("{}: {}", location.text(), text));
   }
 
   std::vector<Atom> read_types() const {
@@ -69,19 +82,19 @@ class DataReader {
         if (mass <= 0) row.fail("a mass must be positive");
       }
     }
-    std::vector<Atom> kinds;
+    std::vector<Atom> type_atoms;
     for (int type = 0; type < type_count(); ++type) {
       const std::string element = elements.empty() ? "" : elements[type];
       const std::string name = !labels.empty()     ? labels[type]
                                : !elements.empty() ? element
                                                    : std::to_string(type + 1);
-      kinds.push_back(atom_of_type(name, element, masses[type], options_));
+      type_atoms.push_back(atom_of_type(name, element, masses[type], options_));
     }
-    return kinds;
+    return type_atoms;
   }
 
-  void read_atoms(const std::vector<Atom>& kinds) {
-    topology() = atomic_topology(kinds, atoms_.types);
+  void read_atoms(const std::vector<Atom>& type_atoms) {
+    topology() = atomic_topology(type_atoms, atoms_.types);
     topology().built_in_box = true;
     std::vector<int> molecules = atoms_.molecules;
     std::sort(molecules.begin(), molecules.end());
@@ -102,16 +115,17 @@ class DataReader {
     }
   }
 
-  /// LAMMPS's own constants, which are a little off the present ones.
+  /// LAMMPS's Coulomb constants differ a little from the current values.
   void set_constants() {
     if (file_.units.is_reduced()) {
       topology().boltzmann = topology().coulomb_constant = 1;
       return;
     }
-    // Its force-switched CHARMM styles come together, and bring CHARMM's constant.
+    // LAMMPS's force-switched CHARMM styles are used together, and bring CHARMM's constant with
+    // them.
     const Section* dihedrals = file_.find("Dihedral Coeffs");
     const bool is_force_switched = pair_style_.is_force_switched() ||
-                                   plain_style(options_.lammps.dihedral.style) == "charmmfsw" ||
+                                   base_style(options_.lammps.dihedral.style) == "charmmfsw" ||
                                    (dihedrals && dihedrals->style() == "charmmfsw");
     const double real = is_force_switched ? 332.0716 : 332.06371;
     topology().coulomb_constant =
@@ -124,7 +138,7 @@ class DataReader {
     for (int i = 0; i < type_count(); ++i) {
       for (int j = 0; j < type_count(); ++j) {
         const PairCoefficients::Entry pair = pairs_.between(i, j);
-        topology().lennard_jones[cutoffs.size()] = coefficients(pair.usual);
+        topology().lennard_jones[cutoffs.size()] = coefficients(pair.normal);
         cutoffs.push_back(pair.cutoff);
       }
     }
@@ -136,44 +150,46 @@ class DataReader {
                                 : ForceFieldFamily::charmm_energy_switch;
   }
 
-  /// In LAMMPS it is the pair style that makes charges act.
-  void settle_charges() {
+  /// In LAMMPS, charges exert forces only if the pair style has a Coulomb term.
+  void drop_inactive_charges() {
     if (std::all_of(atoms_.charges.begin(), atoms_.charges.end(), [](double q) { return q == 0; }))
       return;
     if (pair_style_.computes_charges(options_.lammps)) return;
     for (Atom& atom : topology().atoms) atom.charge = 0;
-    note(file_.find("Atoms")->heading,
-         "the charges exert no force, as in LAMMPS with this potential; 'forces.electrostatics: "
-         "{method: pme}' makes them act");
+    add_note(
+        file_.find("Atoms")->heading,
+        "the charges exert no force, as in LAMMPS with this potential; 'forces.electrostatics: "
+        "{method: pme}' makes them act");
   }
 
-  void exclude_neighbours(const std::vector<WeightedPair>& weighted) {
+  void add_exclusions(const std::vector<WeightedPair>& weighted) {
     const SpecialBonds& special = options_.lammps.special_bonds;
     apply_special_bonds(topology(), special);
     if (weighted.empty() || !options_.lammps.dihedral_weights) return;
-    const Place place = file_.find("Dihedrals")->heading;
+    const TextLocation location = file_.find("Dihedrals")->heading;
     if (special.lennard_jones[2] != 0 || special.coulomb[2] != 0) {
-      place.fail("these dihedrals have 1-4 weights, so those of 'special_bonds' must be zero");
+      location.fail("these dihedrals have 1-4 weights, so those of 'special_bonds' must be zero");
     }
     if (pairs_.empty())
-      place.fail("the 1-4 weights of these dihedrals need Lennard-Jones terms with one cutoff");
+      location.fail("the 1-4 weights of these dihedrals need Lennard-Jones terms with one cutoff");
     const std::vector<AtomPair>& excluded = topology().exclusions;
     for (const auto& [ends, weight] : weighted) {
       if (!std::binary_search(excluded.begin(), excluded.end(), ends)) {
-        place.fail(fmt::format("the atoms {} and {} end a dihedral, but no three bonds join them",
-                               atoms_.ids[ends[0]], atoms_.ids[ends[1]]));
+        location.fail(
+            fmt::format("the atoms {} and {} end a dihedral, but no three bonds join them",
+                        atoms_.ids[ends[0]], atoms_.ids[ends[1]]));
       }
       const Atom &first = topology().atoms[ends[0]], &last = topology().atoms[ends[1]];
       topology().scaled_pairs.push_back(
           {ends, weight * first.charge * last.charge,
-           scaled(coefficients(pairs_.between(first.type, last.type).one_four), weight)});
+           scaled(coefficients(pairs_.between(first.type, last.type).pair_14), weight)});
     }
   }
 
   const ReadOptions& options_;
   DataFile file_;
   DataAtoms atoms_;
-  Scales scales_;
+  UnitScales scales_;
   PairStyle pair_style_;
   PairCoefficients pairs_;
   TopologyFile result_{FileFormat::lammps};
@@ -187,6 +203,11 @@ DataSystem read_data_system(const std::filesystem::path& path, const ReadOptions
 
 TopologyFile read_data(const std::filesystem::path& path, const ReadOptions& options) {
   return read_data_system(path, options).file;
+}
+
+CoordinateFile read_data_coordinates(const std::filesystem::path& path,
+                                     const ReadOptions& options) {
+  return {DataAtoms(DataFile(path, options.units), options).frame};
 }
 
 }  // namespace roil::lammps

@@ -1,7 +1,15 @@
+#include "roil/io/formats/lammps/data_source.hpp"
+
+#include <string>
+#include <string_view>
+#include <vector>
+
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include "roil/io/formats/lammps/data.hpp"
+#include "roil/io/formats/common/lammps_options.hpp"
+#include "roil/io/formats/lammps/data_atoms.hpp"
+#include "roil/io/text/records.hpp"
 
 namespace roil::lammps {
 namespace {
@@ -23,7 +31,7 @@ std::string bonded_coefficients(const DataFile& file, Kind kind, const LammpsOpt
   const std::string name = coefficients_name(kind);
   const Section* section = file.find(name);
   if (!section) return "";
-  const std::string style = given.style.empty() ? section->style() : plain_style(given.style);
+  const std::string style = given.style.empty() ? section->style() : base_style(given.style);
   if (style.empty() || style == "zero" || style == "none") return copy_section(file, name);
   const bool is_hybrid = names_style(section->rows[0], 1);
   std::string text = heading_text(name, is_hybrid ? "hybrid" : style);
@@ -39,17 +47,17 @@ std::string bonded_coefficients(const DataFile& file, Kind kind, const LammpsOpt
 
 }  // namespace
 
-DataSource::DataSource(const DataFile& file, const DataAtoms& atoms, const std::vector<Atom>& kinds,
-                       const LammpsOptions& options)
+DataSource::DataSource(const DataFile& file, const DataAtoms& atoms,
+                       const std::vector<Atom>& type_atoms, const LammpsOptions& options)
     : units(file.units),
-      origin(atoms.turned ? Vec3d{} : file.origin),
+      origin(atoms.is_rotated ? Vec3d{} : file.origin),
       ids(atoms.ids),
       coefficients(copy_section(file, labels_name(atom_kind)) + copy_section(file, "Pair Coeffs") +
                    copy_section(file, "PairIJ Coeffs")) {
   if (atoms.has_molecules) molecules = atoms.molecules;
   if (atoms.has_charges) charges = atoms.charges;
   // LAMMPS wants a mass even for a type that no atom has.
-  for (const Atom& kind : kinds) masses.push_back(kind.mass > 0 ? kind.mass : 1);
+  for (const Atom& atom : type_atoms) masses.push_back(atom.mass > 0 ? atom.mass : 1);
   for (const Kind kind : bonded_kinds) {
     if (file.type_counts[kind] == 0) continue;
     coefficients += copy_section(file, labels_name(kind)) +

@@ -1,22 +1,31 @@
+// Writes a data file that LAMMPS can read.
+
 #include <algorithm>
+#include <array>
 #include <cmath>
+#include <string>
+#include <string_view>
+#include <tuple>
+#include <vector>
 
 #include <fmt/core.h>
 
+#include "roil/io/formats/common/read_options.hpp"
 #include "roil/io/formats/lammps/data.hpp"
+#include "roil/io/formats/lammps/unit_scales.hpp"
 #include "roil/model/molecules/molecules.hpp"
 
 namespace roil::lammps {
 namespace {
 
-/// The parts of a data file that its positions don't change.
-struct Bonded {
+/// The parts of a data file that are independent of the positions.
+struct BondedSections {
   std::string header, coefficients, lists;
   std::vector<int> ids, molecules;
 };
 
-Bonded repeat_source(const DataSource& source, int copies) {
-  Bonded bonded{.coefficients = source.coefficients};
+BondedSections repeat_source(const DataSource& source, int copies) {
+  BondedSections bonded{.coefficients = source.coefficients};
   const int last_id = source.ids.back();
   const int last_molecule = source.molecules.empty() ? 0 : std::ranges::max(source.molecules);
   for (int copy = 0; copy < copies; ++copy) {
@@ -25,7 +34,7 @@ Bonded repeat_source(const DataSource& source, int copies) {
   }
   for (const DataSource::List& list : source.lists) {
     bonded.header += fmt::format("{0} {2}s\n{1} {2} types\n", list.terms.size() * copies,
-                                 list.type_count, kind_words[list.kind]);
+                                 list.type_count, kind_names[list.kind]);
     if (list.terms.empty()) continue;
     bonded.lists += fmt::format("\n{}\n\n", list_name(list.kind));
     for (int copy = 0, number = 0; copy < copies; ++copy) {
@@ -42,15 +51,15 @@ Bonded repeat_source(const DataSource& source, int copies) {
 }
 
 /// A generated system has one type of bond and one of angle, whose coefficients are in its deck.
-Bonded describe(const Topology& topology) {
-  Bonded bonded;
+BondedSections generated_sections(const Topology& topology) {
+  BondedSections bonded;
   for (std::size_t i = 0; i < topology.atoms.size(); ++i) bonded.ids.push_back(i + 1);
   if (topology.connections.empty()) return bonded;
   bonded.molecules = Molecules(topology).of_atoms();
   for (int& molecule : bonded.molecules) ++molecule;
   const auto add_list = [&](Kind kind, const auto& terms) {
     if (terms.empty()) return;
-    bonded.header += fmt::format("{0} {1}s\n1 {1} types\n", terms.size(), kind_words[kind]);
+    bonded.header += fmt::format("{0} {1}s\n1 {1} types\n", terms.size(), kind_names[kind]);
     bonded.lists += fmt::format("\n{}\n\n", list_name(kind));
     for (std::size_t n = 0; n < terms.size(); ++n) {
       bonded.lists += fmt::format("{} 1", n + 1);
@@ -81,15 +90,15 @@ class DataWriter {
                                [](const Atom& atom) { return atom.charge != 0; });
     for (const Atom& atom : topology.atoms) masses_[atom.type] = atom.mass;
     if (options.lammps.source) {
-      take_from(*options.lammps.source);
+      copy_source(*options.lammps.source);
     } else {
-      bonded_ = describe(topology);
+      bonded_ = generated_sections(topology);
     }
-    enclose();
+    fit_box();
   }
 
   std::string text() const {
-    const Scales scales(units_);
+    const UnitScales scales(units_);
     const auto in_file = [&](Vec3d r) { return r / scales.length; };
     std::string text =
         fmt::format("Written by Roil, units = {}\n\n{} atoms\n{} atom types\n{}\n", units_.name(),
@@ -117,10 +126,10 @@ class DataWriter {
   }
 
  private:
-  void take_from(const DataSource& source) {
+  void copy_source(const DataSource& source) {
     bonded_ = repeat_source(source, topology_.atoms.size() / source.ids.size());
     // Charges that exert no force in this run stay in the file.
-    if (!has_charges_) idle_charges_ = source.charges;
+    if (!has_charges_) inactive_charges_ = source.charges;
     has_charges_ = has_charges_ || !source.charges.empty();
     units_ = source.units;
     origin_ = source.origin;
@@ -129,12 +138,12 @@ class DataWriter {
   }
 
   double charge(std::size_t atom) const {
-    return idle_charges_.empty() ? topology_.atoms[atom].charge
-                                 : idle_charges_[atom % idle_charges_.size()];
+    return inactive_charges_.empty() ? topology_.atoms[atom].charge
+                                     : inactive_charges_[atom % inactive_charges_.size()];
   }
 
   /// LAMMPS loses atoms beyond a face that isn't periodic, so those faces move out to hold them.
-  void enclose() {
+  void fit_box() {
     const Box cell = frame_.box.value_or(Box{});
     Vec3d low{}, high{1, 1, 1};
     for (const Vec3d position : frame_.positions) {
@@ -155,7 +164,7 @@ class DataWriter {
     return has_charges_ ? "full" : "molecular";
   }
 
-  std::string atom_line(std::size_t i, const Scales& scales) const {
+  std::string atom_line(std::size_t i, const UnitScales& scales) const {
     std::string line = std::to_string(bonded_.ids[i]);
     if (!bonded_.molecules.empty()) line += fmt::format(" {}", bonded_.molecules[i]);
     line += fmt::format(" {}", topology_.atoms[i].type + 1);
@@ -172,11 +181,11 @@ class DataWriter {
   const Frame& frame_;
   Periodic periodic_;
   UnitSystem units_;
-  std::vector<double> masses_, idle_charges_;
-  Bonded bonded_;
+  std::vector<double> masses_, inactive_charges_;
+  BondedSections bonded_;
   bool has_charges_ = false;
-  Vec3d origin_{};  ///< The source's, in its units.
-  Vec3d corner_{};
+  Vec3d origin_{};  ///< The source file's origin, in its units.
+  Vec3d corner_{};  ///< Where `fit_box` has moved the lower faces.
   Box box_;
 };
 

@@ -1,9 +1,13 @@
 #include "roil/io/formats/lammps/pair_coefficients.hpp"
 
 #include <algorithm>
+#include <vector>
 
 #include <fmt/core.h>
 
+#include "roil/io/formats/common/lammps_options.hpp"
+#include "roil/io/formats/lammps/unit_scales.hpp"
+#include "roil/io/text/records.hpp"
 #include "roil/model/molecules/adjacency.hpp"
 
 namespace roil::lammps {
@@ -24,7 +28,7 @@ PairCoefficients::PairCoefficients(const DataFile& file, const PairStyle& style,
 
 void PairCoefficients::read(const DataFile& file, const Section& section, std::size_t type_columns,
                             const PairStyle& style) {
-  const Scales scales(file.units);
+  const UnitScales scales(file.units);
   for (const Record& row : section.rows) {
     Entry& entry = entries_[ordered(file.type(atom_kind, row, 0),
                                     file.type(atom_kind, row, type_columns - 1))] = {};
@@ -41,11 +45,11 @@ void PairCoefficients::read(const DataFile& file, const Section& section, std::s
     const auto at = [&](std::size_t k) {
       return SigmaEpsilon{c[k + 1] * scales.length, c[k] * scales.energy};
     };
-    entry.usual = at(0);
-    entry.one_four = at(style.is_charmm() && c.size() == 4 ? 2 : 0);
+    entry.normal = at(0);
+    entry.pair_14 = at(style.is_charmm() && c.size() == 4 ? 2 : 0);
     if (style.is_charmm() || c.size() == 2) continue;
     entry.cutoff = c[2] * scales.length;
-    if (entry.cutoff == 0) entry.usual.epsilon = 0;
+    if (entry.cutoff == 0) entry.normal.epsilon = 0;
   }
 }
 
@@ -58,11 +62,11 @@ PairCoefficients::Entry PairCoefficients::between(int i, int j) const {
         fmt::format("there are no pair coefficients between the types {} and {}", i + 1, j + 1));
   }
   const Entry &a = first->second, &b = second->second;
-  Entry mixed{mix(a.usual, b.usual, mixing_), mix(a.one_four, b.one_four, mixing_), a.cutoff};
+  Entry mixed{mix(a.normal, b.normal, mixing_), mix(a.pair_14, b.pair_14, mixing_), a.cutoff};
   if (a.cutoff != b.cutoff) {
     // LAMMPS mixes cutoffs as it does sigmas.
-    const auto cutoff = [&](const Entry& own) {
-      return own.cutoff > 0 ? own.cutoff : common_cutoff_;
+    const auto cutoff = [&](const Entry& entry) {
+      return entry.cutoff > 0 ? entry.cutoff : common_cutoff_;
     };
     mixed.cutoff = mix({cutoff(a)}, {cutoff(b)}, mixing_).sigma;
   }

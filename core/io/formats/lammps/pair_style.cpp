@@ -1,9 +1,14 @@
 #include "roil/io/formats/lammps/pair_style.hpp"
 
 #include <algorithm>
+#include <initializer_list>
+#include <string>
+#include <string_view>
 
 #include <fmt/core.h>
 
+#include "roil/io/formats/common/lammps_options.hpp"
+#include "roil/io/text/records.hpp"
 #include "roil/model/molecules/water.hpp"
 
 namespace roil::lammps {
@@ -15,7 +20,7 @@ bool is_among(std::string_view word, std::initializer_list<std::string_view> wor
   return std::find(words.begin(), words.end(), word) != words.end();
 }
 
-/// A heading's comment may be any remark, such as "epsilon sigma".
+/// Tells a style from any other comment on a heading, such as "epsilon sigma".
 bool is_pair_style(std::string_view word) {
   return word.starts_with("lj/") || word.starts_with("coul/") || word.starts_with("tip4p/") ||
          is_among(word.substr(0, word.find('/')),
@@ -40,8 +45,8 @@ bool has_fourth_site(std::string_view style) {
   return style.find("tip4p") != std::string_view::npos;
 }
 
-/// Of two sub-styles, the one that tells what becomes of the charges. The first may be empty.
-std::string more_electrostatic(const std::string& first, const std::string& second) {
+/// Of two sub-styles, the one that decides how charges act. `first` may be empty.
+std::string coulomb_sub_style(const std::string& first, const std::string& second) {
   const bool keeps_first =
       has_fourth_site(first) || (!coulomb_method(first).empty() && !has_fourth_site(second));
   return keeps_first ? first : second;
@@ -51,7 +56,7 @@ std::string more_electrostatic(const std::string& first, const std::string& seco
 std::string sole_sub_style(const Section& section, std::size_t column, bool must_be_one) {
   std::string found;
   for (const Record& row : section.rows) {
-    const std::string style = plain_style(row[column]);
+    const std::string style = base_style(row[column]);
     if (style == "none" || style == found) continue;
     if (!found.empty() && must_be_one) {
       row.fail(
@@ -59,7 +64,7 @@ std::string sole_sub_style(const Section& section, std::size_t column, bool must
                       "not with '{}' and '{}'; give the potentials in 'forces.pair'",
                       printable(found), printable(style)));
     }
-    found = more_electrostatic(found, style);
+    found = coulomb_sub_style(found, style);
   }
   return found.empty() ? "zero" : found;
 }
@@ -67,27 +72,27 @@ std::string sole_sub_style(const Section& section, std::size_t column, bool must
 }  // namespace
 
 PairStyle::PairStyle(const DataFile& file, const LammpsOptions& options, bool assumes_lennard_jones)
-    : name_(plain_style(options.pair_style)),
+    : name_(base_style(options.pair_style)),
       has_bonds_(file.counts[bond_kind] > 0),
-      place_(file.find("Atoms")->heading) {
+      location_(file.find("Atoms")->heading) {
   if (name_.starts_with("hybrid")) {
-    // Its sub-styles tell what becomes of the charges, and else the file does.
+    // The deck's sub-styles decide whether charges act. If it names none, the file's do.
     name_.clear();
     for (const std::string_view word : split_words(options.pair_style)) {
       if (word.starts_with("hybrid")) continue;
       if (!name_.empty() && !options.replaces_pairs) {
-        place_.fail(
+        location_.fail(
             "Roil takes a hybrid pair style from a data file only with one sub-style; give the "
             "potentials in 'forces.pair'");
       }
-      name_ = more_electrostatic(name_, plain_style(word));
+      name_ = coulomb_sub_style(name_, base_style(word));
     }
   }
   is_stated_ = !name_.empty();
   const Section *by_pair = file.find("PairIJ Coeffs"), *by_type = file.find("Pair Coeffs");
   const Section* section = by_pair ? by_pair : by_type;
   if (!section || section->rows.empty()) return;
-  place_ = section->heading;
+  location_ = section->heading;
 
   const std::size_t first = by_pair ? 2 : 1;
   std::string stated = section->style();
@@ -108,26 +113,26 @@ PairStyle::PairStyle(const DataFile& file, const LammpsOptions& options, bool as
     name_ = has_four ? "lj/charmm/coul/long" : "lj/cut/coul/long";
   }
   if (!stated.empty() && name_ != stated && name_ != "zero" && !is_twelve_six(stated)) {
-    place_.fail(fmt::format("these coefficients are for the pair style '{}', not for '{}'",
-                            printable(stated), name_));
+    location_.fail(fmt::format("these coefficients are for the pair style '{}', not for '{}'",
+                               printable(stated), name_));
   }
   require_lennard_jones(options);
 }
 
 void PairStyle::require_lennard_jones(const LammpsOptions& options) const {
   if (name_.empty()) {
-    place_.fail(
+    location_.fail(
         "the file doesn't state its pair style; add that of the input script to 'system', as in "
         "'lammps: {pair_style: lj/cut/coul/long}', or give the potentials in 'forces.pair'");
   }
   if (name_ != "zero" && !is_twelve_six(name_)) {
-    place_.fail(fmt::format(
+    location_.fail(fmt::format(
         "Roil can't take coefficients of the pair style '{}' from a data file, only those of the "
         "lj/cut and lj/charmm styles; give the potentials in 'forces.pair'",
         printable(name_)));
   }
   if (is_force_switched() && options.lj_modifier.empty()) {
-    place_.fail(fmt::format(
+    location_.fail(fmt::format(
         "Roil can't compute the force switch of '{}'; for that of GROMACS, whose curve differs a "
         "little, add 'lj_modifier: force-switch' and 'switch_from: 10 A' to 'forces'",
         name_));
@@ -140,7 +145,7 @@ bool PairStyle::has_coulomb_cutoffs() const {
 
 bool PairStyle::computes_charges(const LammpsOptions& options) const {
   if (has_fourth_site(name_)) {
-    place_.fail(fmt::format(
+    location_.fail(fmt::format(
         "the pair style '{}' puts the charge of each water's oxygen on a fourth site, which Roil "
         "can't add to a data file; Amber, GROMACS and OpenMM files of TIP4P hold that site",
         printable(name_)));
@@ -150,7 +155,7 @@ bool PairStyle::computes_charges(const LammpsOptions& options) const {
     // Molecules on a metal have pair potentials too, and most often charges that act.
     if (is_wanted || !options.has_pair_list || (!has_bonds_ && coulomb_method(name_).empty()))
       return is_wanted;
-    place_.fail(
+    location_.fail(
         "beside a many-body potential the file can't tell whether its charges act; add "
         "'electrostatics: {method: pme}' to 'forces' if they do, and else 'lammps: {pair_style: "
         "lj/cut}' to 'system'");
@@ -160,7 +165,7 @@ bool PairStyle::computes_charges(const LammpsOptions& options) const {
   const std::string_view method = coulomb_method(name_);
   if (method.empty()) {
     if (is_wanted || !is_overlay_) return is_wanted;
-    place_.fail(
+    location_.fail(
         fmt::format("under 'hybrid/overlay' the file can't tell whether its charges act; add "
                     "'electrostatics: {{method: pme}}' to 'forces' if they do, and else 'lammps: "
                     "{{pair_style: {}}}' to 'system'",
@@ -170,7 +175,7 @@ bool PairStyle::computes_charges(const LammpsOptions& options) const {
   if (method == "long" || method == "msm" ||
       options.electrostatics == Electrostatics::method_chosen)
     return true;
-  place_.fail(
+  location_.fail(
       fmt::format("Roil can't compute the charges' forces as the pair style '{}' does; add "
                   "'electrostatics: {{method: pme}}' to 'forces' for the whole sum{}",
                   printable(name_),
@@ -186,7 +191,7 @@ void PairStyle::refuse_four_site_water(const Topology& topology) const {
   for (const Water& water : find_waters(topology)) {
     const double charge = topology.atoms[water[0]].charge;
     if (charge >= least_three_site_charge) continue;
-    place_.fail(
+    location_.fail(
         fmt::format("this water's charge of {} e is that of a TIP4P model, whose fourth site Roil "
                     "can't add to a data file; if it does have three sites, add 'lammps: "
                     "{{pair_style: lj/cut/coul/long}}' to 'system'",

@@ -1,13 +1,20 @@
 #pragma once
 
+// A data file's pair style, which decides what its pair coefficients mean and whether its charges
+// act.
+
+#include <string>
+
+#include "roil/io/formats/common/lammps_options.hpp"
 #include "roil/io/formats/lammps/data_file.hpp"
+#include "roil/io/text/records.hpp"
 
 namespace roil::lammps {
 
-/// A data file's pair style: the deck's, or else the one that the file names.
+/// The deck's style, or else the one that the file names.
 class PairStyle {
  public:
-  /// Fails where the file's pair coefficients are to be used, but not known to be Lennard-Jones's.
+  /// Fails if the file's pair coefficients are needed but not known to be Lennard-Jones parameters.
   PairStyle(const DataFile& file, const LammpsOptions& options, bool assumes_lennard_jones);
 
   /// Empty if nothing names it.
@@ -29,9 +36,9 @@ class PairStyle {
 
   std::string name_;
   bool has_bonds_;
-  bool is_stated_ = false;   ///< By the deck.
+  bool is_stated_ = false;   ///< Whether the deck names the style.
   bool is_overlay_ = false;  ///< The script may add styles to the one that the file names.
-  Place place_;
+  TextLocation location_;
 };
 
 }  // namespace roil::lammps

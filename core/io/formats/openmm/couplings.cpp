@@ -1,7 +1,14 @@
+// Translates a System's barostats and thermostats into the deck's keys, for the message that asks
+// for them.
+
+#include <string>
+#include <string_view>
+#include <vector>
+
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include "roil/io/formats/openmm/xml_file.hpp"
+#include "roil/io/formats/openmm/system_reader.hpp"
 
 namespace roil::openmm {
 namespace {
@@ -45,7 +52,7 @@ bool read_coupling(SystemReader& system, Node force, std::string_view type) {
        is_barostat ? equivalent_barostat(xml, force, type)
                    : fmt::format("{{type: langevin, temperature: {} K, friction: {} /ps}}",
                                  xml.real(force, "temperature"), frequency),
-       fmt::format("{}: the {}", xml.place(force).text(), printable(type))});
+       fmt::format("{}: the {}", xml.location(force).text(), printable(type))});
   return true;
 }
 

@@ -1,7 +1,14 @@
 #include "roil/io/formats/openmm/custom_forces.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <limits>
+#include <map>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
 
 #include <fmt/core.h>
 
@@ -41,20 +48,20 @@ Expression::Functions read_tables(const XmlFile& xml, Node force) {
     }
     tables[function.attribute("name").value()] = [=](std::span<const double> indices) {
       bool fits = indices.size() == sizes.size();
-      double place = 0;
+      double offset = 0;
       for (std::size_t k = sizes.size(); fits && k-- > 0;) {
         const double index = std::round(indices[k]);
         fits = index >= 0 && index < sizes[k];
-        place = place * sizes[k] + index;
+        offset = offset * sizes[k] + index;
       }
-      return fits ? values[static_cast<std::size_t>(place)]
+      return fits ? values[static_cast<std::size_t>(offset)]
                   : std::numeric_limits<double>::quiet_NaN();
     };
   }
   return tables;
 }
 
-/// Takes the coefficient of r^`power` out of `sum`.
+/// Removes the term in r^`power` from `sum`, and returns its coefficient.
 double extract(PowerSum& sum, int power) {
   const auto term = sum.extract(power);
   return term ? term.mapped() : 0;
@@ -67,7 +74,7 @@ std::optional<PairEnergy> as_pair_energy(std::optional<PowerSum> sum) {
 }
 
 /// k/2 (r - length)^2 is k/2 r^2 - k length r + k/2 length^2.
-std::optional<HarmonicBond> as_spring(AtomPair atoms, std::optional<PowerSum> sum) {
+std::optional<HarmonicBond> as_harmonic_bond(AtomPair atoms, std::optional<PowerSum> sum) {
   if (!sum || !sum->contains(2)) return std::nullopt;
   const double k = 2 * extract(*sum, 2), length = 0 - extract(*sum, 1) / k;
   const double at_zero = k / 2 * length * length;
@@ -89,49 +96,51 @@ std::map<std::string, double> read_globals(const XmlFile& xml, Node force) {
 
 void read_custom_bonds(SystemReader& system, Node force) {
   std::vector<std::string> names = names_in(force.child("PerBondParameters"));
-  const std::size_t own = names.size();
+  const std::size_t per_bond = names.size();
   const auto globals = read_globals(system.xml, force);
   for (const auto& [name, value] : globals) names.push_back(name);
   const Expression energy(SystemReader::expression(force), names, {});
-  Topology& top = system.result.topology;
+  Topology& topology = system.result.topology;
   for (const Node bond : force.child("Bonds")) {
     const AtomPair atoms = system.atoms_of<2>(bond);
     std::vector<double> values;
-    append_parameters(system.xml, bond, own, values);
+    append_parameters(system.xml, bond, per_bond, values);
     for (const auto& [name, value] : globals) values.push_back(value);
     const std::optional<PowerSum> sum = energy(values);
     if (const auto pair = as_pair_energy(sum)) {
-      system.add_pair({atoms, pair->coulomb / top.coulomb_constant, pair->lennard_jones},
+      system.add_pair({atoms, pair->coulomb / topology.coulomb_constant, pair->lennard_jones},
                       SystemReader::is_periodic(force));
-    } else if (const auto spring = as_spring(atoms, sum)) {
-      system.add_spring(*spring, force);
+    } else if (const auto harmonic = as_harmonic_bond(atoms, sum)) {
+      system.add_harmonic_bond(*harmonic, force);
     } else {
       system.refuse_expression(force);
     }
   }
 }
 
-CustomPairs::CustomPairs(const SystemReader& system, Node force) : system_(system), force_(force) {
+CustomNonbonded::CustomNonbonded(const SystemReader& system, Node force)
+    : system_(system), force_(force) {
   const Expression::Functions tables = read_tables(system.xml, force);
-  std::vector<std::string> names, own = names_in(force.child("PerParticleParameters"));
+  std::vector<std::string> names, per_particle = names_in(force.child("PerParticleParameters"));
   for (const auto& [name, value] : read_globals(system.xml, force)) {
     names.push_back(name);
     globals_.push_back(value);
   }
-  parameter_count_ = own.size();
+  parameter_count_ = per_particle.size();
   std::vector<std::string> known = names;
-  known.insert(known.end(), own.begin(), own.end());
+  known.insert(known.end(), per_particle.begin(), per_particle.end());
   for (const Node value : force.child("ComputedValues")) {
     computed_.emplace_back(SystemReader::expression(value, "expression"), known, tables);
-    own.emplace_back(value.attribute("name").value());
+    per_particle.emplace_back(value.attribute("name").value());
   }
   for (const char particle : {'1', '2'}) {
-    for (const std::string& name : own) names.push_back(name + particle);
+    for (const std::string& name : per_particle) names.push_back(name + particle);
   }
   energy_.emplace(SystemReader::expression(force), names, tables);
 }
 
-std::vector<CustomPairs::Kind> CustomPairs::kinds_of(const std::vector<Node>& particles) const {
+std::vector<CustomNonbonded::Kind> CustomNonbonded::kinds_of(
+    const std::vector<Node>& particles) const {
   std::vector<Kind> kinds;
   for (const Node particle : particles) {
     Kind& kind = kinds.emplace_back();
@@ -155,28 +164,28 @@ std::vector<CustomPairs::Kind> CustomPairs::kinds_of(const std::vector<Node>& pa
   return kinds;
 }
 
-PairEnergy CustomPairs::between(const Kind& a, const Kind& b) const {
+PairEnergy CustomNonbonded::between(const Kind& a, const Kind& b) const {
   // A pair counts once for each interaction group that holds it, if there are any groups.
   const std::size_t first_set = parameter_count_ + computed_.size();
-  double times = a.size() == first_set ? 1 : 0;
+  double multiplicity = a.size() == first_set ? 1 : 0;
   for (std::size_t k = first_set; k < a.size(); k += 2) {
-    times += std::max(a[k] * b[k + 1], b[k] * a[k + 1]);
+    multiplicity += std::max(a[k] * b[k + 1], b[k] * a[k + 1]);
   }
-  if (times == 0) return {};
+  if (multiplicity == 0) return {};
   const PairEnergy pair = in_order(a, b), mirrored = in_order(b, a);
   if (!agree(pair.lennard_jones.c6, mirrored.lennard_jones.c6) ||
       !agree(pair.lennard_jones.c12, mirrored.lennard_jones.c12) ||
       !agree(pair.coulomb, mirrored.coulomb)) {
     system_.xml.fail(force_, "the energy is not symmetric in the two particles");
   }
-  return {scaled(pair.lennard_jones, times), pair.coulomb * times};
+  return {scaled(pair.lennard_jones, multiplicity), pair.coulomb * multiplicity};
 }
 
-PairEnergy CustomPairs::in_order(const Kind& first, const Kind& second) const {
-  const auto own = static_cast<std::ptrdiff_t>(parameter_count_ + computed_.size());
+PairEnergy CustomNonbonded::in_order(const Kind& first, const Kind& second) const {
+  const auto count = static_cast<std::ptrdiff_t>(parameter_count_ + computed_.size());
   std::vector<double> values = globals_;
   for (const Kind* kind : {&first, &second}) {
-    values.insert(values.end(), kind->begin(), kind->begin() + own);
+    values.insert(values.end(), kind->begin(), kind->begin() + count);
   }
   const auto pair = as_pair_energy((*energy_)(values));
   if (!pair) system_.refuse_expression(force_);

@@ -1,9 +1,15 @@
 #pragma once
 
-#include "roil/io/formats/openmm/expression.hpp"
-#include "roil/io/formats/openmm/xml_file.hpp"
+// The custom forces whose energy depends on one distance: CustomBondForce and CustomNonbondedForce.
 
-// The custom forces whose energy depends on one distance.
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "roil/io/formats/openmm/expression.hpp"
+#include "roil/io/formats/openmm/system_reader.hpp"
+
 namespace roil::openmm {
 
 /// E = `coulomb` / r plus a Lennard-Jones term.
@@ -15,21 +21,22 @@ struct PairEnergy {
 /// A force's global parameters, with their default values.
 std::map<std::string, double> read_globals(const XmlFile& xml, Node force);
 
-/// Reads springs, and Lennard-Jones and Coulomb terms of single pairs.
+/// Reads a CustomBondForce of harmonic bonds, or of Lennard-Jones and Coulomb terms of single
+/// pairs.
 void read_custom_bonds(SystemReader& system, Node force);
 
 /// The energy of a CustomNonbondedForce between two particles.
-class CustomPairs {
+class CustomNonbonded {
  public:
   /// A particle's parameters and computed values, and then whether it is in each set of the
   /// interaction groups.
   using Kind = std::vector<double>;
 
-  CustomPairs(const SystemReader& system, Node force);
+  CustomNonbonded(const SystemReader& system, Node force);
 
-  /// One for each of the force's `particles`.
+  /// The kind of each of the force's `particles`.
   std::vector<Kind> kinds_of(const std::vector<Node>& particles) const;
-  /// Fails for an energy of another form.
+  /// Fails if the energy is no sum of Lennard-Jones and Coulomb terms.
   PairEnergy between(const Kind& a, const Kind& b) const;
 
  private:

@@ -4,6 +4,8 @@
 #include <charconv>
 #include <cmath>
 #include <limits>
+#include <string_view>
+#include <utility>
 
 #include "roil/model/limits.hpp"
 
@@ -13,11 +15,11 @@ namespace {
 using Sum = std::optional<PowerSum>;
 using Arguments = std::span<const double>;
 
-/// No potential that Roil computes comes near these, and they bound the work.
-constexpr int highest_power = 100, most_factors = 12;
+/// These bound the work. No potential that Roil computes comes near them.
+constexpr int max_power = 100, max_factors = 12;
 
 Sum single_power(double coefficient, double power) {
-  if (!std::isfinite(coefficient) || power != std::rint(power) || std::abs(power) > highest_power) {
+  if (!std::isfinite(coefficient) || power != std::rint(power) || std::abs(power) > max_power) {
     return std::nullopt;
   }
   return coefficient == 0 ? PowerSum{} : PowerSum{{static_cast<int>(power), coefficient}};
@@ -52,7 +54,7 @@ Sum raise_sum(const PowerSum& base, double exponent) {
   if (base.size() == 1) {
     return single_power(std::pow(base.begin()->second, exponent), base.begin()->first * exponent);
   }
-  if (exponent != std::rint(exponent) || exponent < 0 || exponent > most_factors)
+  if (exponent != std::rint(exponent) || exponent < 0 || exponent > max_factors)
     return std::nullopt;
   Sum product = PowerSum{{0, 1}};
   for (int k = 0; product && k < exponent; ++k) product = multiply_sums(*product, base);
@@ -66,7 +68,7 @@ Sum apply_operator(char operation, const PowerSum& a, const PowerSum& b) {
   return factor ? multiply_sums(a, *factor) : std::nullopt;
 }
 
-/// Those that mixing rules use. `sqrt` is a power.
+/// The functions that mixing rules use. The parser turns `sqrt` into a power.
 Expression::Functions built_in_functions() {
   const auto of = [](std::size_t count, double (*function)(Arguments)) {
     return [=](Arguments x) {
@@ -96,25 +98,25 @@ class Expression::Parser {
     names_["r"] = 0;
   }
 
-  /// A definition serves the text before it, so the last is read first.
+  /// A definition applies to the text before it, so the last one is parsed first.
   std::optional<std::size_t> parse(std::string_view text) {
     for (auto end = text.rfind(';'); end != std::string_view::npos; end = text.rfind(';')) {
       const std::string_view definition = text.substr(end + 1);
       text = text.substr(0, end);
       if (definition.empty()) continue;
       const std::size_t equals = definition.find('=');
-      const std::size_t value = whole(definition.substr(equals + 1));
+      const std::size_t value = parse_all(definition.substr(equals + 1));
       names_[std::string(definition.substr(0, equals))] = value;
     }
-    const std::size_t result = whole(text);
-    return is_sound_ ? std::optional(result) : std::nullopt;
+    const std::size_t result = parse_all(text);
+    return is_valid_ ? std::optional(result) : std::nullopt;
   }
 
  private:
-  std::size_t whole(std::string_view text) {
+  std::size_t parse_all(std::string_view text) {
     rest_ = text;
     const std::size_t value = sum(0);
-    return rest_.empty() ? value : give_up();
+    return rest_.empty() ? value : reject();
   }
 
   std::size_t sum(std::size_t depth) {
@@ -131,7 +133,7 @@ class Expression::Parser {
 
   /// As in OpenMM, -x^2 is -(x^2), and a^b^c is a^(b^c).
   std::size_t factor(std::size_t depth) {
-    if (depth > limits::depth) return give_up();
+    if (depth > limits::depth) return reject();
     if (accept("-")) return add({'-', {number(0), factor(depth + 1)}});
     const std::size_t base = primary(depth + 1);
     return accept("^") ? add({'^', {base, factor(depth + 1)}}) : base;
@@ -140,22 +142,22 @@ class Expression::Parser {
   std::size_t primary(std::size_t depth) {
     if (accept("(")) {
       const std::size_t value = sum(depth);
-      return accept(")") ? value : give_up();
+      return accept(")") ? value : reject();
     }
     if (rest_.find_first_of("0123456789.") == 0) {
       double value = 0;
       const auto [end, error] = std::from_chars(rest_.data(), rest_.data() + rest_.size(), value);
       rest_.remove_prefix(end - rest_.data());
-      return error == std::errc() ? number(value) : give_up();
+      return error == std::errc() ? number(value) : reject();
     }
     const std::string name(rest_.substr(0, rest_.find_first_of("+-*/^(),")));
     rest_.remove_prefix(name.size());
-    if (!accept("(")) return names_.contains(name) ? names_.at(name) : give_up();
+    if (!accept("(")) return names_.contains(name) ? names_.at(name) : reject();
     std::vector<std::size_t> arguments{sum(depth)};
     while (accept(",")) arguments.push_back(sum(depth));
-    if (!accept(")")) return give_up();
+    if (!accept(")")) return reject();
     if (name == "sqrt" && arguments.size() == 1) return add({'^', {arguments[0], number(0.5)}});
-    return functions_.contains(name) ? add({'f', arguments, 0, functions_.at(name)}) : give_up();
+    return functions_.contains(name) ? add({'f', arguments, 0, functions_.at(name)}) : reject();
   }
 
   /// Takes the next character if it is among `choices`, and else returns zero.
@@ -173,8 +175,8 @@ class Expression::Parser {
 
   std::size_t number(double value) { return add({'n', {}, value}); }
 
-  std::size_t give_up() {
-    is_sound_ = false;
+  std::size_t reject() {
+    is_valid_ = false;
     rest_ = {};
     return 0;
   }
@@ -183,7 +185,7 @@ class Expression::Parser {
   Functions functions_;
   std::map<std::string, std::size_t> names_;
   std::string_view rest_;
-  bool is_sound_ = true;
+  bool is_valid_ = true;
 };
 
 Expression::Expression(const std::string& text, const std::vector<std::string>& variables,

@@ -1,6 +1,7 @@
 #include "roil/io/formats/openmm/state_parameters.hpp"
 
 #include <algorithm>
+#include <string_view>
 
 #include <fmt/core.h>
 
@@ -28,7 +29,7 @@ void require_default_parameters(const std::filesystem::path& system,
                  fmt::format("the global parameter '{}' is {} here, but {} at {}; make the "
                              "System's default the value that you mean, and the State's too",
                              printable(name), saved.real(values, name), by_default,
-                             xml.place(force).text()));
+                             xml.location(force).text()));
     }
   }
 }

@@ -1,5 +1,7 @@
 #pragma once
 
+// The check that a State was saved with the global parameters that its System is read with.
+
 #include <filesystem>
 
 namespace roil::openmm {

@@ -1,22 +1,30 @@
+// Reads an mmCIF file. This is the only file that includes gemmi. It uses just the parser, which
+// keeps the order of the atoms and compiles in a fraction of the time that gemmi's structures take.
+
+#include <filesystem>
 #include <limits>
+#include <optional>
+#include <string>
+#include <string_view>
 
 #include <gemmi/cif.hpp>
 
 #include "roil/io/formats/common/atom_labels.hpp"
+#include "roil/io/formats/common/file_contents.hpp"
+#include "roil/io/formats/common/unit_cell.hpp"
+#include "roil/io/formats/common/units.hpp"
+#include "roil/io/formats/pdb/pdb.hpp"
+#include "roil/io/text/records.hpp"
 #include "roil/model/errors.hpp"
 
-// The only file that includes gemmi. It takes just the parser, which keeps the order of the atoms
-// and compiles in a fraction of the time that gemmi's structures take.
 namespace roil::pdb {
 namespace {
 
 namespace cif = gemmi::cif;
 
-constexpr double angstrom = 0.1;
-
 /// A number may end with its uncertainty, as in "12.5(3)".
-double number(const Place& place, std::string_view text) {
-  return place.real(text.substr(0, text.find('(')));
+double number(const TextLocation& location, std::string_view text) {
+  return location.real(text.substr(0, text.find('(')));
 }
 
 std::size_t line_of(cif::Block& block, const std::string& tag) {
@@ -27,13 +35,13 @@ std::optional<Box> read_cell(const std::string& file, cif::Block& block) {
   cif::Table cell = block.find(
       "_cell.", {"length_a", "length_b", "length_c", "angle_alpha", "angle_beta", "angle_gamma"});
   if (cell.length() == 0 || cif::is_null(cell[0][0])) return std::nullopt;
-  const Place place{file, line_of(block, "_cell.length_a")};
+  const TextLocation location{file, line_of(block, "_cell.length_a")};
   const auto three = [&](int first) {
-    return Vec3d{number(place, cell[0][first]), number(place, cell[0][first + 1]),
-                 number(place, cell[0][first + 2])};
+    return Vec3d{number(location, cell[0][first]), number(location, cell[0][first + 1]),
+                 number(location, cell[0][first + 2])};
   };
   if (three(0).x <= 1) return std::nullopt;
-  return box_from_cell(place, three(0) * angstrom, three(3));
+  return box_from_cell(location, three(0) * angstrom, three(3));
 }
 
 }  // namespace
@@ -58,7 +66,7 @@ CoordinateFile read_mmcif(const std::filesystem::path& path) {
     chain,
     number_in_chain,
     author_number,
-    location,
+    alt_id,
     model,
     author_chain,
     insertion
@@ -68,27 +76,27 @@ CoordinateFile read_mmcif(const std::filesystem::path& path) {
                       "?label_asym_id", "?label_seq_id", "?auth_seq_id", "?label_alt_id",
                       "?pdbx_PDB_model_num", "?auth_asym_id", "?pdbx_PDB_ins_code"});
   if (sites.length() == 0) {
-    Place{file.name(), 1}.fail(
+    TextLocation{file.name(), 1}.fail(
         "there is no _atom_site.Cartn_x; Roil reads mmCIF, not a crystal's CIF");
   }
-  const Place place{file.name(), line_of(block, "_atom_site.Cartn_x")};
+  const TextLocation location{file.name(), line_of(block, "_atom_site.Cartn_x")};
   const auto word = [](cif::Table::Row row, Column column) {
     return row.has2(column) ? row.str(column) : "";
   };
 
   CoordinateFile result{{.box = read_cell(file.name(), block)}};
-  std::string last_residue, first_location;
+  std::string last_residue, kept_alternative;
   ResidueCounter numbers(std::numeric_limits<int>::max());
   for (const cif::Table::Row row : sites) {
     if (word(row, model) != word(sites[0], model)) break;
     const std::string id = word(row, chain) + ' ' + word(row, number_in_chain) + ' ' +
                            word(row, author_number) + ' ' + word(row, insertion);
-    // Of a residue's alternative locations, the first is taken.
-    if (id != last_residue || first_location.empty()) first_location = word(row, location);
+    if (id != last_residue || kept_alternative.empty()) kept_alternative = word(row, alt_id);
     last_residue = id;
-    if (!word(row, location).empty() && word(row, location) != first_location) continue;
-    result.frame.positions.push_back(Vec3d{number(place, word(row, x)), number(place, word(row, y)),
-                                           number(place, word(row, z))} *
+    if (!word(row, alt_id).empty() && word(row, alt_id) != kept_alternative) continue;
+    result.frame.positions.push_back(Vec3d{number(location, word(row, x)),
+                                           number(location, word(row, y)),
+                                           number(location, word(row, z))} *
                                      angstrom);
     // The author's numbers and chains are those of the same structure's PDB file.
     const auto either = [&](Column first, Column second) {

@@ -1,10 +1,19 @@
 #include "roil/io/formats/xyz/header.hpp"
 
 #include <algorithm>
+#include <array>
+#include <initializer_list>
 #include <limits>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
 
 #include <fmt/core.h>
 
+#include "roil/io/formats/common/file_contents.hpp"
+#include "roil/io/formats/common/unit_cell.hpp"
+#include "roil/io/text/records.hpp"
 #include "roil/model/spelling.hpp"
 
 namespace roil::xyz {
@@ -51,11 +60,11 @@ void complete_edges(std::array<Vec3d, 3>& edges, const std::vector<Vec3d>& posit
 
 }  // namespace
 
-bool read_logical(const Place& place, std::string_view word) {
+bool read_logical(const TextLocation& location, std::string_view word) {
   const std::string flag = lower_case(word);
   if (flag == "t" || flag == "true" || flag == "1") return true;
   if (flag == "f" || flag == "false" || flag == "0") return false;
-  place.fail(fmt::format("expected T or F, but found '{}'", printable(word)));
+  location.fail(fmt::format("expected T or F, but found '{}'", printable(word)));
 }
 
 Header::Header(const TextFile& file, std::string_view line) : words_(file.split(line)) {
@@ -94,7 +103,7 @@ void Header::read_columns() {
   std::string list =
       settings_.contains("properties") ? setting("properties") : "species:S:1:pos:R:3";
   std::replace(list.begin(), list.end(), ':', ' ');
-  const Record parts{place(), split_words(list)};
+  const Record parts{location(), split_words(list)};
   if (parts.size() % 3 != 0) words_.fail("'Properties' needs a name, a type and a size for each");
   for (std::size_t k = 0; k < parts.size(); k += 3) {
     const std::string name = lower_case(parts[k]);
@@ -120,7 +129,7 @@ const Header::Column* Header::column(std::initializer_list<const char*> names,
 }
 
 Record Header::values(const std::string& key, std::size_t count) const {
-  Record found{place(), split_words(settings_.at(key))};
+  Record found{location(), split_words(settings_.at(key))};
   if (found.size() != count) words_.fail(fmt::format("'{}' needs {} values", key, count));
   return found;
 }

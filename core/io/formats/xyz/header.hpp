@@ -1,12 +1,18 @@
 #pragma once
 
-#include <map>
+// The second line of an extended XYZ frame: its KEY=VALUE pairs, its columns and its cell.
 
-#include "roil/io/formats/common/unit_cell.hpp"
+#include <initializer_list>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "roil/io/formats/common/file_contents.hpp"
+#include "roil/io/text/records.hpp"
 
 namespace roil::xyz {
 
-/// The second line of a frame: its KEY=VALUE pairs, its columns and its cell.
 class Header {
  public:
   struct Column {
@@ -17,18 +23,18 @@ class Header {
   /// `line` is the one that was read last from `file`.
   Header(const TextFile& file, std::string_view line);
 
-  const Place& place() const { return words_; }
-  /// The value of a key, given in lower case, or nothing.
+  const TextLocation& location() const { return words_; }
+  /// The value of `key`, which must be in lower case. Empty if the line has no such key.
   std::string setting(const std::string& key) const;
 
   /// The first of these columns that the file has, or null. Fails unless it has one of `sizes`.
   const Column* column(std::initializer_list<const char*> names,
                        std::initializer_list<std::size_t> sizes) const;
-  /// The words on an atom's line.
+  /// The number of words on an atom's line.
   std::size_t width() const { return width_; }
 
   /// Gives `coordinates` their box and periodic axes. `length` is the file's unit of length.
-  /// Returns whether the atoms had to turn.
+  /// Returns whether the atoms had to be rotated.
   bool read_cell(double length, CoordinateFile& coordinates) const;
 
  private:
@@ -43,7 +49,7 @@ class Header {
   std::size_t width_ = 0;
 };
 
-/// T or F, in any of their spellings.
-bool read_logical(const Place& place, std::string_view word);
+/// Parses T or F, in any of their spellings.
+bool read_logical(const TextLocation& location, std::string_view word);
 
 }  // namespace roil::xyz

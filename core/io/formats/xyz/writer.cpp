@@ -1,6 +1,7 @@
 #include "roil/io/formats/xyz/writer.hpp"
 
 #include <algorithm>
+#include <vector>
 
 #include <fmt/core.h>
 

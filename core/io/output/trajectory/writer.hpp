@@ -10,6 +10,7 @@
 #include <string>
 #include <vector>
 
+#include "roil/io/formats/common/atom_columns.hpp"
 #include "roil/model/molecules/frame.hpp"
 #include "roil/model/molecules/topology.hpp"
 
@@ -19,17 +20,6 @@ namespace roil {
 /// XTC in nm whatever the settings say, unless units are reduced. DCD and XTC hold positions and
 /// the box only.
 enum class TrajectoryFormat { hdf5, vtk_xml, dcd, xtc, xyz };
-
-/// An extra per-atom quantity in each frame. HDF5, VTK XML and extended XYZ store these.
-struct AtomColumn {
-  std::string name;
-  int components = 1;  ///< A symmetric tensor has six: xx, yy, zz, xy, yz, xz.
-  std::string unit;    ///< As H5MD spells it, such as "96.485 kJ mol-1".
-};
-
-/// For each of the settings' columns, all components of the first atom, then of the second, and so
-/// on. They are written as they are, so they are in the column's unit.
-using AtomValues = std::vector<std::vector<double>>;
 
 struct TrajectoryUnit {
   std::string name;  ///< As H5MD spells it: "nm" or "Angstrom", "ps" or "fs". Empty if reduced.

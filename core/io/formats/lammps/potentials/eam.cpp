@@ -1,20 +1,29 @@
+// Reads the embedded-atom formats: funcfl (`eam`), setfl (`eam/alloy`) and Finnis-Sinclair
+// (`eam/fs`).
+
 #include <algorithm>
 #include <cmath>
+#include <filesystem>
+#include <string>
+#include <string_view>
+#include <vector>
 
 #include <fmt/core.h>
 
 #include "roil/io/formats/lammps/potentials/file_units.hpp"
 #include "roil/io/formats/lammps/potentials/potentials.hpp"
+#include "roil/io/formats/lammps/unit_scales.hpp"
+#include "roil/io/text/records.hpp"
 #include "roil/model/errors.hpp"
 #include "roil/model/molecules/elements.hpp"
 
 namespace roil::lammps {
 namespace {
 
-/// The text of an EAM file, from which tables come in the model's units.
-class EamText {
+/// Parses an EAM file, and returns its tables in the model's units.
+class EamParser {
  public:
-  EamText(const std::filesystem::path& path, const PotentialUnits& units)
+  EamParser(const std::filesystem::path& path, const PotentialUnits& units)
       : file(path), scales(manybody_scales(file, units)) {}
 
   /// The fourth line of a setfl file names the elements, where funcfl has its first numbers.
@@ -68,13 +77,13 @@ class EamText {
   }
 
   [[noreturn]] void refuse_further_tables() const {
-    file.place().fail(
+    file.location().fail(
         "the file has more tables than EAM needs, as for the angular terms of the style 'adp', "
         "which Roil can't compute");
   }
 
   TextFile file;
-  Scales scales;
+  UnitScales scales;
   std::size_t densities = 0, distances = 0;
   double density_step = 0, distance_step = 0, cutoff = 0;
 
@@ -83,7 +92,7 @@ class EamText {
   void for_each_line_left(Visit visit) const {
     TextLines lines(file.text());
     while (const auto line = lines.next()) {
-      if (line->number <= file.place().line) continue;
+      if (line->number <= file.location().line) continue;
       Record record = file.split(line->text, '#');
       record.line = line->number;
       if (record.size() > 0 && looks_numeric(record[0])) visit(record);
@@ -103,7 +112,7 @@ class EamText {
   }
 };
 
-EamFile read_setfl(EamText& text, const std::vector<std::string>& elements) {
+EamFile read_setfl(EamParser& text, const std::vector<std::string>& elements) {
   for (int comment = 0; comment < 3; ++comment) text.file.line("its list of elements");
   const Record names = text.file.record("its list of elements");
   const std::size_t count = names.count(0);
@@ -122,7 +131,8 @@ EamFile read_setfl(EamText& text, const std::vector<std::string>& elements) {
   }
   text.read_grids();
 
-  // Finnis and Sinclair have a density for each pair of elements. Nothing but the size tells.
+  // A Finnis-Sinclair file has a density for each pair of elements, and only its size tells it from
+  // a setfl file.
   const std::size_t pairs = count * (count + 1) / 2;
   const std::size_t usual_size = count * (text.densities + text.distances) + pairs * text.distances;
   const std::size_t size = text.words_left();
@@ -163,7 +173,7 @@ struct Funcfl {
   UniformTable embedding, charge, density;
 };
 
-Funcfl read_funcfl(EamText& text, const std::string& element) {
+Funcfl read_funcfl(EamParser& text, const std::string& element) {
   text.file.line("its tables");
   const Record line = text.file.record("its tables");
   const int number = line.integer(0), wanted = element_from_symbol(element);
@@ -173,8 +183,8 @@ Funcfl read_funcfl(EamText& text, const std::string& element) {
   }
   if (line.real(1) <= 0) line.fail("expected an atomic number and a mass");
   text.read_grids();
-  // The pair energy is a product of two charges, in atomic units as the format has them rounded.
-  // LAMMPS takes that factor to be in the file's units, whichever they are.
+  // The pair energy is Z_i Z_j / r in hartrees and bohrs, which the format rounds to 27.2 eV and
+  // 0.529 Å. LAMMPS takes their product to be in the file's units, whichever those are.
   const double charge_unit = std::sqrt(27.2 * 0.529 * text.scales.energy * text.scales.length);
   Funcfl tables{line.real(1), text.cutoff, text.embedding(), text.over_distance(charge_unit),
                 text.over_distance(1)};
@@ -185,19 +195,19 @@ Funcfl read_funcfl(EamText& text, const std::string& element) {
 double extent(const UniformTable& table) { return (table.values.size() - 1) * table.spacing; }
 
 /// LAMMPS's common grid for funcfl files: the widest spacing, and one point short of the longest.
-struct Grid {
+struct CommonGrid {
   void cover(const UniformTable& table) {
     spacing = std::max(spacing, table.spacing);
     end = std::max(end, extent(table));
   }
 
-  /// By Lagrange's cubic through the four nearest points.
+  /// Interpolates with Lagrange's cubic through the four nearest points.
   UniformTable resample(const UniformTable& table) const {
     UniformTable sampled{spacing, std::vector<double>(std::lround(end / spacing))};
     for (std::size_t i = 0; i < sampled.values.size(); ++i) {
-      const double place = i * spacing / table.spacing;
-      const auto k = std::clamp<std::size_t>(place, 1, table.values.size() - 3);
-      const double t = std::min(place - k, 2.0);
+      const double x = i * spacing / table.spacing;
+      const auto k = std::clamp<std::size_t>(x, 1, table.values.size() - 3);
+      const double t = std::min(x - k, 2.0);
       for (int node = -1; node <= 2; ++node) {
         double weight = 1;
         for (int other = -1; other <= 2; ++other) {
@@ -212,8 +222,8 @@ struct Grid {
   double spacing = 0, end = 0;
 };
 
-EamFile combine(const std::vector<Funcfl>& types) {
-  Grid densities, distances;
+EamFile combine_funcfl(const std::vector<Funcfl>& types) {
+  CommonGrid densities, distances;
   EamFile result;
   Eam& eam = result.potential;
   for (const Funcfl& type : types) {
@@ -245,16 +255,17 @@ EamFile read_eam(const std::vector<std::filesystem::path>& paths,
   }
   std::vector<Funcfl> types;
   for (std::size_t type = 0; type < elements.size(); ++type) {
-    EamText text(paths[paths.size() == 1 ? 0 : type], units);
+    EamParser text(paths[paths.size() == 1 ? 0 : type], units);
     if (!text.names_elements()) {
       types.push_back(read_funcfl(text, elements[type]));
     } else if (paths.size() == 1) {
       return read_setfl(text, elements);
     } else {
-      Place{text.file.name(), 4}.fail("a file that names its elements can't be mixed with others");
+      TextLocation{text.file.name(), 4}.fail(
+          "a file that names its elements can't be mixed with others");
     }
   }
-  return combine(types);
+  return combine_funcfl(types);
 }
 
 }  // namespace roil::lammps

@@ -1,8 +1,12 @@
 #include "roil/io/formats/lammps/potentials/file_units.hpp"
 
 #include <algorithm>
+#include <string>
 
 #include <fmt/core.h>
+
+#include "roil/io/formats/lammps/unit_scales.hpp"
+#include "roil/io/text/records.hpp"
 
 namespace roil::lammps {
 namespace {
@@ -21,18 +25,18 @@ std::string units_tag(const TextFile& file) {
 
 }  // namespace
 
-Scales tagged_scales(const TextFile& file, const UnitSystem& usual) {
+UnitScales tagged_scales(const TextFile& file, const UnitSystem& fallback) {
   const std::string tag = units_tag(file);
-  if (tag.empty()) return Scales(usual);
-  if (usual.is_reduced() ? tag != "lj" : tag != "metal" && tag != "real") {
-    Place{file.name(), 1}.fail(
-        fmt::format("a file in '{}' units can't serve under '{}'", printable(tag), usual.name()));
+  if (tag.empty()) return UnitScales(fallback);
+  if (fallback.is_reduced() ? tag != "lj" : tag != "metal" && tag != "real") {
+    TextLocation{file.name(), 1}.fail(fmt::format("a file in '{}' units can't serve under '{}'",
+                                                  printable(tag), fallback.name()));
   }
-  return Scales(UnitSystem(tag));
+  return UnitScales(UnitSystem(tag));
 }
 
-Scales manybody_scales(const TextFile& file, const PotentialUnits& units) {
-  const Place start{file.name(), 1};
+UnitScales manybody_scales(const TextFile& file, const PotentialUnits& units) {
+  const TextLocation start{file.name(), 1};
   const std::string tag = units_tag(file);
   if (!units.stated.empty()) return tagged_scales(file, UnitSystem(units.stated));
   // LAMMPS would take the numbers as kcal/mol, though most files are in eV.

@@ -1,14 +1,17 @@
 #pragma once
 
-#include "roil/io/formats/lammps/data_file.hpp"
+// The units of a potential file.
+
 #include "roil/io/formats/lammps/potentials/potentials.hpp"
+#include "roil/io/formats/lammps/unit_scales.hpp"
+#include "roil/io/text/records.hpp"
 
 namespace roil::lammps {
 
-/// The units of a potential file: those of the "UNITS:" tag on its first line, or else `usual`.
-Scales tagged_scales(const TextFile& file, const UnitSystem& usual);
+/// The units that the "UNITS:" tag on the file's first line names, or else `fallback`.
+UnitScales tagged_scales(const TextFile& file, const UnitSystem& fallback);
 
-/// Those of a many-body file: by its tag, or else by the deck. Fails where both leave them open.
-Scales manybody_scales(const TextFile& file, const PotentialUnits& units);
+/// The units of a many-body file: by its tag, or else by the deck. Fails if neither settles them.
+UnitScales manybody_scales(const TextFile& file, const PotentialUnits& units);
 
 }  // namespace roil::lammps

@@ -1,10 +1,21 @@
+// Reads the files of `pair_style table`.
+
 #include <algorithm>
+#include <array>
 #include <cmath>
+#include <filesystem>
+#include <functional>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
 
 #include <fmt/core.h>
 
 #include "roil/io/formats/lammps/potentials/file_units.hpp"
 #include "roil/io/formats/lammps/potentials/potentials.hpp"
+#include "roil/io/formats/lammps/unit_scales.hpp"
+#include "roil/io/text/records.hpp"
 
 namespace roil::lammps {
 namespace {
@@ -12,7 +23,7 @@ namespace {
 using Column = std::vector<double>;
 
 /// The second derivatives of the cubic spline through `y` that has these slopes at its ends.
-Column curvatures(const Column& x, const Column& y, double first_slope, double last_slope) {
+Column spline_curvatures(const Column& x, const Column& y, double first_slope, double last_slope) {
   const std::size_t n = x.size();
   const auto width = [&](std::size_t i) { return i > 0 && i < n ? x[i] - x[i - 1] : 0; };
   const auto slope = [&](std::size_t i) {
@@ -34,7 +45,7 @@ Column curvatures(const Column& x, const Column& y, double first_slope, double l
   return result;
 }
 
-double interpolate(const Column& x, const Column& y, const Column& curvature, double at) {
+double evaluate_spline(const Column& x, const Column& y, const Column& curvature, double at) {
   const std::size_t high = std::upper_bound(x.begin() + 1, x.end() - 1, at) - x.begin();
   const std::size_t low = high - 1;
   const double width = x[high] - x[low], t = (at - x[low]) / width;
@@ -43,8 +54,8 @@ double interpolate(const Column& x, const Column& y, const Column& curvature, do
 }
 
 /// One section, in the file's units.
-struct Table {
-  Table(TextFile& file, const Record& heading) : place(heading), keyword(heading[0]) {
+struct TableSection {
+  TableSection(TextFile& file, const Record& heading) : location(heading), keyword(heading[0]) {
     const Record settings = file.record("the size of its table");
     if (settings[0] != "N") settings.fail("expected 'N' and the number of rows");
     const std::size_t rows = settings.count(1);
@@ -59,14 +70,14 @@ struct Table {
       energies.push_back(row.real(2));
       forces.push_back(row.real(3));
     }
-    for (std::size_t k = 2; k < settings.size(); k += 3) apply(settings, k);
+    for (std::size_t k = 2; k < settings.size(); k += 3) apply_option(settings, k);
     if (std::adjacent_find(distances.begin(), distances.end(), std::greater_equal()) !=
         distances.end()) {
       settings.fail("the distances must rise from row to row");
     }
   }
 
-  void apply(const Record& settings, std::size_t k) {
+  void apply_option(const Record& settings, std::size_t k) {
     const std::string_view option = settings[k];
     if (option != "R" && option != "RSQ" && option != "FPRIME") {
       settings.fail(fmt::format("Roil reads R, RSQ and FPRIME, but not '{}'", printable(option)));
@@ -80,8 +91,9 @@ struct Table {
     }
   }
 
-  /// LAMMPS moves atoms by the forces alone, so a table with dummy energies serves it. Compares the
-  /// energy's fall with the work of the force, over stretches long enough to outweigh rounding.
+  /// LAMMPS moves atoms by the forces alone, so tables with dummy energies exist. This compares the
+  /// drop in energy with the work of the force, over stretches long enough to outweigh rounding,
+  /// and lets the majority of stretches decide.
   bool forces_match_energies() const {
     const std::size_t last = distances.size() - 1, stretch = std::max<std::size_t>(last / 20, 1);
     int balance = 0;
@@ -99,32 +111,32 @@ struct Table {
     return balance >= 0;
   }
 
-  Place place;
+  TextLocation location;
   std::string keyword;
   Column distances, energies, forces;
   std::optional<std::array<double, 2>> force_slopes;
 };
 
-Table find_table(TextFile& file, const std::string& keyword) {
-  std::vector<Table> others;
+TableSection find_table(TextFile& file, const std::string& keyword) {
+  std::vector<TableSection> tables;
   std::string names;
   while (const auto heading = file.next_record()) {
-    if (looks_numeric((*heading)[0]) && heading->size() >= 4 && !others.empty()) {
-      heading->fail(fmt::format("'{}' has more rows than its 'N' says", others.back().keyword));
+    if (looks_numeric((*heading)[0]) && heading->size() >= 4 && !tables.empty()) {
+      heading->fail(fmt::format("'{}' has more rows than its 'N' says", tables.back().keyword));
     }
-    others.emplace_back(file, *heading);
-    names += ' ' + others.back().keyword;
+    tables.emplace_back(file, *heading);
+    names += ' ' + tables.back().keyword;
   }
-  if (others.empty()) file.fail_for_end("its first table");
-  for (const Table& table : others) {
-    if (table.keyword == keyword || (keyword.empty() && others.size() == 1)) return table;
+  if (tables.empty()) file.fail_for_end("its first table");
+  for (const TableSection& table : tables) {
+    if (table.keyword == keyword || (keyword.empty() && tables.size() == 1)) return table;
   }
-  file.place().fail(keyword.empty()
-                        ? "a keyword must choose among the tables" + names
-                        : fmt::format("there is no table '{}', only{}", keyword, names));
+  file.location().fail(keyword.empty()
+                           ? "a keyword must choose among the tables" + names
+                           : fmt::format("there is no table '{}', only{}", keyword, names));
 }
 
-Column times(Column values, double factor) {
+Column scaled_column(Column values, double factor) {
   for (double& value : values) value *= factor;
   return values;
 }
@@ -134,16 +146,16 @@ Column times(Column values, double factor) {
 PairTable::PairTable(const std::filesystem::path& path, const std::string& keyword,
                      const UnitSystem& units) {
   TextFile file(path);
-  const Scales scales = tagged_scales(file, units);
-  const Table table = find_table(file, keyword);
+  const UnitScales scales = tagged_scales(file, units);
+  const TableSection table = find_table(file, keyword);
   if (!table.forces_match_energies()) {
-    table.place.fail(
+    table.location.fail(
         "the forces of this table are not minus the slope of its energies, and Roil needs both to "
         "agree");
   }
-  distances_ = times(table.distances, scales.length);
-  energies_ = times(table.energies, scales.energy);
-  forces_ = times(table.forces, scales.energy / scales.length);
+  distances_ = scaled_column(table.distances, scales.length);
+  energies_ = scaled_column(table.energies, scales.energy);
+  forces_ = scaled_column(table.forces, scales.energy / scales.length);
 
   const auto force_slope = [&](int end) {
     if (table.force_slopes) {
@@ -152,19 +164,20 @@ PairTable::PairTable(const std::filesystem::path& path, const std::string& keywo
     const std::size_t i = end == 0 ? 1 : forces_.size() - 1;
     return (forces_[i] - forces_[i - 1]) / (distances_[i] - distances_[i - 1]);
   };
-  energy_curvatures_ = curvatures(distances_, energies_, -forces_.front(), -forces_.back());
-  force_curvatures_ = curvatures(distances_, forces_, force_slope(0), force_slope(1));
+  energy_curvatures_ = spline_curvatures(distances_, energies_, -forces_.front(), -forces_.back());
+  force_curvatures_ = spline_curvatures(distances_, forces_, force_slope(0), force_slope(1));
 }
 
 double PairTable::energy(double distance) const {
   if (distance > last_distance()) return 0;
   if (distance < first_distance()) return energies_[0] + forces_[0] * (first_distance() - distance);
-  return interpolate(distances_, energies_, energy_curvatures_, distance);
+  return evaluate_spline(distances_, energies_, energy_curvatures_, distance);
 }
 
 double PairTable::force(double distance) const {
   if (distance > last_distance()) return 0;
-  return interpolate(distances_, forces_, force_curvatures_, std::max(distance, first_distance()));
+  return evaluate_spline(distances_, forces_, force_curvatures_,
+                         std::max(distance, first_distance()));
 }
 
 }  // namespace roil::lammps

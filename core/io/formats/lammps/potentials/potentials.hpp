@@ -1,5 +1,8 @@
 #pragma once
 
+// Potential files as LAMMPS reads them. `elements` has the element of each atom type, in any order
+// and with any repeats. Readers throw InputError with file and line, and return the model's units.
+
 #include <filesystem>
 #include <string>
 #include <vector>
@@ -7,20 +10,19 @@
 #include "roil/model/molecules/manybody.hpp"
 #include "roil/model/units.hpp"
 
-// Potential files as LAMMPS reads them. `elements` has the element of each atom type, in any order
-// and with any repeats. Readers throw InputError with file and line, and yield the model's units.
 namespace roil::lammps {
 
 /// What decides the units of a many-body file that has no "UNITS:" tag on its first line.
 struct PotentialUnits {
-  /// The file is in reduced units if these are, and else in eV and Å. Under "real" it is refused.
+  /// The deck's units. If they are reduced, so is the file. Under "real" an untagged file is
+  /// refused, and otherwise it is in eV and Å.
   UnitSystem system{"metal"};
-  std::string stated;  ///< By the deck: "metal", "real" or nothing.
+  std::string stated;  ///< `forces.manybody.units`: "metal", "real" or empty.
 };
 
 struct EamFile {
   Eam potential;
-  std::vector<double> masses;  ///< Of each type. LAMMPS lets them replace a data file's.
+  std::vector<double> masses;  ///< One for each type. They replace a data file's.
 };
 
 /// Reads one setfl or Finnis-Sinclair file, or funcfl files: one for all types, or one for each.

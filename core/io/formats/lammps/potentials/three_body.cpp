@@ -1,10 +1,21 @@
+// Reads the parameter files of the Tersoff and Stillinger-Weber potentials.
+
 #include <algorithm>
+#include <array>
+#include <filesystem>
 #include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
 
 #include <fmt/core.h>
 
 #include "roil/io/formats/lammps/potentials/file_units.hpp"
 #include "roil/io/formats/lammps/potentials/potentials.hpp"
+#include "roil/io/formats/lammps/unit_scales.hpp"
+#include "roil/io/text/records.hpp"
 #include "roil/model/spelling.hpp"
 
 namespace roil::lammps {
@@ -19,15 +30,16 @@ std::string_view styles_with(std::size_t numbers) {
   return "another style, such as 'sw/angle/table'";
 }
 
-/// Some styles have the very same entries, so that only a file's name or its comments tell.
-void refuse_twin_style(const TextFile& file, const std::string& style) {
+/// Some other styles have entries of the same shape, so only a file's name or its comments give
+/// them away.
+void refuse_lookalike_style(const TextFile& file, const std::string& style) {
   std::string ending = "." + style + ".";
   std::replace(ending.begin(), ending.end(), '/', '.');
   std::string name = lower_case(std::filesystem::path(file.name()).filename().string()) + ".";
   std::replace_if(
       name.begin(), name.end(), [](char c) { return c == '_' || c == '-'; }, '.');
   const auto refuse = [&](std::size_t line, std::string_view mark) {
-    Place{file.name(), line}.fail(fmt::format(
+    TextLocation{file.name(), line}.fail(fmt::format(
         "{} marks the file as one for the style '{}', which Roil can't compute; if that is not "
         "its style, change {}",
         mark, style, mark));
@@ -63,18 +75,19 @@ class ThreeBodyEntries {
       if (!by_elements_.emplace(Triple{entry[0], entry[1], entry[2]}, entry).second) {
         entry.fail(fmt::format("'{} {} {}' has an entry already", entry[0], entry[1], entry[2]));
       }
-      if (entry[0] == entry[1] && entry[0] == entry[2]) named_ += fmt::format(" {}", entry[0]);
+      if (entry[0] == entry[1] && entry[0] == entry[2])
+        element_list_ += fmt::format(" {}", entry[0]);
     }
   }
 
-  /// The entry for each three types.
+  /// The entry for each triple of atom types, with the last type running fastest.
   std::vector<const Record*> of(std::vector<std::string> elements) const {
-    const Place end = file_.place();
+    const TextLocation end = file_.location();
     for (std::string& element : elements) {
       if (element.empty() && by_elements_.size() == 1) element = by_elements_.begin()->first[0];
-      if (element.empty()) end.fail("the deck's 'elements' must choose among" + named_);
+      if (element.empty()) end.fail("the deck's 'elements' must choose among" + element_list_);
       if (by_elements_.contains({element, element, element})) continue;
-      end.fail(fmt::format("the potential has no element '{}', only{}", element, named_));
+      end.fail(fmt::format("the potential has no element '{}', only{}", element, element_list_));
     }
     std::vector<const Record*> found;
     const std::size_t n = elements.size();
@@ -93,14 +106,14 @@ class ThreeBodyEntries {
 
   const TextFile& file_;
   std::map<Triple, Record> by_elements_;
-  std::string named_;  ///< The elements that have an entry of their own.
+  std::string element_list_;  ///< The elements that have an entry of their own.
 };
 
-/// The entry's numbers, of which only those at `signed_places` may be negative.
-std::vector<double> checked_numbers(const Record& entry, AtomPair signed_places) {
+/// The entry's numbers, of which only those at `signed_columns` may be negative.
+std::vector<double> checked_numbers(const Record& entry, std::array<int, 2> signed_columns) {
   std::vector<double> numbers = entry.reals(3);
   for (int k = 0; k < static_cast<int>(numbers.size()); ++k) {
-    if (numbers[k] >= 0 || k == signed_places[0] || k == signed_places[1]) continue;
+    if (numbers[k] >= 0 || k == signed_columns[0] || k == signed_columns[1]) continue;
     entry.fail(fmt::format("number {} of this entry can't be negative", k + 1));
   }
   return numbers;
@@ -111,9 +124,9 @@ std::vector<double> checked_numbers(const Record& entry, AtomPair signed_places)
 Tersoff read_tersoff(const std::filesystem::path& path, const std::vector<std::string>& elements,
                      const PotentialUnits& units) {
   TextFile file(path);
-  for (const char* twin : {"gw", "vashishta"}) refuse_twin_style(file, twin);
+  for (const char* lookalike : {"gw", "vashishta"}) refuse_lookalike_style(file, lookalike);
   const ThreeBodyEntries entries(file, "tersoff", 14);
-  const Scales scales = manybody_scales(file, units);
+  const UnitScales scales = manybody_scales(file, units);
   const double length = scales.length, energy = scales.energy;
   Tersoff potential;
   for (const Record* entry : entries.of(elements)) {
@@ -132,12 +145,13 @@ StillingerWeber read_stillinger_weber(const std::filesystem::path& path,
                                       const std::vector<std::string>& elements,
                                       const PotentialUnits& units) {
   TextFile file(path);
-  refuse_twin_style(file, "sw/mod");
+  refuse_lookalike_style(file, "sw/mod");
   const ThreeBodyEntries entries(file, "sw", 11);
-  // Files of this style are often in kcal/mol, as that of mW water is, so no other units imply eV.
+  // Files of this style are often in kcal/mol, as that of mW water is, so `units: molecular`
+  // doesn't imply eV.
   PotentialUnits strict = units;
   if (units.system.name() == "molecular") strict.system = UnitSystem("real");
-  const Scales scales = manybody_scales(file, strict);
+  const UnitScales scales = manybody_scales(file, strict);
   StillingerWeber potential;
   for (const Record* entry : entries.of(elements)) {
     const std::vector<double> v = checked_numbers(*entry, {5, 5});
