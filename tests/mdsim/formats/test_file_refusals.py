@@ -117,6 +117,54 @@ def test_a_file_of_another_kind_is_recognised(mdsim, text, cause):
     assert cause in mdsim.call("check", "system: {topology: other}", status=2).stderr
 
 
+UNKNOWN = {
+    "mol2": "@<TRIPOS>MOLECULE\nwater\n 3 2 1\nSMALL\n",
+    "deck": "seed: 1\nunits: real\n",
+    "table": "1 2 3\n4 5 6\n7 8 9\n",
+    "reals": "1.5 2.5 3.5\n4.5 5.5 6.5\n",
+    "binary": "T\0\0\0CORD\0\0\n\0",
+    "one line": "Hello",
+}
+
+
+@pytest.mark.parametrize("text", UNKNOWN.values(), ids=UNKNOWN)
+@pytest.mark.parametrize(("key", "listed"), [("topology", ".top"), ("coordinates", "mmCIF")])
+def test_an_unknown_format_gets_the_list_of_known_ones(mdsim, text, key, listed):
+    sample = Sample(mdsim, "amber/chamber")
+    sample.write("other", text)
+    said = sample.refusal(f"system.{key}=other")
+    assert "other:1: the format of this file is unknown" in said
+    assert listed in said
+
+
+PRMTOP, RST7 = "chamber.prmtop", "chamber.rst7"
+DAMAGED_AMBER = [
+    (PRMTOP, lambda text: text[:3000], "cut short"),
+    (PRMTOP, lambda text: text.partition("%FLAG")[0], "there is no %FLAG line"),
+    (PRMTOP, lambda text: "\0" * 400 + text[400:], "without a section"),
+    (PRMTOP, lambda text: "ACE\n" + "    22" * 12 + "\n", "format of Amber 6"),
+    (PRMTOP, lambda text: "", "the file is empty"),
+    (RST7, lambda text: text[:300], "cut short"),
+    (RST7, lambda text: text.replace("   33", "   3x", 1), "expected the number of atoms"),
+    (RST7, lambda text: "title\n" + "   1.000" * 10 + "\n", "trajectory (mdcrd)"),
+]
+
+
+@pytest.mark.parametrize(("file", "damage", "cause"), DAMAGED_AMBER)
+def test_a_damaged_amber_file_is_not_called_unknown(mdsim, file, damage, cause):
+    sample = Sample(mdsim, "amber/chamber")
+    sample.write(file, damage(sample.read(file)))
+    said = sample.refusal()
+    assert f"{file}:" in said
+    assert cause in said
+    assert "format of this file is unknown" not in said
+
+
+@pytest.mark.parametrize(("key", "file"), [("topology", RST7), ("coordinates", PRMTOP)])
+def test_swapped_amber_files_are_recognised(mdsim, key, file):
+    assert "swapped" in Sample(mdsim, "amber/chamber").refusal(f"system.{key}={file}")
+
+
 def test_an_element_that_a_three_body_potential_lacks_is_named(mdsim):
     refusal = Sample(mdsim, "lammps/tersoff").refusal("system.elements=[Si, C, Ge]")
     assert "no element 'C', only Si Ge" in refusal
