@@ -59,6 +59,8 @@ class ContextImpl final : public Context {
         input_timestep_(input_timestep),
         stream_(device, Stream::Priority::high) {
     require_vector_per_atom(topology, input_.positions, "positions");
+    if (!input_.velocities.empty())
+      require_vector_per_atom(topology, input_.velocities, "velocities");
     input_.velocities.resize(topology.atoms.size());
     place_virtual_sites(topology, input_);
   }

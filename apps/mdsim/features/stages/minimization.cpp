@@ -62,7 +62,7 @@ bool heats_atoms(const md::Stage& stage) {
 }
 
 /// Molecules that are heated afterwards, or are in solution, only need their clashes removed. Such
-/// stages get loose goals where they state none. The context measures the goals of all others.
+/// stages get loose goals where they state none. `md::minimize` measures the goals of all others.
 void set_loose_goals(Setup& setup, const Archive* /*resumed*/) {
   if (setup.stages.empty() || setup.system.topology.connections.empty()) return;
   // Both are below what thermal motion gives: 500 kJ/mol/nm and 1 bar, or in reduced units.

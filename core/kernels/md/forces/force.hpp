@@ -4,6 +4,7 @@
 // topology's units: nm, ps, amu and kJ/mol, or reduced ones.
 
 #include <cstdint>
+#include <stdexcept>
 #include <string>
 #include <variant>
 #include <vector>
@@ -71,6 +72,7 @@ class ForceStep {
   /// that need neither, the compiler drops that arithmetic.
   template <class Body>
   void for_each_summing(const char* name, int count, int term, const Body& body) const {
+    if (term < 0 || term >= term_count_) throw std::out_of_range("the force names no such term");
     if (!term_sums_) return for_each(name, count, WithoutSums<Body>{body});
     parallel_sum(stream, name, count, term_sums_ + term,
                  UnlessHalted<Body>{view.clock_, view.offset_, body});
@@ -114,11 +116,12 @@ class ForceStep {
   friend class ForceField;
 
   template <class Real>
-  ForceStep(Stream& stream, const ForceView& view, const ForceTask<Real>& task,
+  ForceStep(Stream& stream, const ForceView& view, const ForceTask<Real>& task, int term_count,
             EnergyAndVirial* term_sums)
-      : stream(stream), view(view), task_(&task), term_sums_(term_sums) {}
+      : stream(stream), view(view), task_(&task), term_count_(term_count), term_sums_(term_sums) {}
 
   std::variant<const ForceTask<float>*, const ForceTask<double>*> task_;
+  int term_count_;
   /// Null where no sums are wanted.
   EnergyAndVirial* term_sums_;
 };

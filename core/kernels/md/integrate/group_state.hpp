@@ -3,6 +3,8 @@
 // The integrator gives each constraint group, or free atom, to one thread. This is what all of its
 // kernels share: loading a group, constraining it, and storing it.
 
+#include <type_traits>
+
 #include "roil/md/constraints/virtual_sites.hpp"
 #include "roil/md/integrate/step_task.hpp"
 

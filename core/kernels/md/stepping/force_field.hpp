@@ -45,9 +45,9 @@ class ForceField {
     Event done;
   };
 
-  /// Where a force's parameters and, if it is a custom one, its terms start in the arrays below.
-  struct Offsets {
-    int parameter, term;
+  /// A force's part of the arrays below. A built-in force has no terms there.
+  struct Slice {
+    int first_parameter, first_term, term_count;
   };
 
   Stream& stream_of(Branch branch);
@@ -59,12 +59,11 @@ class ForceField {
   SideStream pair_side_, listed_side_;
   Event fork_;
   ForceList<Real> forces_;
-  std::vector<Offsets> offsets_;
+  std::vector<Slice> slices_;
   bool needs_host_ = false;
   std::vector<Force::Parameter> declared_parameters_;
   Buffer<double> parameters_;
-  /// Built-in forces add to the control block's terms. Each term of a custom force has its own
-  /// sums.
+  /// Built-in forces add to the control block's terms. A custom term has sums of its own.
   std::vector<std::string> built_in_terms_, custom_terms_;
   Buffer<EnergyAndVirial> custom_sums_;
   VirtualSites<Real> sites_;

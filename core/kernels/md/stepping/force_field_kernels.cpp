@@ -30,12 +30,14 @@ ForceField<Real>::ForceField(Stream& stream, const System& system, ForceList<Rea
       sites_(stream, system.groups.standalone_sites) {
   for (const auto& entry : forces_.entries) {
     Force& force = *entry.force;
-    offsets_.push_back(
-        {static_cast<int>(declared_parameters_.size()), static_cast<int>(custom_terms_.size())});
+    const auto first_parameter = static_cast<int>(declared_parameters_.size()),
+               first_term = static_cast<int>(custom_terms_.size());
     for (Force::Parameter& parameter : force.parameters())
       declared_parameters_.push_back(std::move(parameter));
     for (std::string& name : force.energy_terms())
       (entry.is_custom() ? custom_terms_ : built_in_terms_).push_back(std::move(name));
+    slices_.push_back(
+        {first_parameter, first_term, static_cast<int>(custom_terms_.size()) - first_term});
     needs_host_ |= force.needs_host();
 
     force.initialize(stream, system.topology);
@@ -56,9 +58,10 @@ Stream& ForceField<Real>::stream_of(Branch branch) {
 template <class Real>
 ForceStep ForceField<Real>::step_of(std::size_t force, Stream& stream,
                                     const ForceTask<Real>& task) const {
+  const Slice slice = slices_[force];
   ForceView view;
   static_cast<StateView&>(view) = state_;
-  view.parameters_ = parameters_.data() + offsets_[force].parameter;
+  view.parameters_ = parameters_.data() + slice.first_parameter;
   view.clock_ = &task.control->clock;
   view.offset_ = task.offset;
   if constexpr (std::is_same_v<Real, float>) {
@@ -66,8 +69,9 @@ ForceStep ForceField<Real>::step_of(std::size_t force, Stream& stream,
   } else {
     view.double_sums_ = task.atoms.force;
   }
-  const bool has_sums = task.tally != Tally::nothing && forces_.entries[force].is_custom();
-  return {stream, view, task, has_sums ? custom_sums_.data() + offsets_[force].term : nullptr};
+  EnergyAndVirial* sums =
+      task.tally == Tally::nothing ? nullptr : custom_sums_.data() + slice.first_term;
+  return {stream, view, task, slice.term_count, sums};
 }
 
 template <class Real>

@@ -96,8 +96,7 @@ void Stepper<Real>::enqueue(Segment segment) {
     device_.check_forces(offset);
     if (segment.takes_statistics && offset + 1 == segment.steps) device_.take_force_statistics();
     integrator_.step(stream_, task, coupled);
-    // Outside a graph the host can see a halt, and so tell a force only of the steps that were
-    // taken.
+    // Outside a graph the host sees a halt at once, so a force hears only of steps that were taken.
     if (force_field_.needs_host() && device_.fetch().clock.halted(offset)) break;
     force_field_.after_step(forces);
   }
@@ -213,8 +212,7 @@ Control<Real> Stepper<Real>::complete(const std::function<void()>& enqueue_evalu
   }
 }
 
-// In the next two functions, a prune that is due stays due: the step repeats it, with the same
-// result.
+// After an evaluation, a prune that was due stays due. The step repeats it, with the same result.
 
 template <class Real>
 Control<Real> Stepper<Real>::evaluate(Buffer<EnergyAndVirial>* per_atom) {
