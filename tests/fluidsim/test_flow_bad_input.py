@@ -45,7 +45,7 @@ MISTAKES = [
         "14:41: .* keep y between 0 m and 0.4",
     ),
     ("", "output: {fields: {write: [vortcity]}}", "14:27: .* did you mean 'vorticity'"),
-    ("", "output: {fields: {slice: {z: 0 m}}}", "14:30: .* a flat flow has no z"),
+    ("", "output: {fields: {slice: {z: 0 m}}}", "14:30: .* a 2D flow has no z"),
     ("", "output: {views: {../a: {}}}", "14:.* can't be a name"),
     ("", "output: {tracers: {}}", "14:19: output.tracers: there are no 'tracers'"),
     ("", "scalars: {pressure: {diffusivity: 0 m^2/s}}", "14:.* is the name of another quantity"),

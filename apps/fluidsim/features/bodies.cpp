@@ -38,7 +38,7 @@ deck::Key bodies_key() {
                    .about("By default the middle of the body's bounds.")
                    .optional(),
                deck::text("reference_area", "for the coefficients")
-                   .about("By default the frontal area. It is a length in a flat flow.")
+                   .about("By default the frontal area. It is a length in a 2D flow.")
                    .optional(),
                fixed_temperature_key(), fixed_scalars_key()});
   return deck::list_of(deck::record("bodies", "the solids in the flow", keys))
@@ -64,7 +64,7 @@ void check_extent(const Setup& setup, const deck::Value& keys, const fluid::Boun
   for (int axis = 0; axis < 3; ++axis) {
     if (axis < domain.dimensions()) largest = std::max(largest, extent.size()[axis]);
     if (extent.max[axis] >= 0 && extent.min[axis] <= domain.grid.cells[axis]) continue;
-    if (axis == domain.dimensions()) keys.fail("the mesh misses z = 0, where a flat flow cuts it");
+    if (axis == domain.dimensions()) keys.fail("the mesh misses z = 0, where a 2D flow cuts it");
     keys.fail(fmt::format("is outside the domain: it reaches {}, and the domain {}; {}",
                           domain.show(extent), domain.show(domain.bounds()),
                           is_mesh ? "check 'mesh_unit', or move it with 'translate'" : "move it"));

@@ -43,7 +43,7 @@ fluid::Shape read_shape(Setup& setup, const deck::Value& keys) {
     return fluid::Sphere{domain.read_vector((*sphere)["center"]), (*sphere)["radius"].number};
   }
   if (const deck::Value* cylinder = keys.find("cylinder")) {
-    if (domain.grid.flat) cylinder->fail("in a flat flow, give a 'sphere', which is a disc");
+    if (domain.grid.flat) cylinder->fail("in a 2D flow, give a 'sphere', which is a disc");
     const Vec3d from = domain.read_vector((*cylinder)["from"]),
                 to = domain.read_vector((*cylinder)["to"]);
     if (from == to) (*cylinder)["to"].fail("must differ from 'from'");
@@ -78,39 +78,37 @@ Transform read_transform(const Domain& domain, const deck::Value& keys) {
 }  // namespace
 
 deck::Key rotation_axis_key() {
-  return deck::list_of(
-             number_key("axis", "the direction of the axis").about("A flat flow has none."))
+  return deck::list_of(number_key("axis", "the direction of the axis").about("A 2D flow has none."))
       .optional();
 }
 
 std::vector<deck::Key> shape_keys() {
   const deck::Key radius = length_key("radius", "its radius").positive();
-  return {deck::record("sphere", "a sphere or a disc", {point_key("center", "its middle"), radius})
-              .or_else("cylinder")
-              .or_else("box")
-              .or_else("mesh"),
-          deck::record("cylinder", "a round cylinder",
-                       {point_key("from", "the middle of one end"),
-                        point_key("to", "that of the other"), radius})
-              .about("Not in a flat flow.")
-              .optional(),
-          corners_key("box", "a box").optional(),
-          deck::file("mesh", "an STL, OBJ or PLY file")
-              .about("A flat flow cuts it at z = 0.")
-              .optional(),
-          deck::text("mesh_unit", "the mesh's unit of length, such as mm")
-              .about("Any length serves, such as `25.4 mm`.")
-              .by_default("", "1")
-              .only_with("mesh"),
-          deck::list_of(deck::record("rotate", "turns",
-                                     {rotation_axis_key(),
-                                      deck::quantity("angle", "rad", "by the right-hand rule"),
-                                      point_key("about", "a point on the axis")
-                                          .about("By default the origin.")
-                                          .optional()}))
-              .or_single()
-              .optional(),
-          point_key("translate", "a shift, after the turns").optional()};
+  return {
+      deck::record("sphere", "a sphere or a disc", {point_key("center", "its middle"), radius})
+          .or_else("cylinder")
+          .or_else("box")
+          .or_else("mesh"),
+      deck::record("cylinder", "a round cylinder",
+                   {point_key("from", "the middle of one end"),
+                    point_key("to", "that of the other"), radius})
+          .about("Not in a 2D flow.")
+          .optional(),
+      corners_key("box", "a box").optional(),
+      deck::file("mesh", "an STL, OBJ or PLY file").about("A 2D flow cuts it at z = 0.").optional(),
+      deck::text("mesh_unit", "the mesh's unit of length, such as mm")
+          .about("Any length serves, such as `25.4 mm`.")
+          .by_default("", "1")
+          .only_with("mesh"),
+      deck::list_of(deck::record("rotate", "turns",
+                                 {rotation_axis_key(),
+                                  deck::quantity("angle", "rad", "by the right-hand rule"),
+                                  point_key("about", "a point on the axis")
+                                      .about("By default the origin.")
+                                      .optional()}))
+          .or_single()
+          .optional(),
+      point_key("translate", "a shift, after the turns").optional()};
 }
 
 fluid::Shape read_placed_shape(Setup& setup, const deck::Value& keys) {
@@ -120,7 +118,7 @@ fluid::Shape read_placed_shape(Setup& setup, const deck::Value& keys) {
 
 Vec3d read_rotation_axis(const Domain& domain, const deck::Value& keys) {
   const deck::Value* axis = keys.find("axis");
-  if (domain.grid.flat && axis) axis->fail("a flat flow turns about z; leave this key out");
+  if (domain.grid.flat && axis) axis->fail("a 2D flow turns about z; leave this key out");
   if (!domain.grid.flat && !axis) keys.fail("needs an 'axis', such as [0, 0, 1]");
   return axis ? domain.read_direction(*axis) : Vec3d{0, 0, 1};
 }

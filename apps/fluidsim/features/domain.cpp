@@ -16,7 +16,7 @@ deck::Key domain_key() {
   deck::Key key = corners_key("domain", "its corners and its cells");
   key.parts.push_back(deck::list_of(
       deck::integer("cells", "along each axis")
-          .about("Two numbers make a flat flow, in which every point and vector has two "
+          .about("Two numbers make a 2D flow, in which every point and vector has two "
                  "values too. The lattice's cells must come out as cubes.")
           .positive()
           .at_most(lbm::max_cells_per_axis)));

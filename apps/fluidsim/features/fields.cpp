@@ -50,7 +50,7 @@ fluid::Region read_view_region(const Domain& domain, const deck::Value& keys) {
   const deck::Value &stride = keys["stride"], *slice = keys.find("slice");
   if (stride.children.size() > 1) domain.require_value_per_axis(stride);
   if (slice && slice->children.empty()) slice->fail("needs a plane, such as '{y: ...}'");
-  if (slice && domain.grid.flat && slice->find("z")) (*slice)["z"].fail("a flat flow has no z");
+  if (slice && domain.grid.flat && slice->find("z")) (*slice)["z"].fail("a 2D flow has no z");
   fluid::Region region{.count = {1, 1, 1}};
   for (int axis = 0; axis < domain.dimensions(); ++axis) {
     if (const deck::Value* plane = slice ? slice->find(axis_names[axis]) : nullptr) {

@@ -19,7 +19,7 @@ deck::Key fluid_key() {
            .by_default("", "1"),
        deck::quantity("viscosity", Quantity::viscosity, "the kinematic viscosity").at_least(0),
        deck::list_of(deck::quantity("rotation", Quantity::rate, "the angular velocity of the frame")
-                         .about("For the spectral solver, and not in a flat flow."))
+                         .about("For the spectral solver, and not in a 2D flow."))
            .optional(),
        acceleration_key("acceleration", "a body force per mass")
            .about("It is uniform, and can drive a periodic flow.")
@@ -51,7 +51,7 @@ void read_viscosity_and_forces(Setup& setup) {
       acceleration ? setup.domain.read_vector(*acceleration) / setup.acceleration_unit() : Vec3d{};
   if (const deck::Value* rotation = keys.find("rotation")) {
     if (setup.domain.grid.flat)
-      rotation->fail("changes only the pressure of a flat flow; leave it out");
+      rotation->fail("changes only the pressure of a 2D flow; leave it out");
     setup.spectral->rotation = setup.domain.read_vector(*rotation);
   }
 }

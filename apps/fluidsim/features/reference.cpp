@@ -28,7 +28,7 @@ deck::Key reference_key() {
                                 .about("By default +x. The frontal area is seen from there."))
                   .optional(),
               deck::list_of(number_key("lift_direction", "that of lift")
-                                .about("By default +y in a flat flow, and +z otherwise."))
+                                .about("By default +y in a 2D flow, and +z otherwise."))
                   .optional()})
       .about("The lattice needs it.");
 }

@@ -121,7 +121,7 @@ struct Setup {
   /// Whether a body reaches into the absorbing layer of a face.
   bool reaches_absorbing_layer(const fluid::Solid& solid, int face) const;
 
-  /// The solver's units, in the deck's units. In a flat flow, an area and a mass are per depth.
+  /// The solver's units, in the deck's units. In a 2D flow, an area and a mass are per depth.
   double velocity_unit() const { return domain.spacing / timestep; }
   double acceleration_unit() const { return velocity_unit() / timestep; }
   double viscosity_unit() const { return velocity_unit() * domain.spacing; }

@@ -1,4 +1,4 @@
-// `thermostat`: a stage's heat bath.
+// `thermostat`: what holds a stage's temperature.
 
 #include <string>
 #include <vector>
@@ -19,7 +19,7 @@ Key thermostat_key() {
   std::vector<std::string> types;
   for (const md::ThermostatInfo& info : md::thermostat_infos()) types.emplace_back(info.name);
   return record(
-      "thermostat", "a heat bath; without one, energy is conserved",
+      "thermostat", "holds the temperature; without one, energy is conserved",
       {choice("type", types, "the method")
            .about("`langevin` is friction and noise on each atom, `v-rescale` stochastic velocity "
                   "rescaling, `nose-hoover` a chain, `brownian` Langevin dynamics without inertia, "

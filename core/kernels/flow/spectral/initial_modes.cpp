@@ -40,7 +40,7 @@ struct RandomVelocity {
   }
 
   /// |u|² of one mode: the spectrum k⁴ exp(-2 k²), over a shell's number of modes, which goes as k²
-  /// or in a flat flow as k.
+  /// or in a 2D flow as k.
   double wanted_square(Vec3<int> n) const {
     const double k = norm(modes.wavevector(n)) / peak;
     if (k > max_over_peak || modes.multiplicity(n) == 0) return 0;

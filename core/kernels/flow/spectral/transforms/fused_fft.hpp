@@ -35,7 +35,7 @@ class FusedFft {
   void to_columns(const LocalModes& local, int components, Layers layers);
 
   /// Transforms along x, multiplies, and transforms back, replacing the factor's rows with the
-  /// product's. A flat flow's layers are such rows already.
+  /// product's. A 2D flow's layers are such rows already.
   void multiply(const LocalModes& local, const NonlinearProduct<float>& product,
                 const Mode* velocity, Mode* factor, int layers);
 

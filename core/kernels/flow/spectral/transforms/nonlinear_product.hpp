@@ -28,7 +28,7 @@ struct NonlinearProduct {
   Vec3<Real> cells_per_length;
   VelocityOutputs outputs;
 
-  /// The components of the factor and of the result. A flat flow's vorticity is the factor's first.
+  /// The components of the factor and of the result. A 2D flow's vorticity is the factor's first.
   int factors() const { return !flat ? 3 : is_velocity ? 1 : 2; }
   int results() const { return !is_velocity ? 1 : flat ? 2 : 3; }
 
