@@ -30,6 +30,18 @@ function(roil_join_by_folder variable target ending)
   set(${variable} ${alone} PARENT_SCOPE)
 endfunction()
 
+# Precompiles the library headers named, for the target's host code.
+function(roil_precompile target)
+  foreach(header IN LISTS ARGN)
+    target_precompile_headers(${target} PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:<${header}$<ANGLE-R>>")
+  endforeach()
+endfunction()
+
+# For a library with no hot loop. At -O1 it compiles in two thirds of the time.
+function(roil_optimise_lightly target)
+  target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-O1>)
+endfunction()
+
 # Gives `target` the sources below `folder`, and the project's warnings. NAME.cu is for the GPU
 # alone, NAME_kernels.cpp is for both back ends, and any other NAME.cpp is host code.
 function(roil_sources target folder)
@@ -49,6 +61,11 @@ function(roil_sources target folder)
     target_compile_options(${target} PRIVATE
       "$<$<COMPILE_LANGUAGE:CXX>:-Wno-subobject-linkage>"
       "$<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=-Wno-subobject-linkage>")
+    list(LENGTH host units)
+    if(units GREATER 5)
+      roil_precompile(${target} algorithm chrono cmath filesystem fstream functional map memory
+                      optional set span string variant vector fmt/format.h)
+    endif()
   endif()
   target_sources(${target} PRIVATE ${host} ${kernels})
   roil_portable_sources(${kernels})

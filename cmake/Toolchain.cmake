@@ -13,7 +13,9 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 
 find_program(ROIL_CCACHE ccache)
 if(ROIL_CCACHE)
-  set(CMAKE_CXX_COMPILER_LAUNCHER ${ROIL_CCACHE})
+  # Without these settings, ccache passes over files that use a precompiled header.
+  set(CMAKE_CXX_COMPILER_LAUNCHER
+      ${CMAKE_COMMAND} -E env CCACHE_SLOPPINESS=pch_defines,time_macros ${ROIL_CCACHE})
   set(CMAKE_CUDA_COMPILER_LAUNCHER ${ROIL_CCACHE})
 endif()
 

@@ -1,4 +1,5 @@
 roil_library(mdsim)
 target_link_libraries(roil_mdsim PUBLIC Roil::driver Roil::md PRIVATE fmt::fmt)
+roil_optimise_lightly(roil_mdsim)
 roil_embed(mdsim molecules_scene.py)
 roil_program(mdsim)

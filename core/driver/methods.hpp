@@ -26,7 +26,7 @@ struct Methods {
   std::string cite(const std::string& reference) {
     const auto index = std::ranges::find(references, reference) - references.begin();
     if (index == std::ssize(references)) references.push_back(reference);
-    return "[" + std::to_string(index + 1) + "]";
+    return '[' + std::to_string(index + 1) + ']';
   }
 };
 

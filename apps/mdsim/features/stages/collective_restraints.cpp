@@ -147,7 +147,8 @@ void add_restraint_columns(const Setup& setup, std::vector<LogColumn>& columns) 
     const auto in_degrees = [restraint](const Sample& sample) {
       return restraint(sample) * 180 / std::numbers::pi;
     };
-    columns.push_back({{restraint.name, "deg"}, in_degrees});
+    const Column heading{restraint.name, "deg"};
+    columns.push_back({heading, in_degrees});
   }
 }
 
