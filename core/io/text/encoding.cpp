@@ -14,7 +14,7 @@ bool is_utf16(std::string_view bytes) {
 }
 
 std::string with_newlines(std::string text) {
-  if (text.find('\n') == std::string::npos) std::ranges::replace(text, '\r', '\n');
+  if (std::ranges::find(text, '\n') == text.end()) std::ranges::replace(text, '\r', '\n');
   return text;
 }
 
