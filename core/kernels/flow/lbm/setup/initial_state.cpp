@@ -9,14 +9,27 @@ namespace roil::lbm {
 InitialState::InitialState(const Settings& settings, const flow::Halo& halo)
     : settings_(settings), slab_(halo.slab()) {
   if (!settings.initial_velocity) return;
-  const Grid& grid = slab_.grid;
-  velocity_.resize(grid.size());
+  // A wind tunnel's uniform start has no stress and no pressure, and so needs no arrays.
+  uniform_velocity_ = settings.initial_velocity(Grid::centre({}), 0).as<float>();
+  if (halo.ranks().max(is_uniform() ? 0.0 : 1.0) == 0) return;
+  velocity_.resize(slab_.grid.size());
 #pragma omp parallel for
-  for (std::int64_t index = 0; index < grid.size(); ++index) {
-    velocity_[index] =
-        settings.initial_velocity(Grid::centre(slab_.to_global(grid.cell(index))), 0).as<float>();
-  }
+  for (std::int64_t index = 0; index < slab_.grid.size(); ++index)
+    velocity_[index] = stated_velocity(index);
   if (!settings.initial_pressure) solve_pressure(halo);
+}
+
+Vec3<float> InitialState::stated_velocity(std::int64_t index) const {
+  const Vec3d point = Grid::centre(slab_.to_global(slab_.grid.cell(index)));
+  return settings_.initial_velocity(point, 0).as<float>();
+}
+
+bool InitialState::is_uniform() const {
+  bool uniform = true;
+#pragma omp parallel for reduction(&& : uniform)
+  for (std::int64_t index = 0; index < slab_.grid.size(); ++index)
+    uniform = uniform && stated_velocity(index) == uniform_velocity_;
+  return uniform;
 }
 
 Vec3<float> InitialState::derivative(Vec3<int> cell, int axis) const {
@@ -80,10 +93,12 @@ std::vector<Moments<float>> InitialState::moments(std::int64_t first, std::int64
                  ? settings_.initial_pressure(Grid::centre(in_whole), 0)
                  : resting_pressure(in_whole) +
                        (pressure_.empty() ? 0 : pressure_[first + k - slab_.first_cell()]));
-    if (velocity_.empty()) continue;
-    const Vec3<float> u = velocity_[first + k];
-    const Vec3<float> gradient[3] = {derivative(cell, 0), derivative(cell, 1), derivative(cell, 2)};
-    for (int axis = 0; axis < 3; ++axis) m[moment::x + axis] = u[axis];
+    const Vec3<float> u = velocity_.empty() ? uniform_velocity_ : velocity_[first + k];
+    Vec3<float> gradient[3] = {};
+    for (int axis = 0; axis < 3; ++axis) {
+      m[moment::x + axis] = u[axis];
+      if (!velocity_.empty()) gradient[axis] = derivative(cell, axis);
+    }
     for (int which = moment::xx; which < moment::count; ++which) {
       const int a = moment::first_axis(which), b = moment::second_axis(which);
       m[which] = u[a] * u[b] - stress_factor * (gradient[a][b] + gradient[b][a]);

@@ -18,6 +18,9 @@ class InitialState {
   std::vector<Moments<float>> moments(std::int64_t first, std::int64_t count) const;
 
  private:
+  Vec3<float> stated_velocity(std::int64_t index) const;
+  /// Whether all cells of this rank's slab have `uniform_velocity_`.
+  bool is_uniform() const;
   /// The velocity's derivative by central differences, or one-sided ones at a face.
   Vec3<float> derivative(Vec3<int> cell, int axis) const;
   void solve_pressure(const flow::Halo& halo);
@@ -27,6 +30,8 @@ class InitialState {
 
   const Settings& settings_;
   const fluid::Slab& slab_;
+  /// The velocity of all cells, if `velocity_` is empty.
+  Vec3<float> uniform_velocity_{};
   /// By cell, or empty if not needed. Only the velocity has ghost cells.
   std::vector<Vec3<float>> velocity_;
   std::vector<float> pressure_;
