@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 HERE = Path(__file__).resolve().parent
-VALUES_PER_CELL = {"bgk": 19, "trt": 19, "cumulant": 27, "regularized": 10}
+VALUES_PER_CELL = {"bgk": 19, "trt": 19, "cumulant": 10, "regularized": 10}
 BYTES_PER_VALUE = {"half": 2, "single": 4, "double": 8}
 # TRT is unstable at the tunnel's Reynolds number.
 FLOWS = {"vortex": ("trt", "regularized", "cumulant"), "tunnel": ("regularized", "cumulant")}

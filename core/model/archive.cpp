@@ -53,6 +53,12 @@ void Archive::put_share(const std::string& name, Value value, const Share& share
   put_lazy(name, {std::holds_alternative<Reals>(*held), words_for(share.whole), read});
 }
 
+std::size_t Archive::length(const std::string& name) const {
+  if (lazy_arrays_.contains(name)) return lazy_arrays_.at(name).size;
+  if (!entries_.contains(name)) return 0;
+  return std::visit([](const auto& values) { return values.size(); }, entries_.at(name));
+}
+
 void Archive::get_share(const std::string& name, const Share& share, void* to) const {
   const LazyArray* lazy = lazy_arrays_.contains(name) ? &lazy_arrays_.at(name) : nullptr;
   const Value* loaded = lazy ? nullptr : find(name);

@@ -75,6 +75,9 @@ class Archive {
     return value;
   }
 
+  /// The number of elements of an array, which is not read. Zero if there is none.
+  std::size_t length(const std::string& name) const;
+
   /// Copies one rank's share of an array to `to`, without reading the rest of a lazy array.
   void get_share(const std::string& name, const Share& share, void* to) const;
 

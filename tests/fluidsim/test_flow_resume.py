@@ -106,3 +106,22 @@ def test_a_run_of_the_first_release_resumes(fluidsim, device, kind):
         for column, values in expected.items():
             tolerance = 1e-3 * np.abs(values).max() + 1e-7 * (column == "mean_dye")
             np.testing.assert_allclose(found[column], values, atol=tolerance, err_msg=column)
+
+
+@pytest.mark.parametrize("stencil", ["d2q9", "d3q27"])
+def test_a_checkpoint_with_the_cumulant_collisions_populations_resumes(fluidsim, device, stencil):
+    """The folder is from commit 57dbb62, which stored the populations and relaxed their cumulants.
+
+    Its log is that of a whole run in double precision, and its checkpoint is from step 75.
+    """
+    stored = ROOT / "tests/fluidsim/cumulant_populations" / stencil
+    out = fluidsim.folder / "out"
+    out.mkdir()
+    shutil.copy(stored / "log.csv", out)
+    (out / "checkpoint.h5").write_bytes(gzip.decompress((stored / "checkpoint.h5.gz").read_bytes()))
+    done = fluidsim.call("run", stored / "deck.yaml", "--device", device, "--precision", "double")
+    assert "from step 75" in done.stderr
+    expected, found = fluidsim.log(stored), fluidsim.log()
+    del expected["stage"]
+    for column, values in expected.items():
+        np.testing.assert_allclose(found[column], values, rtol=1e-9, atol=1e-12, err_msg=column)

@@ -26,6 +26,21 @@ std::vector<double> load_field_values(const Archive& archive, std::int64_t total
   return values;
 }
 
+/// The values that a field of moments stores, for cells of `Size` populations each.
+template <int Size>
+std::vector<double> moments_of_populations(const std::vector<double>& populations) {
+  std::vector<double> values;
+  for (auto cell = populations.begin(); cell != populations.end(); cell += Size) {
+    double f[Size];
+    std::copy_n(cell, Size, f);
+    const Moments<double> m = Moments<double>::of(f);
+    for (int k = 0; k < moment::count; ++k) {
+      if (moment::exists(k, Stencil{Size}.dimensions())) values.push_back(m[k]);
+    }
+  }
+  return values;
+}
+
 }  // namespace
 
 std::size_t Block::state_bytes(const Settings& settings, Storage storage) {
@@ -69,12 +84,19 @@ void Block::restore(const Archive& archive) {
   const auto load = value_bytes == 2   ? load_field_values<Half>
                     : value_bytes == 4 ? load_field_values<float>
                                        : load_field_values<double>;
-  const std::int64_t per_cell = layout_.values_per_cell,
+  // A checkpoint of the cumulant collision may hold its populations, which the moments determine.
+  const std::int64_t size = layout_.stencil.size, all_cells = slab().global.size();
+  const bool needs_moments =
+      size != 19 && size != layout_.values_per_cell &&
+      archive.length("lbm/field") == Archive::words_for(all_cells * size * value_bytes);
+  const std::int64_t per_cell = needs_moments ? size : layout_.values_per_cell,
                      origin = slab().global.index(slab().origin);
   each_piece([&](CellSelection cells) {
-    const Buffer<double> piece(
-        stream_, load(archive, slab().global.size() * per_cell, (origin + cells.first) * per_cell,
-                      cells.count * per_cell));
+    std::vector<double> values = load(archive, all_cells * per_cell,
+                                      (origin + cells.first) * per_cell, cells.count * per_cell);
+    if (needs_moments)
+      values = size == 9 ? moments_of_populations<9>(values) : moments_of_populations<27>(values);
+    const Buffer<double> piece(stream_, values);
     field_->restore(now(), cells, piece.data());
   });
   // A checkpoint may hold the pressure alone.

@@ -58,7 +58,7 @@ class StoredField : public FlowField {
             .velocity = now.velocity};
   }
 
-  void sweep(StepState now, const LayerRange& layers) {
+  void sweep(StepState now, const LayerRange& layers, Stencil stencil) {
     const SweepRange range = slab_.grid.flat
                                  ? SweepRange{layers.first, layers.end, 0, 1}
                                  : SweepRange{0, slab_.grid.cells.y, layers.first, layers.end};
@@ -66,7 +66,7 @@ class StoredField : public FlowField {
                              parameters(now), range};
     detail::Launch launch(stream_, "stream and collide");
     if (!stream_.on_gpu()) {
-      sweep_on_cpu(task);
+      sweep_on_cpu(task, CorrectIncoming<Real>{stencil, boundary_.links(), incoming_.data()});
     } else if constexpr (ROIL_HAS_CUDA) {
       sweep_on_gpu(stream_, task);
     }
@@ -117,8 +117,9 @@ class FlowFieldOf final : public StoredField<typename Field::Stored> {
 
   void stream_collide(StepState now, const LayerRange& layers) override {
     if (layers.first == layers.end) return;
-    this->sweep(now, layers);
+    this->sweep(now, layers, Field::stencil);
     if constexpr (Field::stores_moments) {
+      if (!stream_.on_gpu()) return this->controller_step()();
       with_scheme<Stored>(FieldLayout::scheme_of(this->settings_),
                           [&](const auto& collision, auto type) {
                             if constexpr (std::is_same_v<typename decltype(type)::type, Field>)
@@ -172,9 +173,7 @@ class FlowFieldOf final : public StoredField<typename Field::Stored> {
     // An isolated cell uses only a part of each cache line that it loads. With more such cells in
     // flight, the lines leave the GPU's cache before a neighbour has used the rest.
     const int threads_per_processor = 128, isolated = layers.isolated_cells;
-    const int workers =
-        stream_.on_gpu() ? std::min(isolated, threads_per_processor * stream_.device().processors())
-                         : isolated;
+    const int workers = std::min(isolated, threads_per_processor * stream_.device().processors());
     parallel_for(stream_, "update boundary cells", workers + layers.cells - isolated,
                  UpdateBoundaryCells<Field, Operator>{
                      field(now.step_in_batch), parameters(now),

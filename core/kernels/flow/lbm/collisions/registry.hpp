@@ -9,6 +9,10 @@
 //             parameters and is passed to kernels by value.
 //   collide   Updates one cell. It is `collide(f, moments, cell_parameters)` for populations, and
 //             `collide<Dimensions>(moments, cell_parameters)` if `info.stores_moments`.
+//
+// One that stores moments also rebuilds the populations that leave a cell, as the static function
+// `populations<Size>(moments, c_y, unit)(c_x)(c_z)`. Each call does the work that the later ones
+// share. The moments are in multiples of `unit`, and outlive the calls.
 
 #include <array>
 

@@ -5,8 +5,7 @@
 
 namespace roil::lbm {
 
-/// The regularised collision, which discards every moment above the second order. The momentum flux
-/// after it is u u + (1 - ω) Π'.
+/// The regularised collision, which discards every moment above the second order.
 template <class Real>
 struct RegularizedCollision {
   static constexpr Collision info{
@@ -20,11 +19,16 @@ struct RegularizedCollision {
 
   template <int Dimensions, class T>
   ROIL_INLINE static void collide(Moments<T>& m, const CellParameters<T>& cell) {
-    relax_central_moments<Dimensions>(m, cell);
-    unrolled<6>([&](auto index) ROIL_INLINED {
-      constexpr int k = moment::xx + decltype(index)::value;
-      m[k] += m[moment::x + moment::first_axis(k)] * m[moment::x + moment::second_axis(k)];
-    });
+    relax_momentum_flux<Dimensions>(m, cell);
+  }
+
+  template <int Size, class T>
+  ROIL_INLINE static auto populations(const Moments<T>& stored, int c_y, Real unit) {
+    return [=, &stored](int c_x) ROIL_INLINED {
+      return [=, &stored](int c_z) ROIL_INLINED {
+        return stored.template population<Size>({c_x, c_y, c_z}, unit);
+      };
+    };
   }
 };
 

@@ -46,13 +46,17 @@ ROIL_INLINE T isolate_stress(Moments<T>& m, const CellParameters<T>& cell) {
               (tau + sqrt_lanes(tau * tau + cell.smagorinsky_factor * sqrt_lanes(squares))));
 }
 
-/// Adds the force to the momentum, and replaces the momentum flux with the central second moments
-/// after a collision, (1 - ω) Π'. Dropping their trace damps sound.
+/// Adds the force to the momentum, and replaces the momentum flux with that after a collision,
+/// u u + (1 - ω) Π'. Dropping the trace of Π' damps sound.
 template <int Dimensions, class T>
-ROIL_INLINE void relax_central_moments(Moments<T>& m, const CellParameters<T>& cell) {
+ROIL_INLINE void relax_momentum_flux(Moments<T>& m, const CellParameters<T>& cell) {
   const T kept = 1 - isolate_stress<Dimensions>(m, cell);
   unrolled<6>([&](auto k) ROIL_INLINED { m[moment::xx + k] *= kept; });
   unrolled<Dimensions>([&](auto axis) ROIL_INLINED { m[moment::x + axis] += cell.force[axis]; });
+  unrolled<6>([&](auto index) ROIL_INLINED {
+    constexpr int k = moment::xx + decltype(index)::value;
+    m[k] += m[moment::x + moment::first_axis(k)] * m[moment::x + moment::second_axis(k)];
+  });
 }
 
 }  // namespace roil::lbm

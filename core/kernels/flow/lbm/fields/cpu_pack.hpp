@@ -2,16 +2,10 @@
 
 // `Pack` for the vector types of GCC and Clang.
 
+#include "roil/device/loops/vector_widths.hpp"
 #include "roil/flow/lbm/fields/pack.hpp"
 
 namespace roil::lbm {
-
-template <class Element, int Count>
-struct VectorOf {
-  // GCC drops the attribute from an alias of a dependent type.
-  // NOLINTNEXTLINE(modernize-use-using)
-  typedef Element Type __attribute__((vector_size(Count * sizeof(Element))));
-};
 
 template <class T>
 concept CpuVector = !std::is_class_v<T> && !std::is_floating_point_v<T>;
@@ -28,14 +22,9 @@ struct Pack<T, Stored, Count> {
   Values values;
 
   ROIL_INLINE static Pack load(const Stored* first) {
-    Values loaded;
-    __builtin_memcpy(&loaded, first, sizeof loaded);
-    return {loaded};
+    return {load_vector<Count>(reinterpret_cast<const Element*>(first))};
   }
-  ROIL_INLINE void store(Stored* first) const {
-    const Values kept = values;
-    __builtin_memcpy(static_cast<void*>(first), &kept, sizeof kept);
-  }
+  ROIL_INLINE void store(Stored* first) const { store_vector(values, first); }
 
   ROIL_INLINE T widened(int /*first*/ = 0) const {
     if constexpr (is_half) {

@@ -78,7 +78,7 @@ struct PopulationField {
   /// collision is the same.
   template <class T, int Cells = lane_count<T>, class Operator>
   ROIL_INLINE void stream_collide(const Operator& collision, const StepParameters<Real>& params,
-                                  int pack, int y, int z, int /*end_z*/) const {
+                                  int pack, int y, int z) const {
     using Values = Pack<T, Stored, Cells>;
     const int packs = rows.packs(), reach = odd ? 0 : 1;
     // At the end of a segment, a cell's neighbour is in the next lane.

@@ -19,8 +19,9 @@ struct Scheme {
 /// The field that a collision operator works on. Collisions with the same field share every kernel
 /// that doesn't collide.
 template <class Operator, class Stored, int Size>
-using FieldFor = std::conditional_t<Operator::info.stores_moments, MomentField<Size, Stored>,
-                                    PopulationField<Size, Stored>>;
+using FieldFor =
+    std::conditional_t<Operator::info.stores_moments, MomentField<Size, Stored, Operator>,
+                       PopulationField<Size, Stored>>;
 
 /// Calls `visit(collision_operator, std::type_identity<Field>())`.
 template <class Stored, class Visit>

@@ -3,6 +3,8 @@
 // The sweep streams and collides every cell in one pass. It treats the grid as periodic along all
 // axes and as free of bodies, so it reads no flags; the links put the boundary cells right.
 
+#include <functional>
+
 #include "roil/device/stream.hpp"
 #include "roil/flow/lbm/fields/scheme.hpp"
 
@@ -39,8 +41,13 @@ struct Sweep {
   }
 };
 
+/// Called as `(y, z, f)` before a row of a field of moments collides. It may replace any f[i][x],
+/// the population that has come to cell x in direction i.
+template <class Real>
+using CorrectRow = std::function<void(int, int, Real* const*)>;
+
 template <class Stored>
-void sweep_on_cpu(const Sweep<Stored>& sweep);
+void sweep_on_cpu(const Sweep<Stored>& sweep, const CorrectRow<Arithmetic<Stored>>& correct_row);
 template <class Stored>
 void sweep_on_gpu(Stream& stream, const Sweep<Stored>& sweep);
 

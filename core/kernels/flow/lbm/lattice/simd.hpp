@@ -38,31 +38,25 @@ ROIL_INLINE T from_lanes(Value value) {
 }
 
 /// The vector of a GPU thread, whose cells then share the evaluation of branches. A CPU uses the
-/// compiler's vector types.
-template <class Real, int Count>
-struct Lanes {
+/// compiler's vector types. The operators expand a pack, since loops take nvcc much longer.
+template <class Real, int Count, class = std::make_integer_sequence<int, Count>>
+struct Lanes;
+
+template <class Real, int Count, int... K>
+struct Lanes<Real, Count, std::integer_sequence<int, K...>> {
   Real values[Count];
 
   Lanes() = default;
-  ROIL_INLINE Lanes(Real value) {
-    for (Real& each : values) each = value;
-  }
+  ROIL_INLINE Lanes(Real value) : values{(static_cast<void>(K), value)...} {}
+  ROIL_INLINE Lanes(decltype(Real(K))... each) : values{each...} {}
   ROIL_INLINE Real& operator[](int index) { return values[index]; }
   ROIL_INLINE Real operator[](int index) const { return values[index]; }
 
-  ROIL_INLINE Lanes operator-() const {
-    return from_lanes<Lanes>([&](int k) { return -values[k]; });
-  }
-  ROIL_INLINE friend Lanes operator+(Lanes a, Lanes b) {
-    return from_lanes<Lanes>([&](int k) { return a[k] + b[k]; });
-  }
-  ROIL_INLINE friend Lanes operator*(Lanes a, Lanes b) {
-    return from_lanes<Lanes>([&](int k) { return a[k] * b[k]; });
-  }
-  ROIL_INLINE friend Lanes operator/(Lanes a, Lanes b) {
-    return from_lanes<Lanes>([&](int k) { return a[k] / b[k]; });
-  }
-  ROIL_INLINE friend Lanes operator-(Lanes a, Lanes b) { return a + -b; }
+  ROIL_INLINE Lanes operator-() const { return {-values[K]...}; }
+  ROIL_INLINE friend Lanes operator+(Lanes a, Lanes b) { return {a.values[K] + b.values[K]...}; }
+  ROIL_INLINE friend Lanes operator-(Lanes a, Lanes b) { return {a.values[K] - b.values[K]...}; }
+  ROIL_INLINE friend Lanes operator*(Lanes a, Lanes b) { return {a.values[K] * b.values[K]...}; }
+  ROIL_INLINE friend Lanes operator/(Lanes a, Lanes b) { return {a.values[K] / b.values[K]...}; }
   ROIL_INLINE Lanes& operator+=(Lanes b) { return *this = *this + b; }
   ROIL_INLINE Lanes& operator-=(Lanes b) { return *this = *this - b; }
   ROIL_INLINE Lanes& operator*=(Lanes b) { return *this = *this * b; }
@@ -84,12 +78,8 @@ ROIL_INLINE T sqrt_lanes(T value) {
 template <int By, class T, int... Lane>
 ROIL_INLINE T rotate_lanes(T values, std::integer_sequence<int, Lane...> /*lanes*/) {
   constexpr int count = sizeof...(Lane);
-  if constexpr (std::is_class_v<T>) {
-    return from_lanes<T>([&](int k) { return values[(k + By + count) % count]; });
-  } else {
-    // Only in this form does GCC emit a single permutation.
-    return T{values[(Lane + By + count) % count]...};
-  }
+  // Only in this form does GCC emit a single permutation.
+  return T{values[(Lane + By + count) % count]...};
 }
 
 /// Moves each value `Step` lanes up, where `Step` is -1, 0 or 1. The vacated lane gets `entering`.

@@ -3,6 +3,10 @@
 // The kernels of a step that work on links. The first finds each link's incoming population, from
 // the field as the last step left it. The second delivers these, in the way that the field needs.
 
+#include <algorithm>
+#include <span>
+#include <utility>
+
 #include "roil/flow/lbm/fields/storage.hpp"
 #include "roil/flow/lbm/links/boundary.hpp"
 
@@ -71,9 +75,26 @@ struct StoreIncoming {
   }
 };
 
-/// For a field of moments: after the sweep, streams and collides the boundary cells again, now with
-/// their links' f_in. The first `isolated_workers` threads share the isolated cells, and each
-/// further thread takes one of the other cells.
+/// For a field of moments on the CPU: the sweep's `CorrectRow`. The links are in the order of their
+/// cells.
+template <class Real>
+struct CorrectIncoming {
+  Stencil stencil;
+  std::span<const Link> links;
+  const Real* incoming;
+
+  void operator()(int y, int z, Real* const* f) const {
+    const auto row_of = [](const Link& link) {
+      return std::pair<int, int>(link.cell.z, link.cell.y);
+    };
+    for (const Link& link : std::ranges::equal_range(links, std::pair(z, y), {}, row_of))
+      f[stencil.direction(-link.c())][link.cell.x] = incoming[&link - links.data()];
+  }
+};
+
+/// For a field of moments on a GPU: after the sweep, streams and collides the boundary cells again,
+/// now with their links' f_in. The first `isolated_workers` threads share the isolated cells, and
+/// each further thread takes one of the other cells.
 template <class Field, class Operator, class Real = typename Field::Real>
 struct UpdateBoundaryCells {
   Field field;
@@ -103,7 +124,7 @@ struct UpdateBoundaryCells {
       constexpr Vec3<int> c = Stencil{size}.velocity(decltype(i)::value);
       const bool linked = boundary.directions >> neighbor_index(c) & 1;
       const Vec3<int> source = params.grid.wrap(cell + c * int{!linked});
-      const Real streamed = field.moments(source).template population<size>(-c);
+      const Real streamed = field.outgoing(source, -c);
       const Real from_rule = incoming[linked ? next_link : boundary.first_link];
       f[size - 1 - i] = linked ? from_rule : streamed;
       next_link += linked;
