@@ -39,6 +39,9 @@ class Backend {
   virtual void wait(void* /*event*/, void* /*stream*/) {}
   virtual void synchronize_event(void* /*event*/) {}
   virtual Handle capture(void* /*stream*/, const std::function<void()>& /*work*/) { return {}; }
+  /// If the stream is being captured, lets its last kernel start before its dependencies have
+  /// ended.
+  virtual void start_last_kernel_early(void* /*stream*/) {}
   virtual void launch(void* /*graph*/, void* /*stream*/) {}
   virtual void check_launch(const char* /*name*/) {}
   virtual void push_range(const char* /*name*/) {}

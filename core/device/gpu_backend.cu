@@ -8,6 +8,7 @@
 
 #include "roil/device/backend.hpp"
 #include "roil/device/cuda_check.cuh"
+#include "roil/device/early_start.cuh"
 
 namespace roil::detail {
 namespace {
@@ -183,6 +184,10 @@ class GpuBackend final : public Backend {
         cudaGraphInstantiateWithFlags(&executable, graph, cudaGraphInstantiateFlagUseNodePriority),
         "preparing a graph");
     return make_handle(executable, cudaGraphExecDestroy);
+  }
+
+  void start_last_kernel_early(void* stream) override {
+    roil::detail::start_last_kernel_early(as_stream(stream));
   }
 
   void launch(void* graph, void* stream) override {

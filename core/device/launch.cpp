@@ -24,4 +24,9 @@ void Launch::finish() {
   }
 }
 
+void Launch::finish_early_starter() {
+  finish();
+  stream_.device().backend().start_last_kernel_early(stream_.native());
+}
+
 }  // namespace roil::detail

@@ -3,6 +3,8 @@
 // Dynamic pruning: copies the pairs of the outer list that are within the inner radius to the inner
 // list.
 
+#include <span>
+
 #include "roil/device/rounding.hpp"
 #include "roil/md/neighbors/pair_search.hpp"
 
@@ -46,6 +48,12 @@ struct PruneTask {
   }
 };
 
+/// The CPU's form of `PruneByCluster::append_in_range`. It returns the new total.
+template <class Real>
+int append_in_range_on_cpu(const AtomsView<Real>& atoms, const ClusterAtoms<Real>& cluster,
+                           Real radius_squared, std::span<const Partner> candidates,
+                           std::span<Partner> kept, int total);
+
 /// Fills the inner cluster pair list. A team prunes one row.
 template <class Real>
 struct PruneByCluster {
@@ -79,6 +87,11 @@ struct PruneByCluster {
     const Real radius_squared = square(Real(task.control->limits.inner_radius));
     Partner* kept = task.list.partners(storage);
     const int max_length = task.list.width(storage) * task.list.capacity.inner;
+#ifndef __CUDA_ARCH__
+    total =
+        append_in_range_on_cpu(task.atoms, scratch, radius_squared, std::span(candidates, count),
+                               std::span(kept, max_length), total);
+#else
     // This loop is bound by the latency of its loads, so it issues several at once.
     constexpr int batch = 4;
     for (int first = 0; first < count; first += batch * Team::size()) {
@@ -98,6 +111,7 @@ struct PruneByCluster {
         if (in_range && k < max_length) kept[k] = partner[b];
       }
     }
+#endif
   }
 };
 

@@ -56,6 +56,12 @@ VerletBufferTuner::EdgeForces edge_forces(const System& system, double splitting
   return squares;
 }
 
+/// The time of a listed pair, relative to that of a pair in a protein's water.
+double pair_cost(const System& system) {
+  if (system.topology.manybody) return 3;
+  return !system.by_atom && is_switched(system.forces.lj_modifier) ? 1.7 : 1;
+}
+
 /// How many periodic images on each side, along each edge, can hold an atom within `radius`.
 Vec3<int> images_within(double radius, const std::optional<Box>& box,
                         std::array<bool, 3> periodic) {
@@ -101,8 +107,7 @@ Layout::Layout(const System& system, const LayoutBasis& basis)
       slots(columns.slots(system.atoms())),
       pme(choose_mesh(system, basis)),
       planner({system.range, basis.density, system.forces.missed_pairs, system.atoms(),
-               system.by_atom, system.topology.manybody ? 3.0 : 1.0,
-               edge_forces(system, splitting())}),
+               system.by_atom, pair_cost(system), edge_forces(system, splitting())}),
       image_reach(images_within(1.1 * max_growth * planner.max_list_radius(), basis.box,
                                 system.forces.periodic)) {
   const ListLimits usual = planner.exact_plan().limits;

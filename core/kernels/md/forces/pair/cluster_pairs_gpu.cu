@@ -144,6 +144,10 @@ __global__ void __launch_bounds__(warp_size, resident_warps<Real>)
       const int type = task.atoms.type[slot];
       if (first >= row.masked && row.lj_atoms <= cluster_size / 2) {
         force = traversal.template interact<cluster_size / 2, false>(partner, type, all_interact);
+      } else if (Potential::has_force_switch && first >= row.masked) {
+        // CHARMM's water has these terms on all its atoms, so most partners come here. Without the
+        // switch, this case is too rare to pay for its code.
+        force = traversal.template interact<cluster_size, false>(partner, type, all_interact);
       } else {
         const int k = first + lane;
         const unsigned mask = k < row.masked ? task.list.masks(cluster)[k] : all_interact;

@@ -33,7 +33,7 @@ AnyShortRange<Real> choose_potential(const ForceSettings& settings, double split
 }
 
 int parts_per_row(const Stream& stream, int clusters) {
-  constexpr int warps_per_processor = 48;  // On an H100, more parts gained nothing.
+  constexpr int warps_per_processor = 96;  // Tuned on an H100.
   if (!stream.on_gpu()) return 1;
   return std::clamp(warps_per_processor * stream.device().processors() / clusters, 1, 8);
 }

@@ -21,6 +21,8 @@ template <class Real, template <class> class Coulomb, template <class> class LjF
 struct ShortRange {
   using Scalar = Real;
   static constexpr bool is_general = std::is_same_v<LjForm<Real>, SwitchedLennardJones<Real>>;
+  static constexpr bool has_force_switch =
+      std::is_same_v<LjForm<Real>, ForceSwitchedLennardJones<Real>>;
 
   Real cutoff_squared;
   /// Inside this distance the force falls linearly to zero, so that a clash stays finite.

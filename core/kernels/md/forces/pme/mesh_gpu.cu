@@ -6,7 +6,7 @@
 #include <climits>
 
 #include "roil/md/forces/pme/pme.hpp"
-#include "roil/md/forces/pme/stencil.hpp"
+#include "roil/md/forces/pme/stencil.cuh"
 
 namespace roil::md {
 namespace {
@@ -58,16 +58,22 @@ struct Tile {
   __device__ bool empty() const { return shape.x < 0; }
   /// Sparse atoms or a fine grid make a tile too large, and the block then works in global memory.
   __device__ bool fits(Vec3<int> size) const {
-    return static_cast<float>(shape.x) * shape.y * shape.z <= TileMemory::capacity &&
+    return static_cast<float>(shape.x) * rows() * pitch() <= TileMemory::capacity &&
            shape.x <= size.x && shape.y <= size.y && shape.z <= size.z;
   }
-  __device__ int quads() const { return shape.x * shape.y * shape.z / 4; }
+
+  /// In shared memory a plane has an odd number of rows, and a row an odd number of quads. That
+  /// spreads the points of a warp over all banks.
+  __device__ int rows() const { return shape.y | 1; }
+  __device__ int pitch() const { return shape.z | 4; }
+  __device__ int stored_quads() const { return shape.x * rows() * pitch() / 4; }
   __device__ int place(Vec3<int> point) const {
     const Vec3<int> at = point - origin;
-    return (at.x * shape.y + at.y) * shape.z + at.z;
+    return (at.x * rows() + at.y) * pitch() + at.z;
   }
 
-  /// Shares out the calls `visit(quad, index)`, with the index in the grid of each quad's start.
+  /// Shares out the calls `visit(quad, index)`, with each quad's number in shared memory and the
+  /// index in the grid of its start.
   template <class Visit>
   __device__ __forceinline__ void for_each_quad(Vec3<int> size, Visit visit) const {
     const Vec3<int> start{wrap_index(origin.x, size.x), wrap_index(origin.y, size.y),
@@ -75,14 +81,14 @@ struct Tile {
     const auto wrap_once = [](unsigned index, unsigned period) {
       return min(index, index - period);
     };
-    const int per_row = shape.z / 4;
+    const int per_row = shape.z / 4, quads = shape.x * shape.y * per_row;
     const float per_quad = reciprocal<float>(per_row), per_line = reciprocal<float>(shape.y);
 #pragma unroll 2
-    for (int quad = threadIdx.x; quad < quads(); quad += threads) {
+    for (int quad = threadIdx.x; quad < quads; quad += threads) {
       const int row = static_cast<int>((quad + 0.5F) * per_quad), z = 4 * (quad - row * per_row);
       const int x = static_cast<int>((row + 0.5F) * per_line), y = row - x * shape.y;
       const int line = wrap_once(start.x + x, size.x) * size.y + wrap_once(start.y + y, size.y);
-      visit(quad, line * size.z + wrap_once(start.z + z, size.z));
+      visit(place(origin + Vec3<int>{x, y, z}) / 4, line * size.z + wrap_once(start.z + z, size.z));
     }
   }
 };
@@ -130,8 +136,9 @@ __device__ __forceinline__ Particle<Real> particle_of_thread(const MeshTask<Real
 template <class Real, int Order>
 __global__ void __launch_bounds__(threads)
     spread_kernel(const __grid_constant__ MeshTask<Real> task) {
+  detail::wait_for_dependencies();
   const Particle<Real> particle = particle_of_thread(task);
-  const Stencil<Real, Order> stencil(particle.r, *task.cell, task.size);
+  const Stencil<Real, Order> stencil(grid_coordinates(particle.r, *task.cell, task.size));
   const int first_plane = particle.charge != 0 ? threadIdx.x % threads_per_atom : Order;
 
   if constexpr (std::is_same_v<Real, float>) {
@@ -140,7 +147,7 @@ __global__ void __launch_bounds__(threads)
     if (tile.empty()) return;
     if (tile.fits(task.size)) {
       auto* quads = reinterpret_cast<int4*>(memory.value);
-      for (int quad = threadIdx.x; quad < tile.quads(); quad += threads) quads[quad] = {};
+      for (int quad = threadIdx.x; quad < tile.stored_quads(); quad += threads) quads[quad] = {};
       __syncthreads();
       // No weight exceeds 0.3, so adding 1.5 * 2^23 leaves the rounded share in the low bits.
       constexpr float rounder = 0x1.8p23F, steps_per_charge = 0x1p23F;
@@ -149,7 +156,7 @@ __global__ void __launch_bounds__(threads)
       for (int i = first_plane; i < Order; i += threads_per_atom) {
         int* corner = memory.value + tile.place(stencil.first() + Vec3<int>{i, 0, 0});
         stencil.spread_plane(i, scaled, [&](int j, int k, float share) {
-          atomicAdd(corner + j * tile.shape.z + k,
+          atomicAdd(corner + j * tile.pitch() + k,
                     __float_as_int(share + rounder) - __float_as_int(rounder));
         });
       }
@@ -174,26 +181,30 @@ template <class Real, int Order>
 __global__ void __launch_bounds__(threads)
     gather_kernel(const __grid_constant__ MeshTask<Real> task) {
   const Particle<Real> particle = particle_of_thread(task);
-  const Stencil<Real, Order> stencil(particle.r, *task.cell, task.size);
+  const Stencil<Real, Order> stencil(grid_coordinates(particle.r, *task.cell, task.size));
   int i = particle.charge != 0 ? threadIdx.x % threads_per_atom : Order;
   Vec3<Real> gradient{};
 
+  // The atoms were final before the spreading began, so only the potential has to be waited for.
   if constexpr (std::is_same_v<Real, float>) {
     __shared__ TileMemory memory;
     const Tile tile(memory, particle.charge != 0, stencil.first(), Order);
+    detail::wait_for_dependencies();
     if (tile.empty()) return;
     if (tile.fits(task.size)) {
       tile.for_each_quad(task.size, [&](int quad, int index) {
         reinterpret_cast<int4*>(memory.value)[quad] =
-            __ldg(reinterpret_cast<const int4*>(task.potential_grid + index));
+            __ldcg(reinterpret_cast<const int4*>(task.potential_grid + index));
       });
       __syncthreads();
       for (; i < Order; i += threads_per_atom) {
         const int* corner = memory.value + tile.place(stencil.first() + Vec3<int>{i, 0, 0});
         gradient += stencil.gradient_in_plane(
-            i, [&](int j, int k) { return __int_as_float(corner[j * tile.shape.z + k]); });
+            i, [&](int j, int k) { return __int_as_float(corner[j * tile.pitch() + k]); });
       }
     }
+  } else {
+    detail::wait_for_dependencies();
   }
   for (; i < Order; i += threads_per_atom) {
     const GridPlane<Order> plane(stencil.first(), i, task.size);
@@ -217,6 +228,7 @@ void GpuMesh<Real>::spread(Stream& stream, const MeshTask<Real>& task) {
     spread_kernel<Real, decltype(order)::value>
         <<<task.atoms.slots / block_size, threads, 0, launch.stream()>>>(task);
   });
+  // Starting early would hold up the branches that fork beside this one.
   launch.finish();
 }
 
@@ -227,7 +239,7 @@ void GpuMesh<Real>::gather(Stream& stream, const MeshTask<Real>& task) {
     gather_kernel<Real, decltype(order)::value>
         <<<task.atoms.slots / block_size, threads, 0, launch.stream()>>>(task);
   });
-  launch.finish();
+  launch.finish_early_starter();
 }
 
 template struct GpuMesh<float>;

@@ -29,6 +29,7 @@ __global__ void __launch_bounds__(plane_threads)
   from += blockIdx.x * rows * columns;
   to += blockIdx.x * rows * columns;
 
+  detail::wait_for_dependencies();
   const auto column = [&](int k) { return Strided{plane + k, pitch}; };
   transform_lines(
       columns, down,
@@ -66,6 +67,7 @@ __global__ void __launch_bounds__(pencil_threads)
   };
   const auto before = [&](int line) { return Strided{&waves[0][0][line], 2 * pencils}; };
   const auto after = [&](int line) { return Strided{&waves[1][0][line], 2 * pencils}; };
+  detail::wait_for_dependencies();
   transform_lines(2 * count, along, in_grid(from), before, after, false);
 
   const float angle = 2 * std::numbers::pi_v<float> * z * reciprocal<float>(size.z);
@@ -108,7 +110,7 @@ void solve_small_grid(Stream& stream, const Influence<float>& influence, float* 
     detail::Launch launch(stream, "transform planes");
     plane_kernel<<<size.x, plane_threads, plane_bytes(rows, columns), launch.stream()>>>(
         Radices::of(rows), Radices::of(columns), from, to, clear);
-    launch.finish();
+    launch.finish_early_starter();
   };
   auto* result = reinterpret_cast<Amplitude*>(potential);
 
@@ -117,7 +119,7 @@ void solve_small_grid(Stream& stream, const Influence<float>& influence, float* 
   const dim3 blocks(ceil_div(size.y, pencils), half / 2 + 1);
   pencil_kernel<<<blocks, pencil_threads, 0, launch.stream()>>>(influence, Radices::of(size.x),
                                                                 work, result);
-  launch.finish();
+  launch.finish_early_starter();
   planes(half, size.y, result, result, false);
 }
 

@@ -1,23 +1,12 @@
 #pragma once
 
-// The B-spline weights with which PME spreads a charge and gathers its force, on both back ends.
+// The grid points that a GPU thread spreads a charge on, and gathers its force from.
 
-#include "roil/md/state/atoms.hpp"
-#include "roil/md/state/cell.hpp"
+#include "roil/md/forces/pme/spline.hpp"
 
 namespace roil::md {
 
-/// Brings an index that is at most a few periods off into [0, size).
-ROIL_INLINE int wrap_index(int index, int size) {
-  while (index < 0) index += size;
-  while (index >= size) index -= size;
-  return index;
-}
-
-/// index + 1, wrapped, for an index in [0, size).
-ROIL_INLINE int next_index(int index, int size) { return index + 1 == size ? 0 : index + 1; }
-
-/// A cardinal B-spline at the grid points from `first` on, which is not wrapped.
+/// The spline along one axis, at the grid points from `first` on, which is not wrapped.
 template <class Real, int Order>
 struct Spline {
   int first;
@@ -26,36 +15,17 @@ struct Spline {
   Real slope[Order];
 
   ROIL_INLINE explicit Spline(Real coordinate) {
-    const Real whole = std::floor(coordinate), t = coordinate - whole;
+    const Real whole = std::floor(coordinate);
     first = static_cast<int>(whole);
-    weight[0] = 1;
-    // Each order follows from the one below (Essmann et al., J. Chem. Phys. 103, 8577).
-    ROIL_UNROLL
-    for (int order = 2; order <= Order; ++order) {
-      ROIL_UNROLL
-      for (int k = order - 1; k >= 0; --k) {
-        const Real left = k > 0 ? weight[k - 1] : 0, right = k < order - 1 ? weight[k] : 0;
-        if (order == Order) slope[k] = left - right;
-        const Real rising = k > 0 ? (t + Real(order - 1 - k)) * left : 0;
-        const Real falling = k < order - 1 ? (Real(k + 1) - t) * right : 0;
-        weight[k] = (k == 0           ? falling
-                     : k == order - 1 ? rising
-                                      : rising + falling) *
-                    (Real(1) / Real(order - 1));
-      }
-    }
+    evaluate_spline<Real>(coordinate - whole, weight, slope);
   }
 
   /// Element `k` of `values`, picked so that the array can stay in registers.
   ROIL_INLINE static Real pick(const Real (&values)[Order], int k) {
-#ifdef __CUDA_ARCH__
     Real picked = values[0];
     ROIL_UNROLL
     for (int other = 1; other < Order; ++other) picked = other == k ? values[other] : picked;
     return picked;
-#else
-    return values[k];
-#endif
   }
 };
 
@@ -65,10 +35,8 @@ struct Stencil {
   using Axis = Spline<Real, Order>;
   Axis x, y, z;
 
-  ROIL_INLINE Stencil(Vec3<Real> r, const Cell<Real>& cell, Vec3<int> size)
-      : x(dot(cell.reciprocal[0], r) * size.x),
-        y(dot(cell.reciprocal[1], r) * size.y),
-        z(dot(cell.reciprocal[2], r) * size.z) {}
+  ROIL_INLINE explicit Stencil(Vec3<Real> coordinates)
+      : x(coordinates.x), y(coordinates.y), z(coordinates.z) {}
 
   ROIL_INLINE Vec3<int> first() const { return {x.first, y.first, z.first}; }
 
@@ -125,14 +93,5 @@ class GridPlane {
  private:
   int rows_[Order], columns_[Order];
 };
-
-/// -charge times the potential's gradient, which is given per grid spacing along the box's edges.
-template <class Real>
-ROIL_INLINE Vec3<Real> mesh_force(Vec3<Real> gradient, Real charge, const Cell<Real>& cell,
-                                  Vec3<int> size) {
-  return (cell.reciprocal[0] * (gradient.x * size.x) + cell.reciprocal[1] * (gradient.y * size.y) +
-          cell.reciprocal[2] * (gradient.z * size.z)) *
-         -charge;
-}
 
 }  // namespace roil::md
