@@ -12,7 +12,6 @@ namespace roil {
 namespace detail {
 template <class Index, class Body>
 __global__ void parallel_for_kernel(Index count, const __grid_constant__ Body body) {
-  wait_for_dependencies();
   const Index index = static_cast<Index>(blockIdx.x) * blockDim.x + threadIdx.x;
   if (index < count) body(index);
 }
@@ -40,7 +39,7 @@ void parallel_for(Stream& stream, const char* name, Index count, const Body& bod
 #pragma omp parallel for schedule(static, 64) if (count > 256)
     for (Index index = 0; index < count; ++index) body(index);
   }
-  launch.finish_early_starter();
+  launch.finish();
 }
 
 }  // namespace roil

@@ -50,7 +50,6 @@ template <class Sums, class Body>
 __global__ void parallel_sum_kernel(int count, Sums* total, double* workspace,
                                     const __grid_constant__ Body body) {
   using Parts = Components<Sums>;
-  detail::wait_for_dependencies();
   Sums partial{};
   for (int index = blockIdx.x * blockDim.x + threadIdx.x; index < count;
        index += gridDim.x * blockDim.x) {
@@ -109,7 +108,7 @@ void parallel_sum(Stream& stream, const char* name, int count, Sums* total, cons
       }
     }
   }
-  launch.finish_early_starter();
+  launch.finish();
 }
 
 }  // namespace roil

@@ -40,7 +40,6 @@ struct Team {
 template <class Body>
 __global__ void __launch_bounds__(32) team_kernel(const __grid_constant__ Body body) {
   __shared__ typename Body::Scratch scratch;
-  detail::wait_for_dependencies();
   body(blockIdx.x, scratch);
 }
 #endif
@@ -62,7 +61,7 @@ void for_each_team(Stream& stream, const char* name, int count, const Body& body
       body(item, scratch);
     }
   }
-  launch.finish_early_starter();
+  launch.finish();
 }
 
 }  // namespace roil
