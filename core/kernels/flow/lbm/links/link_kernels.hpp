@@ -5,7 +5,6 @@
 
 #include <algorithm>
 #include <span>
-#include <utility>
 
 #include "roil/flow/lbm/fields/storage.hpp"
 #include "roil/flow/lbm/links/boundary.hpp"
@@ -84,11 +83,11 @@ struct CorrectIncoming {
   const Real* incoming;
 
   void operator()(int y, int z, Real* const* f) const {
-    const auto row_of = [](const Link& link) {
-      return std::pair<int, int>(link.cell.z, link.cell.y);
-    };
-    for (const Link& link : std::ranges::equal_range(links, std::pair(z, y), {}, row_of))
-      f[stencil.direction(-link.c())][link.cell.x] = incoming[&link - links.data()];
+    auto link = std::ranges::partition_point(links, [&](const Link& each) {
+      return each.cell.z < z || (each.cell.z == z && each.cell.y < y);
+    });
+    for (; link != links.end() && link->cell.z == z && link->cell.y == y; ++link)
+      f[stencil.direction(-link->c())][link->cell.x] = incoming[link - links.begin()];
   }
 };
 
