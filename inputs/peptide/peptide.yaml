@@ -1,4 +1,4 @@
-# A short peptide in water: about a minute on two cores
+# A short peptide in water: about half a minute on two cores
 seed: 2026
 system:
   topology: peptide.prmtop.gz

@@ -11,7 +11,7 @@ deck::Key collision_key() {
   return deck::choice("collision", lbm::collision_names(), "the collision operator")
       .about(
           "Use `trt` for laminar flow, `cumulant` for high Reynolds numbers, and "
-          "`regularized` for speed and memory.")
+          "`regularized` for speed.")
       .by_default("trt");
 }
 
