@@ -38,6 +38,7 @@ CASES = {
     "copper": Script(["copper.py"]),
     "indentation": Script(["indentation.py"], []),
     "green-kubo": Script(["green_kubo.py"]),
+    "constraint-drift": Script(["constraint_drift.py"]),
     "polymer-melt": Script(["polymer_melt.py"]),
     "lj-state-points": Script(["lj_state_points.py"]),
     "lj-transport": Script(["lj_transport.py"]),

@@ -32,7 +32,7 @@ std::vector<Vec3d> vectors_of(std::span<const double> values, double scale) {
 
 md::RigidPairCorrection rigid_pair_correction(md::Context& context) {
   const md::System& system = context.system();
-  if (system.topology.constraints.empty()) return {};
+  if (system.topology.constraints.empty() && system.topology.coupled_constraints.empty()) return {};
   const auto pme = context.plan().pme;
   return rigid_pair_correction(system, pme ? pme->splitting : 0,
                                context.capture(false)().positions);

@@ -188,6 +188,7 @@ def make_examples() -> None:
         equilibrate(structure, picoseconds=20)
         save(structure, name)
         publish(name, INPUTS / name)
+    publish("water", INPUTS / "film")
 
     # LEaP gets the heavy atoms alone, and its own hydrogens and water are left unrelaxed.
     villin = app.PDBFile(str(Path(app.__file__).parent / "data" / "test.pdb"))
@@ -224,7 +225,7 @@ def make_triclinic() -> None:
     parmed.amber.Rst7("triclinic.rst7").write(str(TEST_DATA / "triclinic.ncrst"), netcdf=True)
 
 
-def make_refused() -> None:
+def make_special_terms() -> None:
     leap("cmap")
     leap("extra_points")
     ion = leap("lj_12_6_4")
@@ -232,13 +233,14 @@ def make_refused() -> None:
     save(ion, "lj_12_6_4")
     for name in ("cmap", "extra_points", "lj_12_6_4"):
         publish(name, TEST_DATA)
+    write_reference("lj_12_6_4", TEST_DATA)
 
 
 def main() -> None:
     with tempfile.TemporaryDirectory() as scratch, chdir(scratch):
         make_vacuum()
         make_triclinic()
-        make_refused()
+        make_special_terms()
         make_examples()
 
 

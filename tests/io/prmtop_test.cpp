@@ -214,9 +214,10 @@ TEST_F(Prmtop, OtherFilesAreRecognised) {
   EXPECT_THAT(error(), HasSubstr("empty"));
 }
 
-TEST(RefusedPrmtop, NamesWhatLeapAndParmedPutIn) {
-  EXPECT_THAT(input_error_of([] { amber::read_prmtop("tests/data/lj_12_6_4.prmtop.gz"); }),
-              HasSubstr("can't compute 12-6-4"));
+TEST(NewerPrmtop, HasTheTableOfTwelveSixFourIons) {
+  const Topology topology = amber::read_prmtop("tests/data/lj_12_6_4.prmtop.gz");
+  EXPECT_EQ(topology.c4.size(), topology.lennard_jones.size());
+  EXPECT_GT(std::ranges::max(topology.c4), 0);
 }
 
 TEST(NewerPrmtop, HasAMapAlongTheBackbone) {

@@ -90,10 +90,6 @@ def test_a_mistake_in_a_deck_is_refused_with_its_place(mdsim, deck, message):
     assert f"error: deck.yaml:{message}" in refusal(mdsim, deck)
 
 
-def test_an_unsupported_term_is_refused(mdsim):
-    assert "12-6-4" in refusal(mdsim, amber("lj_12_6_4") + STAGES)
-
-
 LANGEVIN = "stages.melt.thermostat={type: langevin, temperature: 1}"
 SPRING = "stages.go.collective_restraints=[{name: d, k: 1 kJ/mol/nm^2, type: distance, "
 

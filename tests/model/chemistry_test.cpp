@@ -3,6 +3,7 @@
 #include <gmock/gmock.h>
 
 #include "model/sketch.hpp"
+#include "roil/model/molecules/constraints/networks.hpp"
 #include "roil/model/molecules/describe.hpp"
 #include "roil/model/molecules/prepare/constraints.hpp"
 #include "roil/model/molecules/prepare/hydrogen_mass.hpp"
@@ -68,23 +69,36 @@ TEST(Constraints, BondsToHydrogenFormStars) {
   EXPECT_EQ(topology.bonded.of<HarmonicAngle>().size(), 1);
 }
 
-TEST(Constraints, OtherShapesAreRefusedWithTheirAtoms) {
-  Sketch bridge = solution();
-  bridge.residue("DIB", {"B1", "H", "B2"}, {{0, 1}, {1, 2}});
-  EXPECT_THAT(constraint_error(bridge),
-              AllOf(HasSubstr("atom 14 (H of DIB 4)"), HasSubstr("another bond")));
+TEST(Constraints, OtherShapesBecomeNetworks) {
+  Sketch sketch = solution();
+  sketch.residue("DIB", {"B1", "H", "B2", "H"}, {{0, 1}, {1, 2}, {2, 3}});
+  sketch.residue("CH5", {"C", "H", "H", "H", "H", "H"}, {{0, 1}, {0, 2}, {0, 3}, {0, 4}, {0, 5}});
+  sketch.atoms[7].mass = 2.014;
+  Topology topology = sketch;
+  constrain(topology, Constraints::h_bonds);
+  EXPECT_THAT(constraint_networks(topology),
+              ElementsAre(ElementsAre(6, 7, 8), ElementsAre(12, 13, 14, 15),
+                          ElementsAre(16, 17, 18, 19, 20, 21)));
+}
 
-  Sketch crowded;
-  crowded.residue("CH5", {"C", "H", "H", "H", "H", "H"}, {{0, 1}, {0, 2}, {0, 3}, {0, 4}, {0, 5}});
-  EXPECT_THAT(constraint_error(crowded), HasSubstr("more than four"));
+TEST(Constraints, AllBondsLeaveOnlySpringsThatAreNoChemicalBonds) {
+  Topology topology = solution();
+  topology.bonded.add(HarmonicBond{{0, 5}, 500, 0.3});
+  constrain(topology, Constraints::all_bonds);
+  EXPECT_EQ(topology.constraints.size(), 2);
+  EXPECT_THAT(constraint_networks(topology), ElementsAre(ElementsAre(0, 1, 2, 3, 4, 5)));
+  ASSERT_EQ(topology.bonded.of<HarmonicBond>().size(), 1);
+  EXPECT_THAT(topology.bonded.of<HarmonicBond>()[0].atoms, ElementsAre(0, 5));
+  EXPECT_THAT(input_error_of([&] {
+                require_whole_networks(topology, {0, 1, 2, 3});
+              }),
+              HasSubstr("has atom 2 (C of MOH 1) but not atom 5"));
+}
 
+TEST(Constraints, WaterOfNoShapeIsRefusedWithItsAtoms) {
   Sketch shapeless = solution();
   shapeless.water();
   EXPECT_THAT(constraint_error(shapeless), AllOf(HasSubstr("WAT 4"), HasSubstr("neither")));
-
-  Sketch semiheavy = solution();
-  semiheavy.atoms[7].mass = 2.014;
-  EXPECT_THAT(constraint_error(semiheavy), HasSubstr("differ in mass"));
 }
 
 TEST(HydrogenMass, ComesFromTheBondedAtomAndSparesWater) {

@@ -28,6 +28,7 @@ Features standard_features() {
       bonds_feature(),
       truncation_feature(),
       electrostatics_feature(),
+      long_range_feature(),
       implicit_solvent_feature(),
       pair_lists_feature(),
       geometry_warnings_feature(),

@@ -38,6 +38,7 @@ Feature manybody_feature();
 Feature bonds_feature();
 Feature truncation_feature();
 Feature electrostatics_feature();
+Feature long_range_feature();
 Feature pair_lists_feature();
 
 // stages/

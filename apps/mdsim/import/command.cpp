@@ -15,6 +15,7 @@
 #include "roil/mdsim/import/lammps/interpreter.hpp"
 #include "roil/mdsim/simulation/simulation.hpp"
 #include "roil/model/molecules/adjacency.hpp"
+#include "roil/model/molecules/constraints/networks.hpp"
 #include "roil/model/molecules/describe.hpp"
 #include "roil/model/spelling.hpp"
 
@@ -90,10 +91,8 @@ const ImportedEngine& choose_engine(const importer::Request& request) {
 void require_same_constraints(const importer::Job& job, const Setup& setup) {
   const Topology& topology = setup.system.topology;
   std::set<AtomPair> pairs;
-  for (const ConstraintGroup& group : topology.constraints) {
-    for (int k = 1; k < group.size; ++k) pairs.insert(ordered(group.atoms[0], group.atoms[k]));
-    if (group.water) pairs.insert(ordered(group.atoms[1], group.atoms[2]));
-  }
+  for (const FixedDistance& fixed : constrained_distances(topology))
+    pairs.insert(ordered(fixed.atoms[0], fixed.atoms[1]));
   auto atoms_per_copy = static_cast<int>(topology.atoms.size());
   for (const deck::Value& copies : setup.deck["system"]["replicate"].children) {
     atoms_per_copy /= static_cast<int>(copies.integer);

@@ -6,13 +6,15 @@ namespace roil::mdsim {
 
 Report describe_plan(const md::Plan& plan, const UnitSystem& units) {
   Report report = Report::object();
-  if (plan.pme) {
-    const double splitting = plan.pme->splitting / units.scale(Quantity::length);
-    Report& pme = report["pme"];
+  const auto add_mesh = [&](const char* name, const md::Plan::Pme& mesh) {
+    const double splitting = mesh.splitting / units.scale(Quantity::length);
+    Report& pme = report[name];
     pme["splitting"] = Report::measure(splitting, fmt::format("/{}", units.unit(Quantity::length)));
-    pme["grid"] = Report::list(plan.pme->grid);
-    pme["order"] = plan.pme->order;
-  }
+    pme["grid"] = Report::list(mesh.grid);
+    pme["order"] = mesh.order;
+  };
+  if (plan.pme) add_mesh("pme", *plan.pme);
+  if (plan.lj_pme) add_mesh("lj_pme", *plan.lj_pme);
   if (plan.outer_radius > 0) {
     Report& lists = report["pair_lists"];
     lists["outer_radius"] = Report::measure(plan.outer_radius, Quantity::length, units, 4);

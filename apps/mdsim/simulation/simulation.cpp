@@ -10,6 +10,7 @@
 #include "roil/mdsim/features/stages/minimization.hpp"
 #include "roil/mdsim/setup/warnings.hpp"
 #include "roil/mdsim/simulation/plan_report.hpp"
+#include "roil/model/molecules/constraints/networks.hpp"
 #include "roil/model/molecules/molecules.hpp"
 
 namespace roil::mdsim {
@@ -21,14 +22,6 @@ driver::StagePlan plan_stage(const Setup& setup, int index) {
   return {.name = stage["name"].text,
           .length = {max_minimization_steps(setup, index)},
           .is_timeless = true};
-}
-
-std::size_t count_constraints(const Topology& topology) {
-  std::size_t count = 0;
-  for (const ConstraintGroup& group : topology.constraints) {
-    count += group.water ? 3 : group.size - 1;
-  }
-  return count;
 }
 
 }  // namespace
@@ -52,7 +45,7 @@ Report MolecularSimulation::describe() const {
   Report report;
   report["atoms"] = system.topology.atoms.size();
   report["molecules"] = Molecules(system.topology).count();
-  report["constraints"] = count_constraints(system.topology);
+  report["constraints"] = constrained_distances(system.topology).size();
   // Files hold charges to about eight digits. Adding zero turns -0 into 0.
   report["charge"] = measure(std::round(1e3 * system.charge()) / 1e3 + 0, Quantity::charge);
   report["box"] = Report();

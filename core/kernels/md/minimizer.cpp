@@ -74,7 +74,8 @@ Calibration measure_goals(Context& context) {
                              : std::numeric_limits<double>::epsilon();
   const double noise = std::ranges::max(stiffnesses) * epsilon * median_of(coordinates);
   // A force below PME's error says more about the grid and the cutoff than about the system.
-  const bool has_pme = system.charged && !system.vacuum() && !system.forces.reaction_field;
+  const bool has_pme = (system.charged && !system.vacuum() && !system.forces.reaction_field) ||
+                       system.forces.lj_pme_remainder > 0;
   Calibration goals{.max_force = std::max({1e-5 * length * typical, noise,
                                            has_pme ? system.forces.pme_force_error : 0})};
   if (const auto& box = state.frame.box) {

@@ -171,4 +171,22 @@ std::optional<AtomPair> bond_across_box(const Topology& topology, const Frame& f
   return std::nullopt;
 }
 
+double gather_slab(Frame& frame) {
+  const Vec3d edge = frame.box->c;
+  std::vector<double> heights;
+  heights.reserve(frame.positions.size());
+  for (const Vec3d r : frame.positions) heights.push_back(r.z - edge.z * std::floor(r.z / edge.z));
+  std::ranges::sort(heights);
+  double gap = 0, middle = 0, below = heights.back() - edge.z;
+  for (const double height : heights) {
+    if (height - below > gap) gap = height - below, middle = (height + below) / 2;
+    below = height;
+  }
+  // The slab stays where its first atom is.
+  const auto image = [&](Vec3d r) { return std::floor((r.z - middle) / edge.z); };
+  const double kept = image(frame.positions.front());
+  for (Vec3d& r : frame.positions) r -= edge * (image(r) - kept);
+  return gap;
+}
+
 }  // namespace roil

@@ -63,4 +63,8 @@ void make_whole(const Topology& topology, Frame& frame, Periodic periodic = all_
 std::optional<AtomPair> bond_across_box(const Topology& topology, const Frame& frame,
                                         Periodic periodic = all_periodic);
 
+/// Finds the thickest empty layer across z, and moves atoms by the box's third edge until they all
+/// lie between two of its images. Returns its thickness.
+double gather_slab(Frame& frame);
+
 }  // namespace roil

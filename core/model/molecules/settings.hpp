@@ -73,7 +73,7 @@ struct ForceSettings {
   std::optional<ReactionField> reaction_field;
   /// If there are any, they take the place of the topology's Lennard-Jones table.
   std::vector<PairTerm> pairs;
-  /// Atoms may leave the box along an axis that isn't periodic. PME needs all three.
+  /// Atoms may leave the box along an axis that isn't periodic. PME needs x and y.
   std::array<bool, 3> periodic{true, true, true};
   /// With 2, all atoms share one z, and stay in that plane. There must be no constraints.
   int dimensions = 3;
@@ -83,6 +83,12 @@ struct ForceSettings {
   std::vector<ForceFactory> custom_forces;
   /// Null without one. A system with a box can have none.
   std::shared_ptr<const GeneralizedBorn> implicit_solvent;
+  /// If positive, PME sums the table's r^-6 terms beyond the cutoff, with c6 = sqrt(c6_ii c6_jj).
+  /// At the cutoff, the mesh lacks this share of them. The modifier must not be a switch.
+  double lj_pme_remainder = 0;
+  /// Takes out of PME the Coulomb forces between the images along z. If that axis is periodic, the
+  /// atoms form one slab, with vacuum above it. If not, PME needs this.
+  bool slab_correction = false;
 };
 
 struct Thermostat {

@@ -123,6 +123,10 @@ struct Topology {
   double coulomb_constant = 138.93545764438198;  ///< kJ nm/mol/e^2; 1 in reduced units.
 
   std::vector<WeightedParent> further_parents;  ///< Of the virtual sites.
+  /// The constraints that form neither a water nor a star. They share no atom with `constraints`.
+  std::vector<FixedDistance> coupled_constraints;
+  /// The 12-6-4 potential adds -c4 / r^4. This is laid out like `lennard_jones`, or is empty.
+  std::vector<double> c4;
 
   int residue_number(int residue) const {
     return residue_numbers.empty() ? residue + 1 : residue_numbers[residue];

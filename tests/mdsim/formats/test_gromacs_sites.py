@@ -74,9 +74,9 @@ def test_a_constraint_across_an_angle_leaves_that_angle_in_place(mdsim):
     assert sample.run("system.constraints=from-file")["angle"][0] == pytest.approx(expected)
 
 
-def test_a_ring_of_unequal_constraints_is_refused_for_dynamics_alone(mdsim):
+def test_a_ring_of_constraints_that_is_no_triangle_is_refused_for_dynamics_alone(mdsim):
     sample = Sample(mdsim, "gromacs/beads")
-    ring = "[ constraints ]\n1 2 2 0.3\n2 3 2 0.31\n1 3 2 0.5\n"
+    ring = "[ constraints ]\n1 2 2 0.3\n2 3 2 0.31\n1 3 2 0.7\n"
     sample.edit(BEADS, "[ angles ]", ring + "[ angles ]")
     assert sample.energy()["energy"]["bond"] > 0
     assert "ring of three constraints" in sample.refusal("system.constraints=from-file")

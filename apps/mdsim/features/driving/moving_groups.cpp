@@ -7,6 +7,7 @@
 #include "roil/mdsim/features/driving/named_entries.hpp"
 #include "roil/mdsim/features/features.hpp"
 #include "roil/mdsim/setup/values.hpp"
+#include "roil/model/molecules/constraints/networks.hpp"
 #include "roil/model/molecules/describe.hpp"
 
 namespace roil::mdsim {
@@ -49,6 +50,7 @@ void read_moving_groups(const Value& stage, const Setup& setup, md::Stage& setti
     md::MovingGroup group{
         with_constrained_partners(read_selection(select, topology), topology),
         {velocity.item(0).number, velocity.item(1).number, velocity.item(2).number}};
+    select.blame([&] { require_whole_networks(topology, group.atoms); });
     for (const int atom : group.atoms) {
       if (is_taken[atom]) {
         select.fail(fmt::format("{} is frozen, or is in an earlier moving group",

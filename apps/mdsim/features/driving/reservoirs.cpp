@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <iterator>
+#include <span>
 
 #include <fmt/core.h>
 
@@ -10,6 +11,7 @@
 #include "roil/mdsim/features/features.hpp"
 #include "roil/mdsim/features/stages/thermostat.hpp"
 #include "roil/mdsim/setup/values.hpp"
+#include "roil/model/molecules/constraints/networks.hpp"
 #include "roil/model/molecules/describe.hpp"
 
 namespace roil::mdsim {
@@ -61,15 +63,16 @@ std::vector<bool> find_leading_atoms(const Topology& topology, const md::Stage& 
     for (const int atom : group.atoms) leads[atom] = false;
   }
   for (const VirtualSite& site : topology.virtual_sites) leads[site.atom] = false;
-  for (const ConstraintGroup& group : topology.constraints) {
-    for (int k = 1; k < group.size; ++k) leads[group.atoms[k]] = false;
-  }
+  for_each_constrained_set(topology, [&](std::span<const int> atoms) {
+    for (const int atom : atoms.subspan(1)) leads[atom] = false;
+  });
   return leads;
 }
 
 md::Reservoir read_reservoir(const Value& keys, const Setup& setup, const md::Dynamics& dynamics,
                              const std::vector<bool>& leads) {
   md::Reservoir reservoir{read_selection(keys["select"], setup.system.topology)};
+  keys["select"].blame([&] { require_whole_networks(setup.system.topology, reservoir.atoms); });
   std::erase_if(reservoir.atoms, [&](int atom) { return !leads[atom]; });
   if (reservoir.atoms.empty()) {
     keys["select"].fail(

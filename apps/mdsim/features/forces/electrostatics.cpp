@@ -79,7 +79,7 @@ void warn_of_electrostatics(const Setup& setup, Warnings& warnings) {
   const Value* keys = find_given(setup.deck["forces"], "electrostatics");
   if (keys && !keys->find("permittivity")) {
     warn_if_idle_in_vacuum(setup, "electrostatics", warnings);
-    if (system.frame.box && !system.has_charges()) {
+    if (system.frame.box && !system.has_charges() && system.forces.lj_pme_remainder == 0) {
       warnings.add_idle(*keys, "the system has no charges");
     }
   }

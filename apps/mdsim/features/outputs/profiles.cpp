@@ -113,7 +113,7 @@ void add_profiles(const Setup& setup, std::vector<OutputRequest>& outputs) {
     SampledTable table{"profile_" + keys.name};
     std::vector<double> scales;
     for (const auto& [name, quantity] :
-         profile_quantities(md::has_atom_stresses(setup.system.topology))) {
+         profile_quantities(md::has_atom_stresses(setup.system.topology, setup.system.forces))) {
       table.columns.push_back(analysis_column(name, quantity, setup.deck.units));
       scales.push_back(setup.deck.units.scale(quantity));
     }

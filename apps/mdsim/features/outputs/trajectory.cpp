@@ -168,6 +168,8 @@ struct TrajectoryRequest {
       column.unit.clear();
     } else if (setup.system.has_charges()) {
       name.fail("is computed only for systems without charges");
+    } else if (setup.system.forces.lj_pme_remainder > 0 || !setup.system.topology.c4.empty()) {
+      name.fail("is computed with neither 'lj_pme' nor 12-6-4 terms");
     } else if (name.text == "energy") {
       column.unit = h5md_unit(1 / units.scale(Quantity::energy), "kJ mol-1");
     } else {

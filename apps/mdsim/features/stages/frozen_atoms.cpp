@@ -3,6 +3,7 @@
 #include "roil/mdsim/features/features.hpp"
 #include "roil/mdsim/setup/setup.hpp"
 #include "roil/mdsim/setup/values.hpp"
+#include "roil/model/molecules/constraints/networks.hpp"
 
 namespace roil::mdsim {
 namespace {
@@ -20,7 +21,9 @@ void read_frozen_atoms(const Value& stage, const Setup& setup, md::Stage& settin
   const Value* key = stage.find("frozen");
   std::vector<bool> is_selected(topology.atoms.size());
   if (key) {
-    for (const int atom : read_selection(*key, topology)) is_selected[atom] = true;
+    const std::vector<int> atoms = read_selection(*key, topology);
+    key->blame([&] { require_whole_networks(topology, atoms); });
+    for (const int atom : atoms) is_selected[atom] = true;
   }
   for (int atom = 0; atom < std::ssize(topology.atoms); ++atom) {
     if (is_selected[atom] || topology.atoms[atom].is_fixed) settings.frozen.push_back(atom);

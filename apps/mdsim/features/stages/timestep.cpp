@@ -67,11 +67,16 @@ TimestepLimit limit_from_bonds(const Topology& topology) {
 /// Constrained hydrogens still bend and librate. These limits, in ps, are common practice.
 TimestepLimit limit_from_hydrogens(const Topology& topology) {
   const std::vector<bool> in_water = water_atoms(topology);
+  // A hydrogen with two constraints can't bend, like those of water.
+  std::vector<int> constraints(topology.atoms.size());
+  for (const FixedDistance& fixed : topology.coupled_constraints) {
+    for (const int atom : fixed.atoms) ++constraints[atom];
+  }
   TimestepLimit limit;
   for (std::size_t i = 0; i < topology.atoms.size(); ++i) {
     const Atom& atom = topology.atoms[i];
     if (atom.element != element::hydrogen) continue;
-    if (!in_water[i] && atom.mass < 1.5) {
+    if (!in_water[i] && constraints[i] < 2 && atom.mass < 1.5) {
       return {0.0025, "light hydrogens, which 'hydrogen_mass: 3.024 amu' would slow down"};
     }
     limit = {0.005, "the swinging of hydrogens"};

@@ -12,7 +12,7 @@ namespace {
 using namespace deck;
 
 std::vector<Key> constraint_keys() {
-  return {choice("constraints", {"none", "water", "h-bonds", "from-file"},
+  return {choice("constraints", {"none", "water", "h-bonds", "all-bonds", "from-file"},
                  "the distances that are held fixed")
               .about("An OpenMM System has `from-file` by default, as has a .top with flexible "
                      "water or Martini's beads. LAMMPS files get none.")
@@ -40,6 +40,7 @@ void read_constraints(const Deck& deck, const Inputs& /*inputs*/, SystemSettings
       setting_of(*key, key->pick<Constraints>({{"none", Constraints::none},
                                                {"water", Constraints::water},
                                                {"h-bonds", Constraints::h_bonds},
+                                               {"all-bonds", Constraints::all_bonds},
                                                {"from-file", Constraints::stated}}));
 }
 
@@ -55,15 +56,17 @@ void note_overridden_constraints(Setup& setup, const Archive* /*resumed*/) {
 
 void describe_constraints(const Node& deck, driver::Methods& methods) {
   const std::string& constraints = deck["system.constraints"].text;
-  if (constraints == "water" || constraints == "h-bonds") {
+  if (constraints == "water" || constraints == "h-bonds" || constraints == "all-bonds") {
     methods.say(fmt::format(
         "Any water was held rigid by SETTLE {}.",
         methods.cite("S. Miyamoto and P. A. Kollman, J. Comput. Chem. 13, 952 (1992)")));
   }
-  if (constraints == "h-bonds") {
-    methods.say(fmt::format("Other bonds to hydrogen were held by SHAKE's equations {}.",
-                            methods.cite("J.-P. Ryckaert, G. Ciccotti and H. J. C. Berendsen, J. "
-                                         "Comput. Phys. 23, 327 (1977)")));
+  if (constraints == "h-bonds" || constraints == "all-bonds") {
+    methods.say(
+        fmt::format("{} were held by SHAKE's equations {}.",
+                    constraints == "h-bonds" ? "Other bonds to hydrogen" : "All other bonds",
+                    methods.cite("J.-P. Ryckaert, G. Ciccotti and H. J. C. Berendsen, J. "
+                                 "Comput. Phys. 23, 327 (1977)")));
   }
   if (const Node& mass = deck["system.hydrogen_mass"]) {
     methods.say(fmt::format("Hydrogens outside water had a mass of {}.", mass.text));

@@ -6,6 +6,7 @@
 #include "roil/mdsim/features/features.hpp"
 #include "roil/mdsim/features/system/box.hpp"
 #include "roil/mdsim/setup/setup.hpp"
+#include "roil/model/molecules/constraints/networks.hpp"
 #include "roil/model/molecules/prepare/positions.hpp"
 
 namespace roil::mdsim {
@@ -81,7 +82,8 @@ void flatten_system(const Deck& deck, Inputs& inputs) {
 void keep_atoms_in_plane(Setup& setup, const Archive* /*resumed*/) {
   const Value* key = find_two_dimensions(setup.deck);
   if (!key) return;
-  if (!setup.system.topology.constraints.empty()) key->fail("does not go with constraints");
+  if (!constrained_distances(setup.system.topology).empty())
+    key->fail("does not go with constraints");
   const auto [low, high] = position_bounds(setup.system.frame.positions);
   if (low.z != high.z) key->fail("the atoms of 'start_from' don't all have the same z");
   setup.system.forces.dimensions = 2;

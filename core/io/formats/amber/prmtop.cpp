@@ -65,6 +65,8 @@ class PrmtopReader {
     read_residues();
     topology_.type_count = static_cast<int>(counts_.types);
     topology_.lennard_jones = read_lennard_jones("LENNARD_JONES");
+    if (const Section* c4 = file_.find("LENNARD_JONES_CCOEF"); c4 && !c4->is_all_zero())
+      topology_.c4 = read_pair_table(*c4, 4);
     lennard_jones_14_ = file_.find("LENNARD_JONES_14_ACOEF")
                             ? read_lennard_jones("LENNARD_JONES_14")
                             : topology_.lennard_jones;
@@ -150,22 +152,29 @@ class PrmtopReader {
     return letters;
   }
 
-  std::vector<LennardJones> read_lennard_jones(const std::string& name) const {
+  /// The coefficients of r^-power, for each two types.
+  std::vector<double> read_pair_table(const Section& section, int power) const {
     const std::size_t types = counts_.types, pair_types = types * (types + 1) / 2;
     const IndexSection table(file_["NONBONDED_PARM_INDEX"], types * types);
-    const auto a = file_[name + "_ACOEF"].reals(pair_types);
-    const auto b = file_[name + "_BCOEF"].reals(pair_types);
-    std::vector<LennardJones> pairs(table.size());
+    const auto listed = section.reals(pair_types);
+    std::vector<double> values(table.size());
     for (std::size_t position = 0; position < table.size(); ++position) {
       if (table[position] != table[position % types * types + position / types]) {
         table.fail(position, "the table is not symmetric");
       }
       // A negative entry points to a 10-12 term, and those are zero in any file that gets here.
       if (table[position] < 0) continue;
-      const int pair = table.index(position, pair_types, "pair type");
-      pairs[position] = {.c6 = b[pair] * kcal * std::pow(angstrom, 6),
-                         .c12 = a[pair] * kcal * std::pow(angstrom, 12)};
+      values[position] =
+          listed[table.index(position, pair_types, "pair type")] * kcal * std::pow(angstrom, power);
     }
+    return values;
+  }
+
+  std::vector<LennardJones> read_lennard_jones(const std::string& name) const {
+    const std::vector<double> c12 = read_pair_table(file_[name + "_ACOEF"], 12),
+                              c6 = read_pair_table(file_[name + "_BCOEF"], 6);
+    std::vector<LennardJones> pairs(c6.size());
+    for (std::size_t k = 0; k < pairs.size(); ++k) pairs[k] = {c6[k], c12[k]};
     return pairs;
   }
 

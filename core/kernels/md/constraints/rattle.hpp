@@ -8,42 +8,28 @@
 namespace roil::md {
 
 /// Removes from velocities, or accelerations, the components that would change a constrained
-/// length. The matrix is factored once, and serves any number of calls.
+/// length.
 template <class Shape>
-class VelocityProjection {
- public:
-  ROIL_INLINE VelocityProjection(const Vec3d* r, const double* inverse_mass)
-      : r_(r), inverse_mass_(inverse_mass) {
-    if constexpr (Shape::constraint_count > 0) {
+ROIL_INLINE void project_velocities([[maybe_unused]] const Vec3d* r,
+                                    [[maybe_unused]] const double* inverse_mass,
+                                    [[maybe_unused]] Vec3d* values) {
+  if constexpr (Shape::constraint_count > 0) {
+    LinearSystem<Shape::constraint_count> system;
+    double lambda[Shape::constraint_count];
+    ROIL_UNROLL
+    for (int k = 0; k < Shape::constraint_count; ++k) {
+      const Vec3d bond = constraint_vector<Shape>(k, r);
+      lambda[k] = dot(bond, constraint_vector<Shape>(k, values));
       ROIL_UNROLL
-      for (int k = 0; k < Shape::constraint_count; ++k) {
-        ROIL_UNROLL
-        for (int l = 0; l < Shape::constraint_count; ++l) {
-          system_.matrix[k][l] =
-              mass_coupling<Shape>(k, l, inverse_mass) *
-              dot(constraint_vector<Shape>(k, r), constraint_vector<Shape>(l, r));
-        }
+      for (int l = 0; l < Shape::constraint_count; ++l) {
+        system.matrix[k][l] =
+            mass_coupling<Shape>(k, l, inverse_mass) * dot(bond, constraint_vector<Shape>(l, r));
       }
-      system_.factor();
     }
+    system.factor();
+    system.solve(lambda);
+    apply_multipliers<Shape>(lambda, r, inverse_mass, values);
   }
-
-  ROIL_INLINE void operator()([[maybe_unused]] Vec3d* values) const {
-    if constexpr (Shape::constraint_count > 0) {
-      double lambda[Shape::constraint_count];
-      ROIL_UNROLL
-      for (int k = 0; k < Shape::constraint_count; ++k) {
-        lambda[k] = dot(constraint_vector<Shape>(k, r_), constraint_vector<Shape>(k, values));
-      }
-      system_.solve(lambda);
-      apply_multipliers<Shape>(lambda, r_, inverse_mass_, values);
-    }
-  }
-
- private:
-  const Vec3d* r_;
-  const double* inverse_mass_;
-  LinearSystem<(Shape::constraint_count > 0 ? Shape::constraint_count : 1)> system_{};
-};
+}
 
 }  // namespace roil::md

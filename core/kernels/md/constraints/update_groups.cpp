@@ -46,6 +46,9 @@ UpdateGroupTable::UpdateGroupTable(const Topology& topology, const std::vector<i
     sites.emplace(site.parents[0], site);
   }
   for (const int atom : frozen) is_frozen[atom] = true;
+  networks = {topology, is_frozen};
+  for (const int atom : networks.ids) grouped[atom] = true;
+  degrees_of_freedom = static_cast<int>(3 * networks.ids.size() - networks.constraints.size());
   using Parameters = std::array<double, sizeof(ConstraintGeometry) / sizeof(double)>;
   std::map<Parameters, int> geometry_indices;
   for (const ConstraintGroup& source : topology.constraints) {

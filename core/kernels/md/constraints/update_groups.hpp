@@ -1,11 +1,13 @@
 #pragma once
 
 // Update groups: the sets of atoms that constraints couple. One thread integrates and constrains a
-// whole group in registers, so constraints need no kernel of their own.
+// whole group in registers, so constraints need no kernel of their own. Larger sets are networks.
 
+#include <span>
 #include <vector>
 
 #include "roil/device/loops/sort_and_scan.hpp"
+#include "roil/md/constraints/networks.hpp"
 #include "roil/md/constraints/rattle.hpp"
 #include "roil/md/constraints/settle.hpp"
 #include "roil/md/constraints/shake.hpp"
@@ -15,7 +17,8 @@
 
 namespace roil::md {
 
-/// Every atom but the virtual sites is in one group. An unconstrained atom is a group by itself.
+/// Every atom but the virtual sites and those of networks is in one group. An unconstrained atom is
+/// a group by itself.
 struct alignas(8) UpdateGroup {
   /// The value of `geometry` that marks a single atom as frozen.
   static constexpr int frozen = -1;
@@ -51,11 +54,25 @@ struct UpdateGroupsView {
 
 /// The groups on the host, with atoms numbered by id.
 struct UpdateGroupTable {
-  /// A frozen atom also freezes all atoms of its constraint group.
+  /// A frozen atom also freezes all atoms of its constraint group or network.
   UpdateGroupTable(const Topology& topology, const std::vector<int>& frozen);
 
   UpdateGroupsView view() const { return {kinds, groups.data(), geometries.data()}; }
 
+  /// Calls `work(atoms, constraint_count, is_frozen)` for each group and each network.
+  template <class Work>
+  void for_each_set(Work work) const {
+    for (int index = 0; index < kinds.total; ++index) {
+      view().visit(index, [&]<class Shape>(Shape, UpdateGroup group) {
+        work(std::span<const int>(group.atoms, Shape::size), Shape::constraint_count,
+             group.geometry == UpdateGroup::frozen);
+      });
+    }
+    for (const NetworkRange range : networks.ranges)
+      work(networks.atoms_of(range), range.constraints, false);
+  }
+
+  NetworkTable networks;
   WarpAlignedRanges<UpdateGroupsView::kind_count> kinds;
   std::vector<UpdateGroup> groups;
   std::vector<ConstraintGeometry> geometries;

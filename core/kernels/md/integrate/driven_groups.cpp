@@ -4,6 +4,7 @@
 #include <span>
 
 #include "roil/model/errors.hpp"
+#include "roil/model/molecules/constraints/networks.hpp"
 
 namespace roil::md {
 namespace {
@@ -36,12 +37,11 @@ std::vector<DriveLabel> label_atoms(const Topology& topology, const Dynamics& dy
   for (int index = 0; index < std::ssize(dynamics.moving); ++index) {
     for (const int atom : dynamics.moving[index].atoms) labels[atom].moving = index;
   }
-  for (const ConstraintGroup& group : topology.constraints) {
-    const std::span atoms(group.atoms.data(), group.size);
+  for_each_constrained_set(topology, [&](std::span<const int> atoms) {
     int moving = DriveLabel::none;
     for (const int atom : atoms) moving = std::max(moving, labels[atom].moving);
     for (const int atom : atoms) labels[atom].moving = moving;
-  }
+  });
   for (const VirtualSite& site : topology.virtual_sites)
     labels[site.atom].moving = DriveLabel::none;
   for (int index = 0; index < std::ssize(dynamics.reservoirs); ++index) {

@@ -4,6 +4,7 @@
 #include "roil/device/loops/parallel_sum.hpp"
 #include "roil/device/parallel_for.hpp"
 #include "roil/md/integrate/driven_groups.hpp"
+#include "roil/md/integrate/for_each_group.hpp"
 #include "roil/md/integrate/sum_kinetic.hpp"
 #include "roil/md/system/random_streams.hpp"
 
@@ -30,7 +31,7 @@ struct SumReservoir {
   template <class State>
   ROIL_INLINE void apply(State& atoms, ReservoirSums& sums) const {
     if (find_reservoir(driven, atoms) != index) return;
-    Vec3d on_step[State::size];
+    auto on_step = atoms.vectors();
     find_velocities_on_step(atoms, estimator.timestep, on_step);
     atoms.each([&](int k) {
       const double mass = 1 / atoms.inverse_mass[k];
@@ -39,7 +40,7 @@ struct SumReservoir {
       sums.force += atoms.a[k] * mass;
       sums.mass += mass;
     });
-    sums.degrees_of_freedom += State::degrees_of_freedom;
+    sums.degrees_of_freedom += atoms.degrees_of_freedom() * atoms.share();
     KineticSums kinetic{};
     SumKinetic{estimator, false}.apply(atoms, kinetic);
     sums.kinetic_energy += kinetic.kinetic_energy;
@@ -128,12 +129,12 @@ struct DrivenUpdate {
     const DeviceReservoir* reservoir =
         index == DriveLabel::none ? nullptr : driven.reservoirs + index;
     const bool has_own_friction = reservoir && reservoir->has_friction;
-    Vec3d correction[State::size] = {};
+    auto correction = atoms.vectors();
     if (coupled && reservoir && !has_own_friction)
       reservoir->scaling.apply(atoms, settings.timestep, correction);
     kick(atoms, settings, coupled);
 
-    Vec3d move[State::size];
+    auto move = atoms.vectors();
     if (has_own_friction || settings.has_friction) {
       const double heat = move_with_friction(
           atoms, settings, has_own_friction ? reservoir->retention : settings.retention,
@@ -148,12 +149,12 @@ struct DrivenUpdate {
       atoms.each([&](int k) { move[k] = atoms.v[k] * settings.timestep; });
     }
     atoms.each([&](int k) { move[k] += correction[k]; });
-    atoms.constrain(move, inverse_timestep);
+    constrain(atoms, move, inverse_timestep);
 
     const int moving =
         atoms.frozen() && driven.labels ? driven.labels[atoms.id(0)].moving : DriveLabel::none;
     if (moving != DriveLabel::none) move[0] = driven.motions[moving].move;
-    const Vec3d shift = coupled ? atoms.template follow_box<true>(move) : Vec3d{};
+    const Vec3d shift = coupled ? follow_box<true>(atoms, move) : Vec3d{};
     if (moving != DriveLabel::none) atoms.v[0] = driven.motions[moving].velocity;
     atoms.template commit<true>(move, shift, settings.longest_move);
   }
@@ -175,9 +176,8 @@ struct SumMovingForce {
 template <class Real>
 void DrivenGroups::sum_reservoir(const StepTask<Real>& task, KineticEstimator estimator,
                                  int index) const {
-  parallel_sum(stream_, "measure reservoir", task.groups.kinds.total,
-               &reservoirs_.data()[index].sums,
-               ForEachGroup<Real, SumReservoir>{task, {view(), estimator, index}});
+  sum_over_groups(stream_, "measure reservoir", task, &reservoirs_.data()[index].sums,
+                  SumReservoir{view(), estimator, index});
 }
 
 template <class Real>
@@ -200,12 +200,8 @@ void DrivenGroups::couple(const StepTask<Real>& task, const CouplingSettings& se
 template <class Real>
 void DrivenGroups::update(const StepTask<Real>& task, const Leapfrog& settings,
                           bool coupled) const {
-  const auto launch = [&](const auto& body) {
-    parallel_sum(stream_, "driven update", task.groups.kinds.total, energies_.data(), body);
-  };
-  const DrivenUpdate body{settings, view(), 1 / settings.timestep, coupled};
-  if (task.groups.all_single()) return launch(ForEachGroup<Real, DrivenUpdate, true>{task, body});
-  launch(ForEachGroup<Real, DrivenUpdate>{task, body});
+  sum_over_groups<true>(stream_, "driven update", task, energies_.data(),
+                        DrivenUpdate{settings, view(), 1 / settings.timestep, coupled});
 }
 
 template <class Real>

@@ -1,6 +1,5 @@
-#include "roil/device/parallel_for.hpp"
 #include "roil/md/integrate/fire.hpp"
-#include "roil/md/integrate/group_state.hpp"
+#include "roil/md/integrate/for_each_group.hpp"
 
 namespace roil::md {
 namespace {
@@ -83,13 +82,13 @@ struct FireMove {
     atoms.each([&](int k) {
       atoms.v[k] = atoms.v[k] * state.velocity_weight + atoms.a[k] * state.acceleration_weight;
     });
-    atoms.projection()(atoms.v);
+    atoms.project(atoms.v);
 
-    atoms.limit_speed(longest_move / state.timestep);
-    Vec3d move[State::size];
+    limit_speed(atoms, longest_move / state.timestep);
+    auto move = atoms.vectors();
     atoms.each([&](int k) { move[k] = atoms.v[k] * state.timestep; });
-    atoms.constrain(move, 1 / state.timestep);
-    atoms.template commit<true>(move, atoms.template follow_box<true>(move), 2 * longest_move);
+    constrain(atoms, move, 1 / state.timestep);
+    atoms.template commit<true>(move, follow_box<true>(atoms, move), 2 * longest_move);
   }
 };
 
@@ -100,8 +99,7 @@ void fire_step(Stream& stream, const StepTask<Real>& task, const Fire& settings,
                double least_height) {
   for_each_team(stream, "FIRE state", 1,
                 CoupleAndScaleBox<Real, UpdateFireState>{task, least_height, {settings}});
-  parallel_for(stream, "FIRE move", task.groups.kinds.total,
-               ForEachGroup<Real, FireMove>{task, {settings.longest_move}});
+  for_each_group(stream, "FIRE move", task, FireMove{settings.longest_move});
 }
 
 template void fire_step(Stream&, const StepTask<float>&, const Fire&, double);

@@ -15,8 +15,7 @@ namespace roil::md {
 template <class Shape, class Real>
 struct GroupState {
   static constexpr int size = Shape::size;
-  /// Unless it is frozen.
-  static constexpr int degrees_of_freedom = 3 * size - Shape::constraint_count;
+  static constexpr bool is_single = size == 1;
   static constexpr bool may_have_site = std::is_same_v<Shape, SettleWater>;
 
   const StepTask<Real>& task;
@@ -54,8 +53,27 @@ struct GroupState {
   }
 
   ROIL_INLINE bool frozen() const { return size == 1 && group.geometry == UpdateGroup::frozen; }
-  ROIL_INLINE int id(int k) const { return task.atoms.id[group.atoms[k]]; }
-  ROIL_INLINE VelocityProjection<Shape> projection() const { return {r, inverse_mass}; }
+  /// Unless it is frozen.
+  ROIL_INLINE static int degrees_of_freedom() { return 3 * size - Shape::constraint_count; }
+  ROIL_INLINE int slot(int k) const { return group.atoms[k]; }
+  ROIL_INLINE int id(int k) const { return task.atoms.id[slot(k)]; }
+
+  struct Vectors {
+    Vec3d values[size];
+    ROIL_INLINE operator Vec3d*() { return values; }  // NOLINT(google-explicit-constructor)
+  };
+  /// A vector of zeros for each atom.
+  ROIL_INLINE static Vectors vectors() { return {}; }
+
+  /// The factor on what this thread adds to a sum for the group as a whole, and the largest of the
+  /// values that its threads have found. A network has many threads, and a group one.
+  ROIL_INLINE static double share() { return 1; }
+  ROIL_INLINE static double largest(double value) { return value; }
+
+  /// Removes from velocities, or accelerations, the components that would change a length.
+  ROIL_INLINE void project(Vec3d* values) const {
+    project_velocities<Shape>(r, inverse_mass, values);
+  }
 
   ROIL_INLINE double total_mass() const {
     double sum = 0;
@@ -71,38 +89,9 @@ struct GroupState {
     return sum / total_mass();
   }
 
-  /// Corrects a move so that it keeps the constraints, and adds the correction to the velocities.
-  ROIL_INLINE void constrain(Vec3d* move, double inverse_timestep) {
-    if (frozen()) v[0] = move[0] = {};
-    if constexpr (size > 1) {
-      each([&](int k) { v[k] -= move[k] * inverse_timestep; });
-      Shape::constrain(task.groups.geometries[group.geometry], r, inverse_mass, move);
-      each([&](int k) { v[k] += move[k] * inverse_timestep; });
-    }
-  }
-
-  /// Scales all velocities alike, so that none exceeds `limit`.
-  ROIL_INLINE void limit_speed(double limit) {
-    double fastest = 0;
-    each([&](int k) { fastest = greater(fastest, norm_squared(v[k])); });
-    if (fastest > square(limit)) each([&](int k) { v[k] *= limit * inverse_sqrt(fastest); });
-  }
-
-  /// Where the box is deformed, the group follows it rigidly. Changes the velocity of the centre of
-  /// mass, and returns the shift of that centre. A box that keeps its angles takes fewer registers,
-  /// here and in `commit`.
-  template <bool MayShear = false>
-  ROIL_INLINE Vec3d follow_box(const Vec3d* move) {
-    constexpr Vec3d unchanged{1, 1, 1};
-    const auto change = [&](const Deformation<double>& deformation, Vec3d vector) {
-      if constexpr (MayShear) return deformation.plus_identity(-1)(vector);
-      return times(vector, deformation.stretch - unchanged);
-    };
-    const Coupling& coupling = task.control->coupling;
-    if (MayShear ? coupling.box.is_identity() : coupling.box.stretch == unchanged) return {};
-    const Vec3d gain = change(coupling.group_velocity, mean(v));
-    each([&](int k) { v[k] += gain; });
-    return change(coupling.box, origin + mean(r) + mean(move));
+  /// Corrects a move so that it keeps the constraints. If it can't, the move becomes NaN.
+  ROIL_INLINE void solve_constraints(Vec3d* move) const {
+    Shape::constrain(task.groups.geometries[group.geometry], r, inverse_mass, move);
   }
 
   /// Stores each atom, displaced by its `move` and by `shift`, and clears the forces. A move longer
@@ -168,26 +157,42 @@ struct GroupState {
   }
 };
 
-/// Calls `body.apply(group, more...)` with the GroupState at an index, unless the clock has halted.
-/// Where all groups are `Single` atoms, the kernel needs a quarter of the registers.
-template <class Real, class Body, bool Single = false>
-struct ForEachGroup {
-  StepTask<Real> task;
-  Body body;
-
-  template <class... More>
-  ROIL_INLINE void operator()(int index, More&... more) const {
-    if (task.control->clock.halted(task.offset)) return;
-    const auto work = [&](auto shape, UpdateGroup group) {
-      GroupState<decltype(shape), Real> state(shape, task, group);
-      body.apply(state, more...);
-    };
-    if constexpr (Single) {
-      work(ShakeCluster<1>{}, task.groups.groups[index]);
-    } else {
-      task.groups.visit(index, work);
-    }
+/// Corrects a move so that it keeps the constraints, and adds the correction to the velocities.
+template <class State>
+ROIL_INLINE void constrain(State& atoms, Vec3d* move, double inverse_timestep) {
+  if (atoms.frozen()) atoms.v[0] = move[0] = {};
+  if constexpr (!State::is_single) {
+    atoms.each([&](int k) { atoms.v[k] -= move[k] * inverse_timestep; });
+    atoms.solve_constraints(move);
+    atoms.each([&](int k) { atoms.v[k] += move[k] * inverse_timestep; });
   }
-};
+}
+
+/// Scales all velocities alike, so that none exceeds `limit`.
+template <class State>
+ROIL_INLINE void limit_speed(State& atoms, double limit) {
+  double fastest = 0;
+  atoms.each([&](int k) { fastest = greater(fastest, norm_squared(atoms.v[k])); });
+  fastest = atoms.largest(fastest);
+  if (fastest > square(limit))
+    atoms.each([&](int k) { atoms.v[k] *= limit * inverse_sqrt(fastest); });
+}
+
+/// Where the box is deformed, the group follows it rigidly. Changes the velocity of the centre of
+/// mass, and returns the shift of that centre. A box that keeps its angles takes fewer registers,
+/// here and in `commit`.
+template <bool MayShear = false, class State>
+ROIL_INLINE Vec3d follow_box(State& atoms, const Vec3d* move) {
+  constexpr Vec3d unchanged{1, 1, 1};
+  const auto change = [&](const Deformation<double>& deformation, Vec3d vector) {
+    if constexpr (MayShear) return deformation.plus_identity(-1)(vector);
+    return times(vector, deformation.stretch - unchanged);
+  };
+  const Coupling& coupling = atoms.task.control->coupling;
+  if (MayShear ? coupling.box.is_identity() : coupling.box.stretch == unchanged) return {};
+  const Vec3d gain = change(coupling.group_velocity, atoms.mean(atoms.v));
+  atoms.each([&](int k) { atoms.v[k] += gain; });
+  return change(coupling.box, atoms.origin + atoms.mean(atoms.r) + atoms.mean(move));
+}
 
 }  // namespace roil::md

@@ -1,5 +1,4 @@
-#include "roil/device/parallel_for.hpp"
-#include "roil/md/integrate/group_state.hpp"
+#include "roil/md/integrate/for_each_group.hpp"
 #include "roil/md/integrate/leapfrog.hpp"
 #include "roil/md/integrate/leapfrog_parts.hpp"
 
@@ -15,16 +14,16 @@ struct LeapfrogUpdate {
   template <class State>
   ROIL_INLINE void apply(State& atoms) const {
     kick(atoms, settings, coupled);
-    Vec3d move[State::size];
+    auto move = atoms.vectors();
     if constexpr (WithFriction) {
       move_with_friction(atoms, settings, settings.retention,
                          atoms.task.control->parameters.thermal_energy, move);
     } else {
       atoms.each([&](int k) { move[k] = atoms.v[k] * settings.timestep; });
     }
-    atoms.constrain(move, inverse_timestep);
+    constrain(atoms, move, inverse_timestep);
 
-    atoms.commit(move, coupled ? atoms.follow_box(move) : Vec3d{}, settings.longest_move);
+    atoms.commit(move, coupled ? follow_box(atoms, move) : Vec3d{}, settings.longest_move);
   }
 };
 
@@ -36,10 +35,10 @@ struct ChangeTimestep {
   ROIL_INLINE void apply(State& atoms) const {
     if (atoms.frozen()) return;
     find_velocities_on_step(atoms, from - to, atoms.v);
-    Vec3d move[State::size];
+    auto move = atoms.vectors();
     atoms.each([&](int k) { move[k] = atoms.v[k] * -to; });
-    atoms.constrain(move, -1 / to);
-    atoms.each([&](int k) { atoms.task.atoms.velocity[atoms.group.atoms[k]].v = atoms.v[k]; });
+    constrain(atoms, move, -1 / to);
+    atoms.each([&](int k) { atoms.task.atoms.velocity[atoms.slot(k)].v = atoms.v[k]; });
   }
 };
 
@@ -51,7 +50,7 @@ struct GatherVelocitiesOnStep {
   ROIL_INLINE void apply(State& atoms) const {
     find_velocities_on_step(atoms, timestep, atoms.v);
     // The atoms of a moving group count as frozen, but have its velocity.
-    if (atoms.frozen()) atoms.v[0] = atoms.task.atoms.velocity[atoms.group.atoms[0]].v;
+    if (atoms.frozen()) atoms.v[0] = atoms.task.atoms.velocity[atoms.slot(0)].v;
     atoms.each([&](int k) { by_id[atoms.id(k)] = atoms.v[k]; });
   }
 };
@@ -61,13 +60,7 @@ struct GatherVelocitiesOnStep {
 template <class Real>
 void leapfrog_step(Stream& stream, const StepTask<Real>& task, const Leapfrog& settings,
                    bool coupled) {
-  const auto launch = [&]<class Body>(Body body) {
-    const int count = task.groups.kinds.total;
-    if (task.groups.all_single()) {
-      return parallel_for(stream, "update", count, ForEachGroup<Real, Body, true>{task, body});
-    }
-    parallel_for(stream, "update", count, ForEachGroup<Real, Body>{task, body});
-  };
+  const auto launch = [&](auto body) { for_each_group<true>(stream, "update", task, body); };
   if (settings.has_friction)
     return launch(LeapfrogUpdate<true>{settings, 1 / settings.timestep, coupled});
   launch(LeapfrogUpdate<false>{settings, 1 / settings.timestep, coupled});
@@ -75,15 +68,13 @@ void leapfrog_step(Stream& stream, const StepTask<Real>& task, const Leapfrog& s
 
 template <class Real>
 void change_timestep(Stream& stream, const StepTask<Real>& task, double from, double to) {
-  parallel_for(stream, "change time step", task.groups.kinds.total,
-               ForEachGroup<Real, ChangeTimestep>{task, {from, to}});
+  for_each_group(stream, "change time step", task, ChangeTimestep{from, to});
 }
 
 template <class Real>
 void gather_velocities_on_step(Stream& stream, const StepTask<Real>& task, double timestep,
                                Vec3d* by_id) {
-  parallel_for(stream, "velocities on step", task.groups.kinds.total,
-               ForEachGroup<Real, GatherVelocitiesOnStep>{task, {timestep, by_id}});
+  for_each_group(stream, "velocities on step", task, GatherVelocitiesOnStep{timestep, by_id});
 }
 
 template void gather_velocities_on_step(Stream&, const StepTask<float>&, double, Vec3d*);

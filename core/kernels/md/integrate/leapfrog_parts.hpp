@@ -18,7 +18,7 @@ ROIL_INLINE void kick(State& atoms, const Leapfrog& settings, bool coupled) {
         [&](int k) { atoms.v[k] = (atoms.v[k] - coupling.drift) * coupling.velocity_scale; });
   }
   atoms.each([&](int k) { atoms.v[k] += atoms.a[k] * settings.timestep; });
-  if (settings.speed_limit > 0) atoms.limit_speed(settings.speed_limit);
+  if (settings.speed_limit > 0) limit_speed(atoms, settings.speed_limit);
 }
 
 /// Friction and noise act in the middle of the move (Zhang et al., J. Phys. Chem. A 123, 6056):
@@ -30,22 +30,22 @@ ROIL_INLINE double move_with_friction(State& atoms, const Leapfrog& settings, do
   const Random random{atoms.task.control->parameters.seed, settings.noise_stream};
   const std::int64_t step = atoms.task.control->clock.step + atoms.task.offset;
   const double gain = thermal_energy.at(step) * (1 - square(retention));
-  Vec3d noise[State::size];
+  auto change = atoms.vectors();
   atoms.each([&](int k) {
     const auto normal = random.normals(step, atoms.id(k));
     const float deviation = std::sqrt(static_cast<float>(gain * atoms.inverse_mass[k]));
-    noise[k] = (Vec3<float>{normal[0], normal[1], normal[2]} * deviation).as<double>();
-    if (settings.is_planar) noise[k].z = 0;
+    Vec3d noise = (Vec3<float>{normal[0], normal[1], normal[2]} * deviation).as<double>();
+    if (settings.is_planar) noise.z = 0;
+    change[k] = noise - atoms.v[k] * (1 - retention);
   });
-  const auto project = atoms.projection();
-  project(atoms.v);
-  project(noise);
+  // What the velocities have along the constraints passes unchanged, and `constrain` removes it.
+  atoms.project(change);
   double heat = 0;
   atoms.each([&](int k) {
-    const Vec3d after = atoms.v[k] * retention + noise[k];
-    heat += dot(after - atoms.v[k], after + atoms.v[k]) / (2 * atoms.inverse_mass[k]);
-    move[k] = (atoms.v[k] + after) * (settings.timestep / 2);
-    atoms.v[k] = after;
+    const Vec3d middle = atoms.v[k] + change[k] / 2.0;
+    heat += dot(change[k], middle) / atoms.inverse_mass[k];
+    move[k] = middle * settings.timestep;
+    atoms.v[k] += change[k];
   });
   return heat;
 }
@@ -55,7 +55,7 @@ ROIL_INLINE double move_with_friction(State& atoms, const Leapfrog& settings, do
 template <class State>
 ROIL_INLINE void find_velocities_on_step(const State& atoms, double timestep, Vec3d* velocities) {
   atoms.each([&](int k) { velocities[k] = atoms.v[k] + atoms.a[k] * (timestep / 2); });
-  atoms.projection()(velocities);
+  atoms.project(velocities);
 }
 
 }  // namespace roil::md

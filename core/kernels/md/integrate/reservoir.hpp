@@ -57,10 +57,10 @@ struct InternalScaling {
   /// (Wirnsberger, Frenkel and Dellago, J. Chem. Phys. 143, 124104), and is added to `move`.
   template <class State>
   ROIL_INLINE void apply(State& atoms, double timestep, Vec3d* move) const {
-    Vec3d on_step[State::size], projected[State::size];
+    auto on_step = atoms.vectors(), projected = atoms.vectors();
     find_velocities_on_step(atoms, timestep, on_step);
     atoms.each([&](int k) { projected[k] = atoms.a[k]; });
-    atoms.projection()(projected);
+    atoms.project(projected);
     atoms.each([&](int k) {
       atoms.v[k] += (on_step[k] - velocity) * gain;
       move[k] += (projected[k] - acceleration) * (gain * square(timestep) / 6);

@@ -13,6 +13,7 @@ struct StepTask {
   Control<Real>* control;
   /// The step's index in its graph.
   int offset;
+  NetworksView<Real> networks;
 };
 
 }  // namespace roil::md

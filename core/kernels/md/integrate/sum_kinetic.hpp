@@ -5,26 +5,26 @@
 
 namespace roil::md {
 
-/// Adds one group's part of KineticSums. It changes the velocities in the GroupState.
+/// Adds one group's part of KineticSums. It changes the velocities in the state.
 struct SumKinetic {
   KineticEstimator estimator;
   bool with_forces;
 
   template <class State>
   ROIL_INLINE void apply(State& atoms, KineticSums& sums) const {
-    sums.momentum += atoms.mean(atoms.v) * atoms.total_mass();
-    if constexpr (State::size > 1) add_internal_virial(atoms, sums);
+    sums.momentum += atoms.mean(atoms.v) * (atoms.total_mass() * atoms.share());
+    if constexpr (!State::is_single) add_internal_virial(atoms, sums);
     if (with_forces) add_projected_forces(atoms, sums);
 
-    Vec3d before[State::size];
+    auto before = atoms.vectors();
     atoms.each([&](int k) { before[k] = atoms.v[k]; });
     if (const double timestep = estimator.timestep; timestep > 0) {
-      Vec3d move[State::size];
+      auto move = atoms.vectors();
       atoms.each([&](int k) {
         atoms.v[k] += atoms.a[k] * timestep;
         move[k] = atoms.v[k] * timestep;
       });
-      atoms.constrain(move, 1 / timestep);
+      constrain(atoms, move, 1 / timestep);
     }
     if (estimator.averages_velocities)
       atoms.each([&](int k) { before[k] = atoms.v[k] = (before[k] + atoms.v[k]) / 2.0; });
@@ -39,7 +39,7 @@ struct SumKinetic {
       sums.kinetic_energy += norm_squared(v[k]) / 4 * (1 / atoms.inverse_mass[k]);
     });
     const Vec3d velocity = atoms.mean(v);
-    sums.momentum_flux.add_outer(velocity, velocity * (atoms.total_mass() / 2));
+    sums.momentum_flux.add_outer(velocity, velocity * (atoms.total_mass() * atoms.share() / 2));
   }
 
   template <class State>
@@ -55,9 +55,9 @@ struct SumKinetic {
   /// The largest force and FIRE's sums, once the forces along the constraints are projected out.
   template <class State>
   ROIL_INLINE static void add_projected_forces(const State& atoms, KineticSums& sums) {
-    Vec3d projected[State::size];
+    auto projected = atoms.vectors();
     atoms.each([&](int k) { projected[k] = atoms.a[k]; });
-    atoms.projection()(projected);
+    atoms.project(projected);
     atoms.each([&](int k) {
       const Vec3d force = projected[k] / atoms.inverse_mass[k];
       sums.power += dot(force, atoms.v[k]);

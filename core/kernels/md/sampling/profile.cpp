@@ -11,21 +11,17 @@ namespace {
 std::vector<double> degrees_by_atom(const System& system) {
   const std::vector<double>& inverse_mass = system.species.inverse_mass;
   std::vector<double> degrees(system.atoms());
-  const UpdateGroupsView groups = system.groups.view();
-  for (int index = 0; index < groups.kinds.total; ++index) {
-    groups.visit(index, [&]<class Shape>(Shape, UpdateGroup group) {
-      if (group.geometry == UpdateGroup::frozen) return;
-      const std::span<const int> atoms(group.atoms, Shape::size);
-      // What is left of 3 n after translation and constraints, over n - 1.
-      constexpr double internal = std::is_same_v<Shape, SettleWater> ? 1.5 : 2;
-      double mass = 0;
-      for (const int id : atoms) mass += 1 / inverse_mass[id];
-      for (const int id : atoms) {
-        const double share = 1 / inverse_mass[id] / mass;
-        degrees[id] = 3 * share + internal * (1 - share);
-      }
-    });
-  }
+  system.groups.for_each_set([&](std::span<const int> atoms, int constraints, bool is_frozen) {
+    if (is_frozen) return;
+    // What is left of 3 n after translation and constraints, over n - 1.
+    const double internal = 3 - constraints / greater<double>(atoms.size() - 1, 1);
+    double mass = 0;
+    for (const int id : atoms) mass += 1 / inverse_mass[id];
+    for (const int id : atoms) {
+      const double share = 1 / inverse_mass[id] / mass;
+      degrees[id] = 3 * share + internal * (1 - share);
+    }
+  });
   return degrees;
 }
 

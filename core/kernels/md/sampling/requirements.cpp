@@ -13,10 +13,12 @@ namespace roil::md {
 namespace {
 
 /// What keeps the energy from being shared out among the atoms, or nothing.
-std::string_view obstacle_to_atom_stresses(const Topology& topology) {
+std::string_view obstacle_to_atom_stresses(const Topology& topology, const ForceSettings& forces) {
   if (std::ranges::any_of(topology.atoms, [](const Atom& atom) { return atom.charge != 0; }))
     return "charges";
-  if (!topology.constraints.empty()) return "constraints";
+  if (forces.lj_pme_remainder > 0) return "Lennard-Jones PME";
+  if (!topology.c4.empty()) return "12-6-4 terms";
+  if (!topology.constraints.empty() || !topology.coupled_constraints.empty()) return "constraints";
   return topology.virtual_sites.empty() ? "" : "virtual sites";
 }
 
@@ -60,7 +62,7 @@ void require_valid_green_kubo(const Topology& topology, const ForceSettings& for
     throw InputError("a viscosity needs all axes to be periodic");
   if (forces.periodic == Periodic{})
     throw InputError("a thermal conductivity needs a periodic axis");
-  if (const auto obstacle = obstacle_to_atom_stresses(topology);
+  if (const auto obstacle = obstacle_to_atom_stresses(topology, forces);
       settings.thermal_conductivity && !obstacle.empty()) {
     throw InputError(fmt::format("Roil has no heat current for a system with {}", obstacle));
   }
@@ -70,8 +72,8 @@ void require_valid_green_kubo(const Topology& topology, const ForceSettings& for
 
 }  // namespace
 
-bool has_atom_stresses(const Topology& topology) {
-  return obstacle_to_atom_stresses(topology).empty();
+bool has_atom_stresses(const Topology& topology, const ForceSettings& forces) {
+  return obstacle_to_atom_stresses(topology, forces).empty();
 }
 
 void require_valid_sampling(const Topology& topology, const Frame& frame,

@@ -22,7 +22,7 @@ bool samples_heat_current(const System& system) {
 
 bool needs_per_atom_values(const System& system) {
   return samples_heat_current(system) ||
-         (samples_profiles(system) && has_atom_stresses(system.topology));
+         (samples_profiles(system) && has_atom_stresses(system.topology, system.forces));
 }
 
 bool needs_velocities_on_step(const System& system) {

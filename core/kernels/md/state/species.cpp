@@ -13,6 +13,10 @@ const LennardJones& pair_parameters(const Topology& topology, int a, int b) {
   return topology.lennard_jones[a * topology.type_count + b];
 }
 
+double c4_of_types(const Topology& topology, int a, int b) {
+  return topology.c4.empty() ? 0 : topology.c4[a * topology.type_count + b];
+}
+
 /// The types that are in use, and that have a Lennard-Jones term with some type in use.
 std::vector<int> interacting_types(const Topology& topology) {
   std::vector<bool> used(topology.type_count);
@@ -22,7 +26,8 @@ std::vector<int> interacting_types(const Topology& topology) {
     bool interacts = false;
     for (int b = 0; b < topology.type_count; ++b) {
       const LennardJones& pair = pair_parameters(topology, a, b);
-      interacts |= used[a] && used[b] && (pair.c6 != 0 || pair.c12 != 0);
+      interacts |=
+          used[a] && used[b] && (pair.c6 != 0 || pair.c12 != 0 || c4_of_types(topology, a, b) != 0);
     }
     if (interacts) types.push_back(a);
   }
@@ -37,9 +42,11 @@ Species::Species(const Topology& topology, bool merge_types) {
     const std::vector<int> kept = interacting_types(topology);
     for (const int old : kept) renumbered[old] = type_count++;
     lennard_jones.resize(type_count * type_count);
+    c4.resize(lennard_jones.size());
     for (const int a : kept) {
       for (const int b : kept) {
         lennard_jones[renumbered[a] * type_count + renumbered[b]] = pair_parameters(topology, a, b);
+        c4[renumbered[a] * type_count + renumbered[b]] = c4_of_types(topology, a, b);
       }
     }
   } else {
@@ -48,6 +55,8 @@ Species::Species(const Topology& topology, bool merge_types) {
     lennard_jones = topology.lennard_jones;
     lennard_jones.resize(type_count * type_count);
   }
+  for (int a = 0; a < type_count; ++a)
+    mesh_weight.push_back(std::sqrt(std::max(lennard_jones[a * type_count + a].c6, 0.0)));
 
   population.resize(type_count);
   for (const Atom& atom : topology.atoms) {
@@ -59,6 +68,13 @@ Species::Species(const Topology& topology, bool merge_types) {
     total_mass += atom.mass;
   }
   least_mass = 1 / std::ranges::max(inverse_mass);
+}
+
+std::vector<double> Species::mesh_weights_by_id() const {
+  std::vector<double> weights;
+  weights.reserve(type.size());
+  for (const int own : type) weights.push_back(mesh_weight[own]);
+  return weights;
 }
 
 }  // namespace roil::md

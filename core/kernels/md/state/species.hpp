@@ -12,6 +12,8 @@ struct Species {
   /// the one type `no_lennard_jones`.
   Species(const Topology& topology, bool merge_types);
 
+  std::vector<double> mesh_weights_by_id() const;
+
   /// Multiplied by the square root of Coulomb's constant, so that q q / r is an energy.
   std::vector<double> charge;
   /// Zero for a virtual site.
@@ -22,6 +24,10 @@ struct Species {
   std::vector<double> population;
   /// The entry for types a and b is at a * type_count + b.
   std::vector<LennardJones> lennard_jones;
+  /// With `merge_types` it is laid out alike, with zeros where there are no 12-6-4 terms.
+  std::vector<double> c4;
+  /// For each type, the square root of its own c6. Lennard-Jones PME spreads it like a charge.
+  std::vector<double> mesh_weight;
 
   double total_mass = 0, least_mass = 0;
 };

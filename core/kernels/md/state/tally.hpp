@@ -67,7 +67,8 @@ struct PotentialSums {
   Vec3d energy_current;
 };
 
-/// Forces run on three streams side by side, and each stream has PotentialSums of its own.
-enum Branch { main_branch, pair_branch, listed_branch, branch_count };
+/// Forces run on streams side by side, and each stream has PotentialSums of its own. Only
+/// Lennard-Jones PME uses the last.
+enum Branch { main_branch, pair_branch, listed_branch, dispersion_branch, branch_count };
 
 }  // namespace roil::md

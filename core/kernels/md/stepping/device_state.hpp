@@ -24,7 +24,7 @@ class DeviceState {
               const ListLimits& limits, const IntegratorParameters& parameters);
 
   StepTask<Real> task(int offset = 0) const {
-    return {atoms_.view(), groups_.view(), control_.data(), offset};
+    return {atoms_.view(), groups_.view(), control_.data(), offset, networks_.view()};
   }
   ForceTask<Real> force_task(int offset, Tally tally, EnergyAndVirial* per_atom = nullptr) const {
     return {atoms_.view(), control_.data(), offset, tally, per_atom};
@@ -81,6 +81,7 @@ class DeviceState {
   Atoms<Real> atoms_;
   SpatialOrder<Real> order_;
   UpdateGroups groups_;
+  Networks<Real> networks_;
   PairList<Real> list_;
   SortAndScan algorithms_;
 };

@@ -147,6 +147,7 @@ DeviceState<Real>::DeviceState(Stream& stream, const System& system, const Layou
       atoms_(stream, system.atoms(), layout.slots, layout.image_reach),
       order_(stream, system.species, layout.columns),
       groups_(stream, system.groups),
+      networks_(stream, system.groups.networks),
       list_(stream, system.topology, layout.slots,
             state.lists ? state.lists->capacity : layout.capacity),
       algorithms_(stream, std::max(layout.slots, system.groups.kinds.total)) {

@@ -9,7 +9,7 @@
 
 namespace roil::md {
 
-/// Runs a list of forces on three streams side by side, and keeps their parameters on the device.
+/// Runs a list of forces on streams side by side, and keeps their parameters on the device.
 template <class Real>
 class ForceField {
  public:
@@ -62,7 +62,7 @@ class ForceField {
   const System& system_;
   StateView state_;
   SideStream pair_side_, listed_side_;
-  Event fork_;
+  Event fork_, dispersion_done_;
   ForceList<Real> forces_;
   std::vector<Slice> slices_;
   bool needs_host_ = false;

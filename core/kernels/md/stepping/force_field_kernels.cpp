@@ -26,6 +26,7 @@ ForceField<Real>::ForceField(Stream& stream, const System& system, ForceList<Rea
       pair_side_(stream.device()),
       listed_side_(stream.device()),
       fork_(stream.device()),
+      dispersion_done_(stream.device()),
       forces_(std::move(forces)),
       sites_(stream, system.topology, system.groups.standalone_sites) {
   for (const auto& entry : forces_.entries) {
@@ -52,6 +53,7 @@ ForceField<Real>::ForceField(Stream& stream, const System& system, ForceList<Rea
 template <class Real>
 Stream& ForceField<Real>::stream_of(Branch branch) {
   if (branch == main_branch) return stream_;
+  if (branch == dispersion_branch) return *forces_.dispersion_stream;
   return branch == pair_branch ? pair_side_.stream : listed_side_.stream;
 }
 
@@ -78,12 +80,16 @@ template <class Real>
 void ForceField<Real>::add_forces(const ForceTask<Real>& task, PairList<Real>& list, bool prune) {
   fork_.record(stream_);
   for (SideStream* side : {&listed_side_, &pair_side_}) side->stream.wait(fork_);
+  if (forces_.dispersion_stream) forces_.dispersion_stream->wait(fork_);
 
   const auto join_side_streams = [this] {
     for (SideStream* side : {&listed_side_, &pair_side_}) {
       side->done.record(side->stream);
       stream_.wait(side->done);
     }
+    if (!forces_.dispersion_stream) return;
+    dispersion_done_.record(*forces_.dispersion_stream);
+    stream_.wait(dispersion_done_);
   };
 
   Stream& custom_stream = stream_of(listed_branch);

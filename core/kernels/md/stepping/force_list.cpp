@@ -9,6 +9,7 @@
 #include "roil/md/forces/manybody/manybody_force.hpp"
 #include "roil/md/forces/pair/atom_pairs.hpp"
 #include "roil/md/forces/pair/cluster_pairs.hpp"
+#include "roil/md/forces/pme/corrections.hpp"
 #include "roil/md/forces/pme/pme.hpp"
 #include "roil/md/forces/solvent/born_force.hpp"
 #include "roil/md/system/random_streams.hpp"
@@ -66,9 +67,20 @@ ForceList<Real> make_forces(Stream& stream, const System& system, const Layout& 
   // PME is a chain of short kernels that sets the step's latency, so it gets the stream that has
   // priority.
   if (layout.pme) {
-    add(main_branch, std::make_unique<Pme<Real>>(stream, system.species.charge, *layout.pme,
+    add(main_branch, std::make_unique<Pme<Real>>(stream, system.species, *layout.pme,
                                                  system.forces.reproducible));
   }
+  if (layout.lj_pme) {
+    forces.dispersion_stream = std::make_unique<Stream>(stream.device(), Stream::Priority::high);
+    add(dispersion_branch, std::make_unique<Pme<Real>>(*forces.dispersion_stream, system.species,
+                                                       *layout.lj_pme, system.forces.reproducible));
+    forces.dispersion_stream->synchronize();
+    add(listed_branch,
+        make_excluded_dispersion<Real>(stream, system.species, system.topology.exclusions,
+                                       layout.lj_pme->splitting));
+  }
+  if (layout.pme && system.forces.slab_correction)
+    add(listed_branch, make_slab_correction<Real>(stream, system.species, *layout.pme));
   if (const auto& solvent = system.forces.implicit_solvent)
     add(main_branch, make_generalized_born<Real>(stream, *solvent, layout.slots));
 

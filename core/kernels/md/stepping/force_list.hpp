@@ -24,6 +24,8 @@ struct ForceList {
     bool is_custom() const { return !archive_group.empty(); }
   };
 
+  /// The stream of `dispersion_branch`, or null if no force runs there.
+  std::unique_ptr<Stream> dispersion_stream;
   /// In the order in which they are enqueued. The custom forces come last.
   std::vector<Entry> entries;
   /// One of the entries. Null before the first stage.

@@ -3,10 +3,12 @@
 #include <algorithm>
 #include <bit>
 #include <limits>
+#include <numbers>
 #include <numeric>
 
 #include "roil/md/forces/bonded/bonded_force.hpp"
 #include "roil/md/forces/pair/atom_pairs.hpp"
+#include "roil/md/forces/pair/extra_terms.hpp"
 #include "roil/md/forces/pme/pme.hpp"
 #include "roil/md/sampling/sampler.hpp"
 #include "roil/md/stepping/coordinate_range.hpp"
@@ -38,12 +40,38 @@ double contraction_per_step(const System& system) {
   return 1 - shear.least_stretch();
 }
 
+/// Where z is not periodic, the mesh's height over the box's. The slab correction leaves forces
+/// between the images that fall as exp(-2 pi gap / width).
+double slab_padding(const System& system, const Box& box) {
+  if (system.forces.periodic[2]) return 1;
+  const auto [low, high] = std::ranges::minmax(system.input.positions, {}, &Vec3d::z);
+  const double height = std::max(box.c.z, high.z - low.z), width = std::max(box.a.x, box.b.y);
+  const double typical_force = 300 * system.scales.energy / system.scales.length;
+  const double decays = std::max(std::log(typical_force / system.forces.pme_force_error), 7.0);
+  const double gap = std::max({height, system.range, decays * width / (2 * std::numbers::pi)});
+  // In steps, so that nearby states share a mesh.
+  return std::ceil(8 * (height + gap) / box.c.z + 0.01) / 8;
+}
+
 std::optional<PmeParameters> choose_mesh(const System& system, const LayoutBasis& basis) {
   if (!basis.box || !system.charged || system.forces.reaction_field) return std::nullopt;
-  return choose_pme_parameters(
-      ChargeStatistics(system.species.charge, system.topology.exclusions, system.input),
-      *most_tilted_box(system, basis), basis.density, system.forces.cutoff,
-      system.forces.pme_force_error);
+  Box box = *most_tilted_box(system, basis);
+  const double padding = slab_padding(system, box);
+  box.c *= padding;
+  PmeParameters mesh = choose_pme_parameters(
+      ChargeStatistics(system.species.charge, system.topology.exclusions, system.input), box,
+      basis.density, system.forces.cutoff, system.forces.pme_force_error);
+  mesh.padding = padding;
+  return mesh;
+}
+
+std::optional<PmeParameters> choose_lj_mesh(const System& system, const LayoutBasis& basis) {
+  if (system.forces.lj_pme_remainder == 0 || std::ranges::max(system.species.mesh_weight) == 0)
+    return std::nullopt;
+  return choose_dispersion_mesh(ChargeStatistics(system.species.mesh_weights_by_id(),
+                                                 system.topology.exclusions, system.input),
+                                *most_tilted_box(system, basis), basis.density,
+                                dispersion_splitting(system.forces), system.forces.pme_force_error);
 }
 
 /// The mean square force between two atoms near the cutoff, which is what a missed pair would lack.
@@ -129,6 +157,7 @@ Layout::Layout(const System& system, const LayoutBasis& basis)
       columns(SearchGrid::for_density(basis.box, basis.region, system.atoms(), basis.density)),
       slots(columns.slots(system.atoms())),
       pme(choose_mesh(system, basis)),
+      lj_pme(choose_lj_mesh(system, basis)),
       planner({system.range, basis.density, system.forces.missed_pairs, system.atoms(),
                system.by_atom, pair_cost(system), edge_forces(system, splitting()),
                contraction_per_step(system)}),
@@ -152,7 +181,7 @@ bool Layout::outgrown_by(const Box& box) const {
   for (int axis = 0; axis < 3; ++axis) {
     const double growth = heights_of(box)[axis] / heights_of(*basis.box)[axis];
     // A PME grid loses accuracy as soon as its spacing grows.
-    if (growth > (pme ? 1.02 : max_growth) || growth < 1 / max_growth) return true;
+    if (growth > (pme || lj_pme ? 1.02 : max_growth) || growth < 1 / max_growth) return true;
   }
   const double growth = box.volume() / basis.box->volume();
   return growth < 0.85 || growth > 1.3;
@@ -166,14 +195,18 @@ Plan Layout::describe(const System& system, const PairListParameters& lists) con
             lists.rebuild_interval,
             system.vacuum() ? all : lists.limits.inner_radius,
             system.vacuum() ? all : lists.limits.outer_radius};
-  plan.device_bytes = Atoms<Real>::bytes_per_slot * slots +
-                      SpatialOrder<Real>::bytes_per_atom * system.atoms() +
-                      UpdateGroups::bytes_per_group * system.groups.groups.size() +
-                      pair_list_bytes(slots, capacity) + BondedForce<Real>::bytes(system.topology) +
-                      Sampler::bytes(system, slots);
+  plan.device_bytes =
+      Atoms<Real>::bytes_per_slot * slots + SpatialOrder<Real>::bytes_per_atom * system.atoms() +
+      UpdateGroups::bytes_per_group * system.groups.groups.size() +
+      Networks<Real>::bytes(system.groups.networks) + pair_list_bytes(slots, capacity) +
+      BondedForce<Real>::bytes(system.topology) + Sampler::bytes(system, slots);
   if (pme) {
     plan.pme = {pme->splitting, pme->grid, pme->order};
     plan.device_bytes += Pme<Real>::bytes(*pme);
+  }
+  if (lj_pme) {
+    plan.lj_pme = {lj_pme->splitting, lj_pme->grid, lj_pme->order};
+    plan.device_bytes += Pme<Real>::bytes(*lj_pme);
   }
   return plan;
 }

@@ -31,7 +31,7 @@ struct Layout {
   LayoutBasis basis;
   SearchGrid columns;
   int slots;
-  std::optional<PmeParameters> pme;
+  std::optional<PmeParameters> pme, lj_pme;
   VerletBufferTuner planner;
   Vec3<int> image_reach;
   ListLengths capacity;

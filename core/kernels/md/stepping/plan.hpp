@@ -26,6 +26,7 @@ struct Plan {
   Calibration calibration;
   /// From `make_plan`: if some atoms lie too far from the origin for the precision, the message.
   std::optional<std::string> out_of_reach;
+  std::optional<Pme> lj_pme;
 };
 
 }  // namespace roil::md

@@ -2,8 +2,10 @@
 
 #include <algorithm>
 #include <cmath>
+#include <span>
 
 #include "roil/md/forces/restraints/references.hpp"
+#include "roil/md/stepping/network_start.hpp"
 #include "roil/md/system/instability.hpp"
 #include "roil/md/system/random_streams.hpp"
 #include "roil/model/molecules/prepare/contacts.hpp"
@@ -14,7 +16,7 @@ namespace {
 
 /// Calls `work(shape, group, r, inverse_mass)` for each group, with `r` relative to its first atom.
 template <class Work>
-void for_each_group(const System& system, const Frame& frame, Work work) {
+void for_each_small_group(const System& system, const Frame& frame, Work work) {
   const UpdateGroupsView groups = system.groups.view();
   for (int index = 0; index < groups.kinds.total; ++index) {
     groups.visit(index, [&]<class Shape>(Shape shape, UpdateGroup group) {
@@ -44,17 +46,18 @@ void separate_coinciding_atoms(const System& system, Frame& frame) {
   if (find_contacts(system.topology, frame, small_distance, system.forces.periodic).count == 0)
     return;
   const Random random{system.seed, random_stream(system.stage_index, RandomUse::stage_start)};
-  for (const UpdateGroup& group : system.groups.groups) {
-    for (const int id : group.atoms) {
-      if (id == no_atom || group.geometry == UpdateGroup::frozen) continue;
+  system.groups.for_each_set([&](std::span<const int> atoms, int /*constraints*/, bool is_frozen) {
+    if (is_frozen) return;
+    for (const int id : atoms) {
       const auto normal = random.normals(0, id);
       frame.positions[id] += Vec3d{normal[0], normal[1], normal[2]} * small_distance;
     }
-  }
+  });
 }
 
 void apply_constraints(const System& system, Frame& frame) {
-  for_each_group(
+  constrain_networks(system, frame);
+  for_each_small_group(
       system, frame, [&]<class Shape>(Shape, UpdateGroup group, auto* r, auto* inverse_mass) {
         if (group.geometry == UpdateGroup::frozen) {
           frame.velocities[group.atoms[0]] = {};
@@ -77,19 +80,24 @@ std::vector<Vec3d> draw_velocities(const System& system, const Frame& frame, dou
   const Random random{system.seed, random_stream(system.stage_index, RandomUse::stage_start)};
   std::vector<Vec3d> velocities(system.atoms());
   KineticSums sums{};
-  for_each_group(system, frame,
-                 [&]<class Shape>(Shape, UpdateGroup group, auto* r, auto* inverse_mass) {
-                   if (group.geometry == UpdateGroup::frozen) return;
-                   Vec3d v[Shape::size];
-                   for (int k = 0; k < Shape::size; ++k) {
-                     const auto normal = random.normals(0, group.atoms[k]);
-                     v[k] = Vec3d{normal[0], normal[1], normal[2]} * std::sqrt(inverse_mass[k]);
-                     if (system.forces.dimensions == 2) v[k].z = 0;
-                     sums.momentum += v[k] / inverse_mass[k];
-                   }
-                   VelocityProjection<Shape>(r, inverse_mass)(v);
-                   for (int k = 0; k < Shape::size; ++k) velocities[group.atoms[k]] = v[k];
-                 });
+  system.groups.for_each_set([&](std::span<const int> atoms, int /*constraints*/, bool is_frozen) {
+    if (is_frozen) return;
+    for (const int id : atoms) {
+      const auto normal = random.normals(0, id);
+      const double inverse_mass = system.species.inverse_mass[id];
+      velocities[id] = Vec3d{normal[0], normal[1], normal[2]} * std::sqrt(inverse_mass);
+      if (system.forces.dimensions == 2) velocities[id].z = 0;
+      sums.momentum += velocities[id] / inverse_mass;
+    }
+  });
+  for_each_small_group(system, frame,
+                       [&]<class Shape>(Shape, UpdateGroup group, auto* r, auto* inverse_mass) {
+                         Vec3d v[Shape::size];
+                         for (int k = 0; k < Shape::size; ++k) v[k] = velocities[group.atoms[k]];
+                         project_velocities<Shape>(r, inverse_mass, v);
+                         for (int k = 0; k < Shape::size; ++k) velocities[group.atoms[k]] = v[k];
+                       });
+  project_network_velocities(system, frame, velocities);
   for (Vec3d& v : velocities) {
     if (v != Vec3d{}) v -= thermodynamics.drift(sums);
   }
@@ -112,18 +120,17 @@ void set_moving_velocities(const System& system, Frame& frame) {
 }
 
 void deform_frame(const System& system, const Deformation<double>& deformation, Frame& frame) {
-  for_each_group(system, frame,
-                 [&]<class Shape>(Shape, UpdateGroup group, auto* r, auto* inverse_mass) {
-                   Vec3d moment{};
-                   double mass = 0;
-                   for (int k = 0; k < Shape::size; ++k) {
-                     moment += r[k] / inverse_mass[k];
-                     mass += 1 / inverse_mass[k];
-                   }
-                   const Vec3d centre = frame.positions[group.atoms[0]] + moment / mass;
-                   for (int k = 0; k < Shape::size; ++k)
-                     frame.positions[group.atoms[k]] += deformation(centre) - centre;
-                 });
+  system.groups.for_each_set([&](std::span<const int> atoms, int /*constraints*/, bool /*frozen*/) {
+    const Vec3d origin = frame.positions[atoms.front()];
+    Vec3d moment{};
+    double mass = 0;
+    for (const int id : atoms) {
+      moment += (frame.positions[id] - origin) / system.species.inverse_mass[id];
+      mass += 1 / system.species.inverse_mass[id];
+    }
+    const Vec3d centre = origin + moment / mass;
+    for (const int id : atoms) frame.positions[id] += deformation(centre) - centre;
+  });
   frame.box = deformation(*frame.box);
   place_virtual_sites(system.topology, frame);
 }

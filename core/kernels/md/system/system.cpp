@@ -59,8 +59,14 @@ Ramp mean_reservoir_temperature(const Dynamics& dynamics, double factor) {
 bool needs_lists_by_atom(const System& system) {
   if (system.vacuum()) return false;
   const Dynamics* dynamics = system.dynamics();
-  return !system.charged || system.topology.manybody || !system.forces.pairs.empty() ||
-         system.dpd() || (dynamics && dynamics->pair_scale != std::array{1.0, 1.0});
+  const bool has_other_terms = system.topology.manybody || !system.forces.pairs.empty() ||
+                               system.dpd() ||
+                               (dynamics && dynamics->pair_scale != std::array{1.0, 1.0});
+  if (system.forces.lj_pme_remainder == 0 && system.topology.c4.empty())
+    return has_other_terms || !system.charged;
+  if (has_other_terms)
+    throw InputError("Lennard-Jones PME and 12-6-4 terms need a plain Lennard-Jones table");
+  return false;
 }
 
 double longest_cutoff_of(const System& system) {

@@ -84,8 +84,8 @@ struct System {
   /// With the stage's pairs, and in vacuum with an infinite cutoff.
   ForceSettings forces;
   bool charged;
-  /// Whether each atom has a neighbour list. Charged systems with a plain Lennard-Jones table, and
-  /// systems in vacuum, have a list for each cluster instead.
+  /// Whether each atom has a neighbour list. Systems with a plain Lennard-Jones table and charges
+  /// or Lennard-Jones PME, and systems in vacuum, have a list for each cluster instead.
   bool by_atom;
   Species species;
   UpdateGroupTable groups;

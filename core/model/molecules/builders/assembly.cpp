@@ -68,7 +68,8 @@ void append_copies(Topology& whole, const Topology& part, int copies) {
     };
     const auto append_lists = [&](auto... lists) { (append(whole.*lists, part.*lists), ...); };
     append_lists(&Topology::connections, &Topology::exclusions, &Topology::scaled_pairs,
-                 &Topology::constraints, &Topology::fixed_distances);
+                 &Topology::constraints, &Topology::fixed_distances,
+                 &Topology::coupled_constraints);
     for (VirtualSite site : part.virtual_sites) {
       site.further_begin += static_cast<int>(whole.further_parents.size());
       site.further_end += static_cast<int>(whole.further_parents.size());

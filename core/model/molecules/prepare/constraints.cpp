@@ -74,10 +74,14 @@ LengthsByPair choose_distances(const Topology& topology, Constraints which) {
   }
   if (which == Constraints::water) return chosen;
 
+  const Adjacency bonded(topology);
   for (const auto& [atoms, length] : rest_lengths) {
     const bool has_hydrogen = is_hydrogen(topology, atoms[0]) || is_hydrogen(topology, atoms[1]);
     const bool has_site = topology.atoms[atoms[0]].mass == 0 || topology.atoms[atoms[1]].mass == 0;
-    if (has_hydrogen && !has_site && !angle_between.contains(atoms)) chosen[atoms] = length;
+    const bool is_wanted = which == Constraints::all_bonds
+                               ? std::ranges::count(bonded[atoms[0]], atoms[1]) > 0
+                               : has_hydrogen && !angle_between.contains(atoms);
+    if (is_wanted && !has_site) chosen[atoms] = length;
   }
   return chosen;
 }
@@ -88,24 +92,33 @@ std::vector<AtomPair> constrained_pairs(const LengthsByPair& lengths) {
   return pairs;
 }
 
-/// Sorts fixed distances into rigid waters, for SETTLE, and stars around one atom, for SHAKE.
+/// Sorts fixed distances into rigid waters, for SETTLE, stars around one atom, for SHAKE, and the
+/// rest.
 class ConstraintGroupBuilder {
  public:
-  ConstraintGroupBuilder(const Topology& topology, const LengthsByPair& lengths)
+  ConstraintGroupBuilder(Topology& topology, const LengthsByPair& lengths)
       : topology_(topology),
         lengths_(lengths),
         partners_(topology.atoms.size(), constrained_pairs(lengths)),
         grouped_(topology.atoms.size()) {}
 
-  std::vector<ConstraintGroup> build() && {
+  void build() && {
+    for (const auto& [atoms, length] : lengths_) {
+      const auto [a, b] = atoms;
+      if (length <= 0) refuse_bond(topology_, a, b, "its length is not positive");
+      if (mass(a) == 0 || mass(b) == 0)
+        refuse_bond(topology_, a, b, "one of them is a virtual site");
+    }
     const auto count = static_cast<int>(grouped_.size());
     for (int atom = 0; atom < count; ++atom) {
-      if (!grouped_[atom] && is_in_triangle(atom)) add_water(atom);
+      if (!grouped_[atom] && is_in_triangle(atom)) add_if_like_water(atom);
     }
     for (int atom = 0; atom < count; ++atom) {
       if (!grouped_[atom] && is_centre(atom)) add_star(atom);
     }
-    return std::move(groups_);
+    for (const auto& [atoms, length] : lengths_) {
+      if (!grouped_[atoms[0]]) topology_.coupled_constraints.push_back({atoms, length});
+    }
   }
 
  private:
@@ -122,24 +135,23 @@ class ConstraintGroupBuilder {
   /// heavier.
   bool is_centre(int atom) const {
     const auto others = partners_[atom];
-    if (others.size() != 1) return !others.empty();
-    return partners_[others[0]].size() == 1 && mass(atom) >= mass(others[0]);
+    const auto is_end = [&](int other) { return partners_[other].size() == 1; };
+    if (others.empty() || others.size() >= ConstraintGroup::max_atoms) return false;
+    return std::ranges::all_of(others, is_end) &&
+           (others.size() > 1 || mass(atom) >= mass(others[0]));
   }
 
-  void add_water(int member) {
+  void add_if_like_water(int member) {
     std::array<int, 3> atoms{member, partners_[member][0], partners_[member][1]};
     std::stable_sort(atoms.begin(), atoms.end(), [&](int i, int j) { return mass(i) > mass(j); });
     const auto [oxygen, first, second] = atoms;
     const double oh_length = length(oxygen, first), hh_length = length(first, second);
-    const auto refuse = [&](std::string_view cause) {
-      if (is_hydrogen(topology_, atoms[1])) refuse_water(topology_, atoms[0], cause);
-      refuse_bond(topology_, atoms[0], atoms[1],
-                  "it is in a ring of three constraints, which Roil solves only where two of the "
-                  "atoms have equal masses and equal distances from the heaviest, as in water");
-    };
-    if (oh_length != length(oxygen, second)) refuse("its two bonds differ in length");
-    if (hh_length <= 0 || hh_length >= 2 * oh_length) refuse("its lengths form no triangle");
-    if (mass(first) != mass(second)) refuse("its hydrogens differ in mass");
+    const double other_length = length(oxygen, second);
+    if (hh_length >= oh_length + other_length || hh_length <= std::abs(oh_length - other_length)) {
+      refuse_bond(topology_, first, second,
+                  "it is in a ring of three constraints whose lengths form no triangle");
+    }
+    if (oh_length != other_length || mass(first) != mass(second)) return;
     add({.water = true,
          .size = 3,
          .atoms = {oxygen, first, second},
@@ -149,19 +161,6 @@ class ConstraintGroupBuilder {
   void add_star(int centre) {
     ConstraintGroup star{.size = 1, .atoms = {centre}};
     for (const int end : partners_[centre]) {
-      const auto refuse = [&](std::string_view cause) {
-        refuse_bond(topology_, centre, end, cause);
-      };
-      if (partners_[end].size() > 1 ||
-          (is_hydrogen(topology_, centre) && partners_[centre].size() > 1)) {
-        refuse(is_hydrogen(topology_, end) || is_hydrogen(topology_, centre)
-                   ? "a hydrogen there has another bond"
-                   : "both atoms have other constraints, and Roil solves only rigid water and "
-                     "stars of up to four bonds around one atom");
-      }
-      if (star.size == ConstraintGroup::max_atoms) refuse("the atom has more than four hydrogens");
-      if (length(centre, end) <= 0) refuse("its length is not positive");
-      if (mass(centre) == 0 || mass(end) == 0) refuse("one of them is a virtual site");
       star.lengths[star.size - 1] = length(centre, end);
       star.atoms[star.size++] = end;
     }
@@ -170,14 +169,13 @@ class ConstraintGroupBuilder {
 
   void add(const ConstraintGroup& group) {
     for (int k = 0; k < group.size; ++k) grouped_[group.atoms[k]] = true;
-    groups_.push_back(group);
+    topology_.constraints.push_back(group);
   }
 
-  const Topology& topology_;
+  Topology& topology_;
   const LengthsByPair& lengths_;
   Adjacency partners_;
   std::vector<bool> grouped_;
-  std::vector<ConstraintGroup> groups_;
 };
 
 /// Amber's files have bonds and angles to the extra points of water, which are constant once the
@@ -203,7 +201,7 @@ void drop_terms_within_waters(Topology& topology) {
 void constrain(Topology& topology, Constraints which) {
   if (which == Constraints::none && topology.fixed_distances.empty()) return;
   const LengthsByPair lengths = choose_distances(topology, which);
-  topology.constraints = ConstraintGroupBuilder(topology, lengths).build();
+  ConstraintGroupBuilder(topology, lengths).build();
 
   erase_rigid_terms(topology.bonded, [&](std::span<const int> atoms) {
     // An angle is constant only if all three sides of its triangle are.

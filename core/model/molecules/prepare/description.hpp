@@ -47,6 +47,7 @@ struct NonbondedSettings {
   double missed_pairs = md::ForceSettings().missed_pairs;
   /// Whether a stage will bring pair potentials of its own, which need a box even in vacuum.
   bool has_stage_pairs = false;
+  OptionalSetting<bool> lj_pme, slab_correction;
 };
 
 /// A named set of atoms for selections: those of `selection` that lie within the ranges.

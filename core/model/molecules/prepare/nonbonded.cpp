@@ -6,6 +6,8 @@
 
 #include <fmt/core.h>
 
+#include "roil/model/molecules/molecules.hpp"
+
 namespace roil {
 namespace {
 
@@ -21,6 +23,7 @@ class NonbondedResolver {
     resolve_lj_modifier();
     resolve_dispersion_correction();
     if (system_.has_charges()) resolve_electrostatics();
+    resolve_extra_terms();
     forces_.missed_pairs = settings_.missed_pairs;
   }
 
@@ -118,6 +121,8 @@ class NonbondedResolver {
   }
 
   void resolve_reaction_field(const ElectrostaticsSettings& settings) {
+    if (const auto& slab = settings_.slab_correction; slab && slab->value)
+      slab->source.fail("corrects PME, and this system has a reaction field");
     if (settings.tolerance) {
       settings.tolerance->source.fail("the file asks for a reaction field; give 'method: pme' too");
     }
@@ -134,18 +139,61 @@ class NonbondedResolver {
   }
 
   void resolve_pme(const ElectrostaticsSettings& settings) {
-    if (system_.periodic != all_periodic) {
-      settings.source.fail("PME needs all axes to be periodic; 'method: reaction-field' doesn't");
+    const auto& slab = settings_.slab_correction;
+    forces_.slab_correction = slab && slab->value;
+    const auto [x, y, z] = system_.periodic;
+    if (!x || !y || !(z || forces_.slab_correction)) {
+      settings.source.fail(
+          "PME needs all axes to be periodic, or x and y with 'slab_correction'; 'method: "
+          "reaction-field' doesn't");
     }
+    if (z && forces_.slab_correction) {
+      if (const double gap = gather_slab(system_.frame); gap < forces_.cutoff) {
+        slab->source.fail(
+            fmt::format("needs a layer of vacuum across z that is thicker than the cutoff, and "
+                        "the thickest has {}; make the box about three times as high as the slab",
+                        system_.units.show(gap, Quantity::length, 2)));
+      }
+    }
+    resolve_tolerance(settings);
+  }
+
+  void resolve_tolerance(const ElectrostaticsSettings& settings) {
     const auto& tolerance = settings.tolerance;
     if (tolerance && stated_.ewald_tolerance) {
       note_override(tolerance->source, fmt::format("{}", *stated_.ewald_tolerance));
     }
     if (!tolerance && !stated_.ewald_tolerance) return;
-    // The tolerance is a fraction of this force, in reduced units or in kJ/mol/nm.
-    const double typical_force = system_.units.is_reduced() ? 10 : 1000;
-    forces_.pme_force_error =
-        (tolerance ? tolerance->value : *stated_.ewald_tolerance) * typical_force;
+    forces_.pme_force_error = pme_tolerance() * typical_force();
+  }
+
+  /// The tolerance is a fraction of this force, in reduced units or in kJ/mol/nm.
+  double typical_force() const { return system_.units.is_reduced() ? 10 : 1000; }
+  double pme_tolerance() const {
+    const auto& tolerance = settings_.electrostatics.tolerance;
+    return tolerance ? tolerance->value : stated_.ewald_tolerance.value_or(5e-4);
+  }
+
+  /// Lennard-Jones PME and the terms of a 12-6-4 potential.
+  void resolve_extra_terms() {
+    const auto& lj_pme = settings_.lj_pme;
+    const bool has_mesh = lj_pme && lj_pme->value;
+    if (!has_mesh && system_.topology.c4.empty()) return;
+    const auto require = [&](bool holds, const char* need) {
+      if (holds) return;
+      if (has_mesh) lj_pme->source.fail(fmt::format("needs {}", need));
+      system_.topology_source.fail(fmt::format("has 12-6-4 terms, which need {}", need));
+    };
+    require(uses_attractive_table() && !system_.topology.manybody,
+            "all potentials between molecules to be 'lennard-jones', with one cutoff");
+    require(
+        forces_.lj_modifier == md::LjModifier::shift || forces_.lj_modifier == md::LjModifier::none,
+        "an 'lj_modifier' of 'shift' or 'none'");
+    if (!has_mesh) return;
+    require(system_.periodic == all_periodic, "all axes to be periodic");
+    require(2 * forces_.cutoff <= system_.frame.box->least_height(), "a box of twice the cutoff");
+    forces_.lj_pme_remainder = 2 * pme_tolerance();
+    forces_.pme_force_error = pme_tolerance() * typical_force();
   }
 
   PreparedSystem& system_;

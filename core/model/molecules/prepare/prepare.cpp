@@ -7,6 +7,7 @@
 
 #include "roil/model/molecules/builders/replicate.hpp"
 #include "roil/model/molecules/builders/sample.hpp"
+#include "roil/model/molecules/describe.hpp"
 #include "roil/model/molecules/prepare/boundaries.hpp"
 #include "roil/model/molecules/prepare/hydrogen_mass.hpp"
 #include "roil/model/molecules/prepare/nonbonded.hpp"
@@ -66,16 +67,31 @@ void define_group(MolecularSystem& system, const GroupDefinition& group) {
   }
 }
 
+/// A network moves as one body with the box, so it can't be joined to its own image.
+void require_finite_networks(const MolecularSystem& system) {
+  const Frame& frame = system.frame;
+  if (!frame.box) return;
+  for (const FixedDistance& fixed : system.topology.coupled_constraints) {
+    const Vec3d bond = frame.positions[fixed.atoms[1]] - frame.positions[fixed.atoms[0]];
+    if (frame.box->minimum_image(bond, system.periodic) == bond) continue;
+    throw InputError(fmt::format(
+        "the bond from {} to {} can't be constrained: it joins a molecule to its own image",
+        describe_atom(system.topology, fixed.atoms[0]),
+        describe_atom(system.topology, fixed.atoms[1])));
+  }
+}
+
 void prepare_for_dynamics(MolecularSystem& system, const SystemSettings& settings) {
   Topology& topology = system.topology;
   if (const auto& mass = settings.hydrogen_mass) {
     mass->source.locate_errors([&] { repartition_hydrogen_mass(topology, mass->value); });
   }
-  if (const auto& choice = settings.constraints) {
-    choice->source.locate_errors([&] { constrain(topology, choice->value); });
-  } else if (!topology.fixed_distances.empty()) {
-    system.topology_source.locate_errors([&] { constrain(topology, Constraints::stated); });
-  }
+  const auto& choice = settings.constraints;
+  if (!choice && topology.fixed_distances.empty()) return;
+  (choice ? choice->source : system.topology_source).locate_errors([&] {
+    constrain(topology, choice ? choice->value : Constraints::stated);
+    require_finite_networks(system);
+  });
 }
 
 }  // namespace

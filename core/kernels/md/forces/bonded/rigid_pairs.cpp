@@ -5,16 +5,14 @@
 
 #include "roil/md/constraints/virtual_sites.hpp"
 #include "roil/md/forces/pair/coulomb.hpp"
+#include "roil/model/molecules/constraints/networks.hpp"
 
 namespace roil::md {
 
 AtomPairMap<double> rigid_distances(const Topology& topology) {
   AtomPairMap<double> distances(static_cast<int>(topology.atoms.size()));
-  for (const ConstraintGroup& group : topology.constraints) {
-    for (int k = 1; k < group.size; ++k)
-      distances.add(group.atoms[0], group.atoms[k], group.lengths[k - 1]);
-    if (group.water) distances.add(group.atoms[1], group.atoms[2], group.lengths[2]);
-  }
+  for (const FixedDistance& fixed : constrained_distances(topology))
+    distances.add(fixed.atoms[0], fixed.atoms[1], fixed.length);
   for (const VirtualSite& site : topology.virtual_sites) {
     const auto [a, b, c] = site.parents;
     const double *ab = distances.find(a, b), *ac = distances.find(a, c), *bc = distances.find(b, c);

@@ -31,6 +31,7 @@ struct PairTask {
   PairListView list;
 
   const LjCoefficients<Real>* lj_table;
+  const ExtraCoefficients<Real>* extra_table;
   int type_count;
   /// Each row is shared by this many warps, so that a small system fills the card.
   int parts;
@@ -79,6 +80,7 @@ class ClusterPairs final : public Force {
   AnyShortRange<Real> potential_;
   int type_count_, parts_;
   Buffer<LjCoefficients<Real>> lj_table_;
+  Buffer<ExtraCoefficients<Real>> extra_table_;
   Buffer<PairSums<Real>> sums_;
 };
 

@@ -16,19 +16,21 @@ struct Batch : PartnerBatch<Real> {
   Real force_x[batch_size], force_y[batch_size], force_z[batch_size];
   unsigned mask[batch_size];
   /// The Lennard-Jones terms with one type of the cluster.
-  Real attraction[batch_size], repulsion[batch_size];
+  Real attraction[batch_size], repulsion[batch_size], mesh_c6[batch_size], c4[batch_size];
 
-  ROIL_INLINE void load_coefficients(const LjCoefficients<Real>* lj_row, const int* type_of_slot) {
-    const auto two = [&](int j) ROIL_INLINED {
-      return shuffle<0, 1, 2, 3>(
-          load_vector<2>(&lj_row[type_of_slot[this->slot[j]]].attraction),
-          load_vector<2>(&lj_row[type_of_slot[this->slot[j + 1]]].attraction));
+  /// Copies the partners' entries from a row of a table, in which each is two numbers.
+  template <class Entry>
+  ROIL_INLINE void load_coefficients(const Entry* row, const int* type_of_slot, Real* firsts,
+                                     Real* seconds) {
+    const auto one = [&](int j) ROIL_INLINED {
+      return load_vector<2>(reinterpret_cast<const Real*>(row + type_of_slot[this->slot[j]]));
     };
+    const auto two = [&](int j) ROIL_INLINED { return shuffle<0, 1, 2, 3>(one(j), one(j + 1)); };
     for (int j = 0; j < batch_size; j += 8) {
       const auto a = shuffle<0, 1, 2, 3, 4, 5, 6, 7>(two(j), two(j + 4)),
                  b = shuffle<0, 1, 2, 3, 4, 5, 6, 7>(two(j + 2), two(j + 6));
-      store_vector(shuffle<0, 2, 8, 10, 4, 6, 12, 14>(a, b), attraction + j);
-      store_vector(shuffle<1, 3, 9, 11, 5, 7, 13, 15>(a, b), repulsion + j);
+      store_vector(shuffle<0, 2, 8, 10, 4, 6, 12, 14>(a, b), firsts + j);
+      store_vector(shuffle<1, 3, 9, 11, 5, 7, 13, 15>(a, b), seconds + j);
     }
   }
 
@@ -88,9 +90,9 @@ ROIL_INLINE void interact(const Potential& potential, int k, Particle<Real> atom
   for (int j = 0; j < batch_size; ++j) {
     // Bit k of the mask is moved into the sign, since GCC vectorises a test of that.
     const bool counted = !WithLj || static_cast<int>(batch.mask[j] << (31 - k)) < 0;
-    const Interaction<Real> pair =
-        potential.template evaluate<WithLj>(r_squared[j], counted, atom.charge * batch.charge[j],
-                                            {batch.attraction[j], batch.repulsion[j]});
+    const Interaction<Real> pair = potential.template evaluate<WithLj>(
+        r_squared[j], counted, atom.charge * batch.charge[j],
+        {batch.attraction[j], batch.repulsion[j]}, {batch.mesh_c6[j], batch.c4[j]});
     force_over_r[j] = pair.force_over_r;
     if constexpr (tally == Tally::everything) {
       sums.lj[j] += pair.lj_energy;
@@ -131,8 +133,14 @@ ROIL_FOR_EACH_VECTOR_WIDTH void traverse_row(const PairTask<Real>& task, const P
     }
     for (int k = 0; k < with_lj; ++k) {
       const int* type = atoms.type + first_slot + k;
-      if (k == 0 || type[0] != type[-1])
-        batch.load_coefficients(task.lj_table + *type * task.type_count, atoms.type);
+      if (k == 0 || type[0] != type[-1]) {
+        const int table_row = *type * task.type_count;
+        batch.load_coefficients(task.lj_table + table_row, atoms.type, batch.attraction,
+                                batch.repulsion);
+        if constexpr (Potential::has_extras)
+          batch.load_coefficients(task.extra_table + table_row, atoms.type, batch.mesh_c6,
+                                  batch.c4);
+      }
       interact<tally, true>(potential, k, atoms.particle[first_slot + k], batch, sums);
     }
     for (int k = with_lj; k < cluster_size; ++k)

@@ -15,6 +15,7 @@ template <class Real>
 struct Cluster {
   Particle<Real> atom[cluster_size];
   const LjCoefficients<Real>* lj_row[cluster_size];
+  const ExtraCoefficients<Real>* extra_row[cluster_size];
 };
 
 template <class Potential, Tally tally>
@@ -39,8 +40,11 @@ struct Traversal {
       const Real charges = atom.charge * partner.charge;
       const Interaction<Real> pair =
           k < LjAtoms
-              ? potential.template evaluate<true>(norm_squared(d), counted, charges, lj(k, type))
-              : potential.template evaluate<false>(norm_squared(d), counted, charges, {});
+              ? potential.template evaluate<true>(
+                    norm_squared(d), counted, charges, load(cluster_atoms.lj_row[k] + type),
+                    Potential::has_extras ? load(cluster_atoms.extra_row[k] + type)
+                                          : ExtraCoefficients<Real>{})
+              : potential.template evaluate<false>(norm_squared(d), counted, charges, {}, {});
       cluster_force[k] += d * pair.force_over_r;
       partner_force -= d * pair.force_over_r;
       if constexpr (tally != Tally::nothing) sums.virial.add_outer(d, d * pair.force_over_r);
@@ -52,9 +56,10 @@ struct Traversal {
     return partner_force;
   }
 
-  __device__ __forceinline__ LjCoefficients<Real> lj(int k, int type) const {
+  template <class Coefficients>
+  __device__ __forceinline__ static Coefficients load(const Coefficients* entry) {
     using Pair = std::conditional_t<std::is_same_v<Real, float>, float2, double2>;
-    const Pair pair = __ldg(reinterpret_cast<const Pair*>(cluster_atoms.lj_row[k] + type));
+    const Pair pair = __ldg(reinterpret_cast<const Pair*>(entry));
     return {pair.x, pair.y};
   }
 };
@@ -123,7 +128,10 @@ __global__ void __launch_bounds__(warp_size, resident_warps<Real>)
   if (lane < cluster_size) {
     const int slot = cluster * cluster_size + lane;
     cluster_atoms.atom[lane] = task.atoms.particle[slot];
-    cluster_atoms.lj_row[lane] = task.lj_table + task.atoms.type[slot] * task.type_count;
+    const int table_row = task.atoms.type[slot] * task.type_count;
+    cluster_atoms.lj_row[lane] = task.lj_table + table_row;
+    if constexpr (Potential::has_extras)
+      cluster_atoms.extra_row[lane] = task.extra_table + table_row;
   }
   __syncwarp();
   if (tally == Tally::nothing && first >= row.total) return;

@@ -48,6 +48,7 @@ std::array<double, unknowns> fit_rational(double reduced_splitting) {
 }  // namespace
 
 std::optional<FittedEwald<float>> fit_ewald(double splitting, double cutoff) {
+  if (splitting == 0) return FittedEwald<float>{{}, {}, {1}};
   const std::array<double, unknowns> c = fit_rational(splitting * cutoff);
   FittedEwald<float> fit{{static_cast<float>(splitting)}};
   for (int k = 0; k < 3; ++k) fit.numerator[k] = c[k] / c[7] * std::pow(cutoff, 7 - 2 * k);

@@ -62,7 +62,10 @@ DispersionCorrection dispersion_correction(const Species& species, const ForceSe
   LennardJones sum;
   for (int a = 0; a < species.type_count; ++a) {
     for (int b = 0; b < species.type_count; ++b) {
-      const LennardJones part = over_pairs(a, b, species.lennard_jones[a * species.type_count + b]);
+      LennardJones pair = species.lennard_jones[a * species.type_count + b];
+      // Lennard-Jones PME leaves only the departure from geometric mixing.
+      if (settings.lj_pme_remainder > 0) pair.c6 -= species.mesh_weight[a] * species.mesh_weight[b];
+      const LennardJones part = over_pairs(a, b, pair);
       sum = {sum.c6 + part.c6, sum.c12 + part.c12};
     }
   }

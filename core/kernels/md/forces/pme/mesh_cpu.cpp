@@ -64,7 +64,7 @@ ROIL_FOR_AVX2_TOO void spread_slab(const MeshTask<Real> task, int begin, int end
   const int plane_points = size.y * size.z;
   const Cell<Real> cell = *task.cell;
   for (int slot = 0; slot < task.atoms.slots; ++slot) {
-    const Particle<Real> particle = task.atoms.particle[slot];
+    const Particle<Real> particle = task.particle(slot);
     if (particle.charge == 0) continue;
     const auto first = static_cast<int>(dot(cell.reciprocal[0], particle.r) * size.x);
     // A quick test for atoms that miss the slab. It spares a plane on each side, since `first` was
@@ -92,7 +92,7 @@ ROIL_FOR_AVX2_TOO void gather_block(const MeshTask<Real>& task, int block) {
   const Cell<Real>& cell = *task.cell;
   const ForceAccumulator<Real> forces = task.atoms.force.for_this_thread();
   for (int slot = block * block_size; slot < (block + 1) * block_size; ++slot) {
-    const Particle<Real> particle = task.atoms.particle[slot];
+    const Particle<Real> particle = task.particle(slot);
     if (particle.charge == 0) continue;
     const Splines<Real, Order> splines(grid_coordinates(particle.r, cell, size));
     const auto planes = offsets_from<Order>(splines.first.x, size.x, size.y * size.z);

@@ -129,7 +129,7 @@ __device__ __forceinline__ void add_to_grid(int index, float4 shares, const Mesh
 template <class Real>
 __device__ __forceinline__ Particle<Real> particle_of_thread(const MeshTask<Real>& task) {
   const Particle<Real> particle =
-      task.atoms.particle[blockIdx.x * block_size + threadIdx.x / threads_per_atom];
+      task.particle(blockIdx.x * block_size + threadIdx.x / threads_per_atom);
   return particle.charge != 0 ? particle : Particle<Real>{};
 }
 

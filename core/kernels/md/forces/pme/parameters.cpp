@@ -6,6 +6,7 @@
 #include <numbers>
 
 #include "roil/device/rounding.hpp"
+#include "roil/md/forces/pme/influence.hpp"
 #include "roil/md/state/math.hpp"
 #include "roil/model/errors.hpp"
 
@@ -17,6 +18,7 @@ using std::numbers::pi;
 struct ChargeMoments {
   double pair_strength;  ///< density <q^2>^2.
   double mean_fourth;
+  bool is_dispersion;
   /// The form factor at even steps of the wave number.
   double per_wave_number;
   std::array<double, 64> form_factors;
@@ -37,6 +39,27 @@ struct Aliases {
   }
 };
 
+/// The Fourier transform of the potential that the mesh sums, at a squared wave number.
+double mesh_transform(bool is_dispersion, double splitting, double k2) {
+  const double b_squared = k2 / square(2 * splitting);
+  return is_dispersion ? std::pow(splitting, 3) * DispersionTransform<double>(b_squared).value
+                       : 4 * pi * std::exp(-b_squared) / k2;
+}
+
+/// The integral of (k times the transform)^2 d^3k / (2 pi)^3, beyond the wave number `least`.
+double power_beyond(bool is_dispersion, double splitting, double least) {
+  if (!is_dispersion)
+    return 8 * splitting * std::sqrt(pi / 2) * std::erfc(least / (std::numbers::sqrt2 * splitting));
+  constexpr int points = 40;
+  const double step = 4 * splitting / points;
+  double sum = 0;
+  for (int point = 0; point < points; ++point) {
+    const double k2 = square(least + (point + 0.5) * step);
+    sum += step * square(k2 * mesh_transform(true, splitting, k2)) / (2 * pi * pi);
+  }
+  return sum;
+}
+
 /// The mesh's squared force error, to leading order in the aliases of the splines. It has three
 /// parts: aliases between pairs, waves that the mesh can't hold, and each charge's force on itself.
 double mesh_error_squared(const ChargeMoments& charges, double splitting, double spacing,
@@ -53,7 +76,7 @@ double mesh_error_squared(const ChargeMoments& charges, double splitting, double
     for (const Aliases& y : waves) {
       for (const Aliases& z : waves) {
         const double k2 = square(x.k) + square(y.k) + square(z.k);
-        const double green = 4 * pi * std::exp(-k2 / square(2 * splitting)) / k2;
+        const double green = mesh_transform(charges.is_dispersion, splitting, k2);
         // The three axes contribute alike.
         const double source =
             charges.form_factors[static_cast<int>(std::sqrt(k2) * charges.per_wave_number)];
@@ -63,8 +86,7 @@ double mesh_error_squared(const ChargeMoments& charges, double splitting, double
       }
     }
   }
-  const double truncated = 8 * splitting * std::sqrt(pi / 2) *
-                           std::erfc(pi / (spacing * std::numbers::sqrt2 * splitting));
+  const double truncated = power_beyond(charges.is_dispersion, splitting, pi / spacing);
   return charges.pair_strength * (aliased + truncated) +
          1.5 * charges.mean_fourth * square(2 * pi / spacing * self_force);
 }
@@ -89,6 +111,49 @@ int fast_size(double least, int multiple) {
     }
     if (rest == 1) return size;
   }
+}
+
+/// Users ask for a tight tolerance in order to compare energies. The energy's error is systematic,
+/// and falls more slowly than that of the forces, so such a tolerance gets a margin.
+double with_margin(double force_error) {
+  return force_error * std::min(1.0, std::pow(force_error / 0.05, 0.45));
+}
+
+PmeParameters cheapest_mesh(const ChargeStatistics& charges, ChargeMoments moments, const Box& box,
+                            double splitting, double mesh_error) {
+  moments.per_wave_number = static_cast<double>(moments.form_factors.size()) / (16 * splitting);
+  for (std::size_t k = 0; k < moments.form_factors.size(); ++k) {
+    moments.form_factors[k] =
+        charges.form_factor(static_cast<double>(k + 1) / moments.per_wave_number);
+  }
+
+  PmeParameters best{};
+  double least_cost = std::numeric_limits<double>::infinity();
+  for (const int order : pme_orders) {
+    const double spacing = widest_spacing(moments, splitting, order, mesh_error);
+    const Vec3d sizes = Vec3d{norm(box.a), norm(box.b), norm(box.c)} / spacing;
+    if (!(sizes.x * sizes.y * sizes.z < std::numeric_limits<int>::max() / 2.0)) continue;
+    PmeParameters candidate{splitting, {}, order, moments.is_dispersion};
+    double cells = 1;
+    for (int axis = 0; axis < 3; ++axis) {
+      // The GPU moves four points of a row at once.
+      candidate.grid[axis] = fast_size(std::max<double>(sizes[axis], 2 * order), axis == 2 ? 4 : 2);
+      cells *= candidate.grid[axis];
+    }
+    // On an H100, a cell of the transforms takes as long as this many points of the stencils.
+    constexpr double cell_cost = 12;
+    const double cost = charges.atoms * std::pow(order, 3) + cell_cost * cells;
+    if (cost < least_cost) {
+      least_cost = cost;
+      best = candidate;
+    }
+  }
+  if (best.order == 0) {
+    throw InputError(
+        "the PME grid would have over a billion points; use a larger tolerance, a longer cutoff "
+        "or a smaller box");
+  }
+  return best;
 }
 
 }  // namespace
@@ -122,11 +187,8 @@ double ChargeStatistics::form_factor(double wave_number) const {
 
 PmeParameters choose_pme_parameters(const ChargeStatistics& charges, const Box& box, double density,
                                     double cutoff, double force_error) {
-  const double atoms = charges.atoms;
-  ChargeMoments moments{density * square(charges.mean_square), charges.mean_fourth};
-  // Users ask for a tight tolerance in order to compare energies. The energy's error is systematic,
-  // and falls more slowly than that of the forces, so such a tolerance gets a margin.
-  force_error *= std::min(1.0, std::pow(force_error / 0.05, 0.45));
+  const ChargeMoments moments{density * square(charges.mean_square), charges.mean_fourth};
+  force_error = with_margin(force_error);
 
   // The real-space error is 2 sqrt(pair_strength / cutoff) exp(-(splitting cutoff)^2), after Kolafa
   // and Perram, Mol. Simul. 9, 351. It falls so steeply that it gets the smaller share.
@@ -134,39 +196,15 @@ PmeParameters choose_pme_parameters(const ChargeStatistics& charges, const Box& 
   const double exponent = std::log(2 * std::sqrt(moments.pair_strength / cutoff) / real_error);
   const double splitting = std::sqrt(std::max(exponent, 5.0)) / cutoff;
 
-  moments.per_wave_number = static_cast<double>(moments.form_factors.size()) / (16 * splitting);
-  for (std::size_t k = 0; k < moments.form_factors.size(); ++k) {
-    moments.form_factors[k] =
-        charges.form_factor(static_cast<double>(k + 1) / moments.per_wave_number);
-  }
+  return cheapest_mesh(charges, moments, box, splitting, mesh_error);
+}
 
-  PmeParameters best{};
-  double least_cost = std::numeric_limits<double>::infinity();
-  for (const int order : pme_orders) {
-    const double spacing = widest_spacing(moments, splitting, order, mesh_error);
-    const Vec3d sizes = Vec3d{norm(box.a), norm(box.b), norm(box.c)} / spacing;
-    if (!(sizes.x * sizes.y * sizes.z < std::numeric_limits<int>::max() / 2.0)) continue;
-    PmeParameters candidate{splitting, {}, order};
-    double cells = 1;
-    for (int axis = 0; axis < 3; ++axis) {
-      // The GPU moves four points of a row at once.
-      candidate.grid[axis] = fast_size(std::max<double>(sizes[axis], 2 * order), axis == 2 ? 4 : 2);
-      cells *= candidate.grid[axis];
-    }
-    // On an H100, a cell of the transforms takes as long as this many points of the stencils.
-    constexpr double cell_cost = 12;
-    const double cost = atoms * std::pow(order, 3) + cell_cost * cells;
-    if (cost < least_cost) {
-      least_cost = cost;
-      best = candidate;
-    }
-  }
-  if (best.order == 0) {
-    throw InputError(
-        "the PME grid would have over a billion points; use a larger tolerance, a longer cutoff "
-        "or a smaller box");
-  }
-  return best;
+PmeParameters choose_dispersion_mesh(const ChargeStatistics& weights, const Box& box,
+                                     double density, double splitting, double force_error) {
+  const ChargeMoments moments{density * square(weights.mean_square), weights.mean_fourth, true};
+  // The weights all have one sign, so the errors of energy and pressure add up. With this share of
+  // the force error, they stay below those of the cutoff.
+  return cheapest_mesh(weights, moments, box, splitting, with_margin(force_error) / 10);
 }
 
 }  // namespace roil::md

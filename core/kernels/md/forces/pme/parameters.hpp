@@ -17,6 +17,10 @@ struct PmeParameters {
   double splitting;  ///< Beta in erfc(beta r) / r.
   std::array<int, 3> grid;
   int order;
+  /// Whether the mesh sums the attraction of Lennard-Jones terms, and not Coulomb's law.
+  bool is_dispersion = false;
+  /// The mesh's height over the box's. It exceeds one for a slab whose z is not periodic.
+  double padding = 1;
 };
 
 /// What the errors of the Ewald sums scale with.
@@ -42,5 +46,9 @@ class ChargeStatistics {
 /// density. The estimate takes molecules to be uncorrelated, so a liquid's error is smaller.
 PmeParameters choose_pme_parameters(const ChargeStatistics& charges, const Box& box, double density,
                                     double cutoff, double force_error);
+
+/// Likewise for Lennard-Jones PME, whose splitting is given.
+PmeParameters choose_dispersion_mesh(const ChargeStatistics& weights, const Box& box,
+                                     double density, double splitting, double force_error);
 
 }  // namespace roil::md

@@ -12,6 +12,7 @@
 #include "roil/md/forces/force.hpp"
 #include "roil/md/forces/pme/parameters.hpp"
 #include "roil/md/state/force_task.hpp"
+#include "roil/md/state/species.hpp"
 
 namespace roil::md {
 
@@ -29,7 +30,14 @@ struct MeshTask {
   Real quantum;
   Clock* clock;
   int offset;
+  /// If not null, each atom's type has a weight that takes the place of its charge.
+  const Real* weight_of_type;
 
+  ROIL_INLINE Particle<Real> particle(int slot) const {
+    Particle<Real> found = atoms.particle[slot];
+    if (weight_of_type) found.charge = weight_of_type[atoms.type[slot]];
+    return found;
+  }
   ROIL_HD Real capacity() const { return exact_range(quantum); }
 };
 
@@ -56,33 +64,37 @@ void with_order(int order, Work work) {
 }
 
 /// The reciprocal-space part of the Coulomb sum, under conducting boundaries. Its energy
-/// includes the self term, and the uniform background that neutralises a net charge.
+/// includes the self term, and the uniform background that neutralises a net charge. Or that
+/// of Lennard-Jones PME, with its self term and its mean attraction.
 template <class Real>
 class Pme final : public Force {
  public:
   /// The transforms are planned for `stream`, so steps must use that stream too.
-  Pme(Stream& stream, const std::vector<double>& charges, const PmeParameters& parameters,
-      bool fixed_point);
+  Pme(Stream& stream, const Species& species, const PmeParameters& parameters, bool fixed_point);
 
   static std::size_t bytes(const PmeParameters& parameters) {
     const auto& grid = parameters.grid;
     return 4 * sizeof(Real) * grid[0] * grid[1] * (grid[2] + 1);
   }
 
-  std::vector<std::string> energy_terms() const override { return term::names_of({term::coulomb}); }
+  std::vector<std::string> energy_terms() const override {
+    return term::names_of({parameters_.is_dispersion ? term::lj : term::coulomb});
+  }
   void add_forces(const ForceStep& step) override;
 
  private:
   template <class Mesh>
   void run(const ForceTask<Real>& task);
   /// Fills the potential grid, and clears the charge grid.
-  void solve(const ForceTask<Real>& task);
+  void solve(const ForceTask<Real>& task, const Cell<Real>* cell);
 
   Stream& stream_;
   PmeParameters parameters_;
   Vec3<int> size_;
-  double net_charge_ = 0, self_energy_ = 0, largest_charge_ = 0, quantum_ = 0;
-  Buffer<Real> deconvolution_;
+  double uniform_energy_ = 0, self_energy_ = 0, largest_charge_ = 0, quantum_ = 0;
+  Buffer<Real> deconvolution_, weight_of_type_;
+  /// The cell with the mesh's padding, if there is any.
+  Buffer<Cell<Real>> padded_cell_;
   Buffer<Real> charge_grid_, potential_grid_;
   Buffer<Complex<Real>> spectrum_;
   std::unique_ptr<RealFft<Real>> fft_;
