@@ -4,7 +4,8 @@
 
 The folder and those below it hold a NAME.reference.json for each system, beside the files that it
 names, and may hold NIST's lj_reference.json and spce_reference.json. A reference has a deck, or the
-other engine's settings. Roil runs in double precision at a PME tolerance of 1e-6. A
+other engine's settings. An .mdp file goes through `mdsim import`, whose deck is used unedited. Roil
+runs in double precision, at a PME tolerance of 1e-6 unless the import gives one. A
 neuroevolution potential is compared in single precision too.
 """
 
@@ -89,10 +90,15 @@ def energy_differences(found: Json, expected: Json, sums: dict[str, list[str]]) 
 
 
 def evaluate(
-    program: Path, deck: Json, scratch: Path, options: Sequence[str], precision: str = "double"
+    program: Path,
+    deck: Json | str,
+    scratch: Path,
+    options: Sequence[str],
+    precision: str = "double",
 ) -> Json:
     """Runs `mdsim energy`, returns its JSON, and leaves the forces in scratch/forces.txt."""
-    (scratch / "deck.yaml").write_text(json.dumps(deck, ensure_ascii=False))
+    text = deck if isinstance(deck, str) else json.dumps(deck, ensure_ascii=False)
+    (scratch / "deck.yaml").write_text(text)
     command = [str(program), "energy", str(scratch / "deck.yaml"), "--precision", precision]
     done = run_program([*command, "--json", "--forces", scratch / "forces.txt", *options])
     return dict(json.loads(done.stdout))
@@ -130,6 +136,16 @@ def compare_nep(
             yield check
 
 
+def imported_deck(program: Path, reference: Json, folder: Path) -> str | None:
+    """What `mdsim import` makes of the reference's .mdp file, if it has one."""
+    mdp = reference.get("settings", {}).get("mdp_file")
+    if not mdp:
+        return None
+    topology, coordinates = (folder / name for name in reference["inputs"])
+    files = [folder / mdp, "--topology", topology, "--coordinates", coordinates]
+    return run_program([program, "import", *files]).stdout
+
+
 def compare(program: Path, path: Path, options: Sequence[str] = ()) -> list[Check]:
     """Evaluates the system of one reference file, with further options for mdsim."""
     reference, folder = json.loads(path.read_text()), path.parent.resolve()
@@ -137,15 +153,15 @@ def compare(program: Path, path: Path, options: Sequence[str] = ()) -> list[Chec
     if "deck" in reference:
         deck = with_absolute_paths(reference["deck"], folder)
     elif engine == "GROMACS":
-        if reference["settings"]["mdp"]["vdwtype"] == "PME":
-            return [NotRun("all terms", "Roil has no Lennard-Jones PME")]
         deck = from_gromacs(reference, folder)
     else:
         deck = DECKS[engine](reference, folder)
     if engine == "calorine":
         return list(compare_nep(program, deck, reference, folder, options))
     with tempfile.TemporaryDirectory() as scratch:
-        found = evaluate(program, deck, Path(scratch), options)
+        found = evaluate(
+            program, imported_deck(program, reference, folder) or deck, Path(scratch), options
+        )
         forces = force_difference(
             Path(scratch, "forces.txt"), folder / reference["forces_file"], 1e-5
         )

@@ -44,6 +44,7 @@ CASES = {
     "ensembles": Script(["ensembles.py"]),
     "exchange": Script(["exchange.py"]),
     "water": Script(["water_density.py"]),
+    "bilayers": Script(["bilayers.py"]),
     "workflows": Script(["workflows.py"]),
     **{topic: Script(["run_fluid.py", topic], ["--coarse"]) for topic in fluid.TOPICS},
     "ranks": Script(["ranks.py"], ["trt", "spectral"]),

@@ -29,6 +29,8 @@ struct StagePlan {
   bool is_timeless = false;
   /// The solver chose the time step, so the deck's durations need not be multiples of it.
   bool derives_timestep = false;
+  /// The stage's own `output`, if it has one. See `Schedule`.
+  const deck::Value* output = nullptr;
 };
 
 /// A figure that sums up a stage, such as a viscosity. The summary has it under the stage's name.

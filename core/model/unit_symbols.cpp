@@ -68,6 +68,7 @@ Symbols make_symbols() {
   add({"K"}, {1, {0, 0, 0, 1}});
   add({"C"}, {1, {0, 0, 0, 0, 1}});
   add({"e"}, {elementary_charge, {0, 0, 0, 0, 1}});
+  add({"dyn", "dyne"}, {1e-5L, force});
   add({"atm"}, {101325, pressure});
   add({"mol"}, {avogadro, {}});
   return symbols;

@@ -13,6 +13,7 @@
 #include "model/sketch.hpp"
 #include "roil/io/deck/deck.hpp"
 #include "roil/io/formats/amber/amber.hpp"
+#include "roil/io/formats/amber/nmr_restraints.hpp"
 #include "roil/io/formats/charmm/charmm.hpp"
 #include "roil/io/formats/charmm/parameters.hpp"
 #include "roil/io/formats/charmm/psf_file.hpp"
@@ -25,6 +26,9 @@
 #include "roil/io/formats/system_files.hpp"
 #include "roil/io/formats/xyz/reader.hpp"
 #include "roil/io/output/csv_reader.hpp"
+#include "roil/mdsim/import/amber/mdin.hpp"
+#include "roil/mdsim/import/gromacs/mdp.hpp"
+#include "roil/mdsim/import/lammps/interpreter.hpp"
 #include "roil/model/molecules/selection/selection.hpp"
 #include "support/every_kind_of_key.hpp"
 #include "support/input_error.hpp"
@@ -90,7 +94,22 @@ void parse_eam(const Input& input) {
            });
 }
 
+/// Goes as far as the deck's text. The path of the topology starts from the repository's root.
+Parser importing(mdsim::importer::Job (*read)(const mdsim::importer::Request&),
+                 const char* topology) {
+  return [=](const Input& input) {
+    mdsim::importer::Job job = read({{input.file}, topology});
+    job.problems.raise();
+    combine_runs(job);
+    deck_text(job.deck);
+  };
+}
+
 const std::map<std::string, Parser> parsers = {
+    {"mdp", importing(mdsim::importer::import_mdp_files, "inputs/martini/martini.top")},
+    {"mdin", importing(mdsim::importer::import_mdin_files, "tests/data/vacuum.prmtop.gz")},
+    {"script", importing(mdsim::importer::import_lammps_script, "")},
+    {"disang", [](const Input& input) { amber::read_nmr_restraints(input.file, 100, 1); }},
     {"deck", parse_deck},
     {"units", parse_quantity},
     {"selection", [](const Input& input) { select_atoms(solution(), input.text); }},

@@ -35,6 +35,7 @@ Features standard_features() {
       // One of the first two gives a stage its method, which the others refine.
       minimization_feature(),
       timestep_feature(),
+      kinetic_energy_feature(),
       velocities_feature(),
       thermostat_feature(),
       barostat_feature(),
@@ -48,10 +49,14 @@ Features standard_features() {
       moving_groups_feature(),
       reservoirs_feature(),
       restraints_feature(),
+      stage_defines_feature(),
+      restraint_reference_feature(),
+      nmr_restraints_feature(),
       collective_restraints_feature(),
       exchange_feature(),
 
       trajectory_feature(),
+      stage_outputs_feature(),
       final_coordinates_feature(),
       rdf_feature(),
       msd_feature(),

@@ -43,6 +43,7 @@ Feature pair_lists_feature();
 // stages/
 Feature minimization_feature();
 Feature timestep_feature();
+Feature kinetic_energy_feature();
 Feature velocities_feature();
 Feature thermostat_feature();
 Feature barostat_feature();
@@ -52,6 +53,9 @@ Feature stage_pairs_feature();
 Feature ramps_feature();
 Feature frozen_atoms_feature();
 Feature restraints_feature();
+Feature stage_defines_feature();
+Feature restraint_reference_feature();
+Feature nmr_restraints_feature();
 Feature collective_restraints_feature();
 
 // driving/
@@ -64,6 +68,7 @@ Feature surfaces_feature();
 
 // outputs/
 Feature trajectory_feature();
+Feature stage_outputs_feature();
 Feature final_coordinates_feature();
 Feature rdf_feature();
 Feature msd_feature();

@@ -54,6 +54,7 @@ importer::Request read_request(const driver::Options& options) {
   };
   importer::Request request{options.repeated.at("FILE"), single("--topology"),
                             single("--coordinates"), single("--index")};
+  request.reference = single("--reference");
   for (const std::string& assignment : options.repeated.at("--var")) {
     const std::size_t equals = assignment.find('=');
     if (equals == std::string::npos || equals == 0) {
@@ -81,6 +82,7 @@ const ImportedEngine& choose_engine(const importer::Request& request) {
             "which names its own data file; leave out --topology and --coordinates");
   refuse_if(!is_script && (request.topology.empty() || request.coordinates.empty()),
             "which needs --topology and --coordinates");
+  refuse_if(is_script && !request.reference.empty(), "which has no use for --reference");
   refuse_if(!is_script && !request.variables.empty(), "which has no variables for --var");
   refuse_if(&engine != &gromacs_engine && !request.index.empty(), "which has no use for --index");
   return engine;
@@ -135,6 +137,8 @@ std::string run_import(const Features& features, const driver::Options& options,
   job.problems.raise();
   importer::combine_runs(job);
   job.problems.raise();
+  if (!request.reference.empty())
+    job.deck.set("system.reference", importer::yaml_text(request.reference), "--reference");
   job.deck.place = request.files.front();
   check_deck(job, features, options, console);
   importer::Entry heading;
@@ -151,6 +155,7 @@ driver::Converter import_command(const Features& features) {
           {{"FILE", "", "The files of settings, in the order of their runs"},
            {"--topology", "FILE", "The .top or the prmtop"},
            {"--coordinates", "FILE", "The coordinates that the first run starts from"},
+           {"--reference", "FILE", "What restraints hold, as grompp's -r and sander's -ref"},
            {"--index", "FILE", "A GROMACS .ndx file"},
            {"--var", "NAME=VALUE", "As LAMMPS's -var; may be repeated"}},
           [&features](const driver::Options& options, driver::Console& console) {

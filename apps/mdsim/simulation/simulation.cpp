@@ -20,7 +20,8 @@ driver::StagePlan plan_stage(const Setup& setup, int index) {
   if (!stage.find("minimize")) return driver::timed_plan(stage, stage["timestep"].number);
   return {.name = stage["name"].text,
           .length = {max_minimization_steps(setup, index)},
-          .is_timeless = true};
+          .is_timeless = true,
+          .output = stage.find("output")};
 }
 
 std::size_t count_constraints(const Topology& topology) {

@@ -87,7 +87,7 @@ const std::vector<Value>& stages_of(const Deck& deck) {
 }
 
 StagePlan timed_plan(const Value& stage, double timestep) {
-  StagePlan plan{.name = stage["name"].text, .timestep = timestep};
+  StagePlan plan{.name = stage["name"].text, .timestep = timestep, .output = stage.find("output")};
   const Value* duration = stage.find("duration");
   if (!duration) {
     plan.length.steps = stage["steps"].integer;

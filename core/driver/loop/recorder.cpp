@@ -50,11 +50,14 @@ bool Recorder::row_is_due(const Clock& clock) const {
 /// stages at that instant.
 bool Recorder::is_due(const Series& series, const Clock& clock) const {
   if (series.plan.is_replaced) return clock.has_ended(plan(clock));
-  if (clock.time <= series.last_time) return false;
+  if (clock.time <= series.last_time || series.schedule.is_off_in(plan(clock))) return false;
   const std::vector<StagePlan>& stages = parts_.simulation.stages();
   const bool has_ended = clock.has_ended(plan(clock));
   const std::size_t next = clock.stage + 1;
-  if (has_ended && next < stages.size() && stages[next].is_timeless) return false;
+  if (has_ended && next < stages.size() && stages[next].is_timeless &&
+      !series.schedule.is_off_in(stages[next])) {
+    return false;
+  }
   if (plan(clock).is_timeless || clock.settled || !series.plan.every) return has_ended;
   return series.schedule.falls_on(clock, plan(clock));
 }

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
+#include <string>
 #include <vector>
 
 #include "roil/driver/time/clock.hpp"
@@ -11,6 +13,9 @@ namespace roil::driver {
 /// The instants of a periodic event, such as a log row. They are multiples of an interval from the
 /// start of the run, and depend on the clock alone, so a stop and a resume never shift them.
 /// Timeless stages don't count, which keeps frames evenly spaced in time.
+///
+/// For `output.NAME.every`, a stage may have an `output.NAME` of its own. Its `every` counts from
+/// the stage's start, and with `write: false` the stage has no instants.
 class Schedule {
  public:
   /// `every` is an interval in the deck. With none, or one of wall time, there are no instants.
@@ -20,11 +25,15 @@ class Schedule {
 
   bool falls_on(const Clock& clock, const StagePlan& plan) const;
   Span until_next(const Clock& clock, const StagePlan& plan) const;
+  bool is_off_in(const StagePlan& plan) const;
 
   /// About how many instants a run has after its start.
   double count(const std::vector<StagePlan>& stages) const;
 
  private:
+  /// The schedule that replaces this one in a stage, if the stage has one.
+  std::optional<Schedule> own_of(const StagePlan& plan) const;
+  double count_in(const StagePlan& plan) const;
   /// The interval in steps, or zero where it goes by time.
   std::int64_t step_interval(const StagePlan& plan) const;
   /// The step of the stage that is nearest to instant number `index`.
@@ -32,6 +41,8 @@ class Schedule {
   /// The first logarithmic instant of a stage that lies after step `after`.
   std::int64_t next_logarithmic(std::int64_t after, const StagePlan& plan) const;
 
+  /// The NAME of `output.NAME.every`. It is empty in a stage's own schedule.
+  std::string name_;
   int per_decade_;
   std::int64_t steps_ = 0;
   double time_ = 0;

@@ -122,6 +122,9 @@ struct Barostat {
   double tau;
   /// If none is given, it is measured on the system.
   std::optional<double> compressibility;
+  /// In the xy plane, summed over all surfaces. It lowers the target pressures along x and y by
+  /// itself over the box's height.
+  double surface_tension = 0;
 };
 
 /// Strains, or their rates: xx, yy, zz, xy, xz and yz. The shear xy moves x in proportion to y, and
@@ -178,6 +181,22 @@ struct Restraint {
   Reference reference = Reference::stage_start;
   /// Factors on `k` along x, y and z.
   Vec3d weights{1, 1, 1};
+  /// Gives the potential a flat bottom: E = k/2 (|r - reference| - |radius|)^2 beyond a positive
+  /// radius or within a negative one, and else zero. The distance is that to the nearest image,
+  /// along the axes that have a weight, and those weights are equal.
+  double radius = 0;
+  /// With `Reference::input`, these take the place of the atoms' input positions, if there are any.
+  std::vector<Vec3d> points;
+};
+
+/// A well on the distance of two atoms, the angle of three or the dihedral angle of four. It is
+/// flat between the inner two of its rising `bounds`, a parabola k/2 x^2 from there to the outer
+/// two, and straight beyond them.
+struct InternalRestraint {
+  std::vector<int> atoms;
+  std::array<double, 4> bounds;
+  /// Below the flat part, and above it.
+  std::array<double, 2> k;
 };
 
 /// E = k/2 (value - target)^2. The value is a function of the centres of mass of groups of atoms:
@@ -209,6 +228,9 @@ struct Dynamics {
   std::vector<MovingGroup> moving;
   /// Those with a thermostat take the place of `thermostat`.
   std::vector<Reservoir> reservoirs;
+  /// Takes the kinetic energy from the velocities at the positions' own time, as velocity Verlet
+  /// does, and not from the two half steps around it. Under friction it holds for step 0 only.
+  bool has_full_step_kinetic_energy = false;
 };
 
 /// Ends when no atom's force, less the constraints' share, exceeds `max_force`. It leaves the
@@ -267,6 +289,7 @@ struct Stage {
   std::optional<GreenKuboSettings> green_kubo;
   /// A factor on the force constants of the topology's dihedral restraints.
   double dihedral_restraint_factor = 1;
+  std::vector<InternalRestraint> internal_restraints;
 };
 
 }  // namespace roil::md

@@ -78,6 +78,56 @@ def test_restraints_may_be_given_as_groups(mdsim):
     assert restraint == {"select": "resindex 0-1", "k": "1000 kcal/mol/A^2"}
 
 
+def test_groups_find_atoms_by_name_and_the_last_one_has_an_atom(mdsim):
+    groups = (
+        "First\n10.0\nATOM 1 9\nEND\n\n2.5\nFIND\nCA * * ALA\nP * * POPC\nSEARCH\nRES 1 9999\nEND\n"
+    )
+    groups += "Absent\n1\nFIND\nO3 * * CHL1\nSEARCH\nRES 1 9999\nEND\nEND\n"
+    mdin = MINIMIZE.replace("imin=1", "imin=1, ntr=1") + groups
+    deck = imported(mdsim, {"min.in": mdin}, *SYSTEM, "--reference", SYSTEM[3])
+    first, second = deck["stages"][0]["restraints"]
+    assert first == {"select": "index 0-7", "k": "20 kcal/mol/A^2", "reference": "input"}
+    assert "(resname ALA and name CA)" in second["select"]
+    assert deck["system"]["reference"] == SYSTEM[3]
+
+
+def test_charmm_guis_dihedral_restraints_get_the_force_constants_of_its_readme(mdsim):
+    well = "&rst iat=5,7,9,15, r1=-190, r2=-180, r3=-170, r4=-160, rk2=FC, rk3=FC /\n"
+    (mdsim.folder / "dihe.restraint").write_text(well)
+    (mdsim.folder / "README").write_text(
+        'sed -e "s/FC/300.0/g" dihe.restraint > ${mini_prefix}.rest\n'
+        "set fc = {'200.0','80.0'}\n"
+        'sed -e "s/FC/${fc[${cnt}]}/g" dihe.restraint > ${istep}.rest\n'
+    )
+    (mdsim.folder / "step6.2_run.rest").write_text(well.replace("FC", "5"))
+    mdin = MINIMIZE.replace("imin=1", "imin=1, nmropt=1") + " &wt type='END' /\nDISANG={}.rest\n"
+    files = {f"step6.{k}_run.mdin": mdin.format(f"step6.{k}_run") for k in range(3)}
+    assert [stage["nmr_restraints"] for stage in imported(mdsim, files, *SYSTEM)["stages"]] == [
+        {"file": "dihe.restraint", "fc": 300},
+        {"file": "dihe.restraint", "fc": 200},
+        "step6.2_run.rest",
+    ]
+
+
+def test_a_surface_tension_is_that_of_all_interfaces(mdsim):
+    mdin = PRODUCE.replace("ntp=1", "ntp=3, csurften=3, gamma_ten=17, ninterface=2")
+    barostat = imported(mdsim, {"md.in": mdin}, *SYSTEM)["stages"][0]["barostat"]
+    assert (barostat["coupling"], barostat["surface_tension"]) == ("semi-isotropic", "34 dyn/cm")
+
+
+def test_all_bonds_may_be_constrained(mdsim):
+    mdin = PRODUCE.replace("ntc=2, ntf=2", "ntc=3, ntf=3")
+    assert imported(mdsim, {"md.in": mdin}, *SYSTEM)["system"]["constraints"] == "all-bonds"
+
+
+def test_the_12_6_4_terms_are_those_of_the_prmtop(mdsim):
+    ions = ["--topology", DATA / "lj_12_6_4.prmtop.gz", "--coordinates", DATA / "lj_12_6_4.rst7.gz"]
+    on, off = ({"min.in": MINIMIZE.replace("imin=1", f"imin=1, ntb=0, lj1264={k}")} for k in (1, 0))
+    assert "the prmtop has no LENNARD_JONES_CCOEF" in refusals(mdsim, on, *SYSTEM)[0]
+    assert "can't leave out" in refusals(mdsim, off, *ions)[0]
+    assert imported(mdsim, on, *ions)["stages"]
+
+
 def test_generalised_born_has_no_box_and_no_surface_term(mdsim):
     system = ["--topology", DATA / "vacuum.prmtop.gz", "--coordinates", DATA / "vacuum.rst7.gz"]
     mdin = MINIMIZE.replace("imin=1", "imin=1, igb=5, saltcon=0.1, cut=999")
@@ -88,11 +138,11 @@ def test_generalised_born_has_no_box_and_no_surface_term(mdsim):
 
 
 def test_all_that_cant_be_honoured_is_named_with_its_line(mdsim):
-    mdin = HEAT.replace("ntc=2, ntf=2", "ntc=3, icfe=1").replace("tempi", "temppi")
+    mdin = HEAT.replace("ntc=2, ntf=2", "ntc=4, icfe=1").replace("tempi", "temppi")
     mdin = mdin.replace(":1-3 & !@H=", ":1<:5") + "DISANG=dist.rst\n"
     lines = "\n".join(refusals(mdsim, {"bad.in": mdin}, *SYSTEM))
-    assert "bad.in:3: ntc = 3: Roil takes 1, 2" in lines
+    assert "bad.in:3: ntc = 4: Roil takes 1, 2, 3" in lines
     assert "bad.in:3: icfe = 1: Roil has no free-energy perturbation" in lines
     assert "bad.in:4: 'temppi' is no known setting; did you mean 'tempi'?" in lines
     assert "bad.in:5: the mask ':1<:5': Roil doesn't select by distance" in lines
-    assert "bad.in:10: Roil has no NMR restraints" in lines
+    assert "bad.in:10: there is no file 'dist.rst'" in lines

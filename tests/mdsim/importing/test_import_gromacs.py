@@ -1,5 +1,6 @@
 """`mdsim import` of .mdp files."""
 
+import pytest
 import yaml
 
 from imported import imported, imported_text, refusals
@@ -37,12 +38,11 @@ def test_a_protocol_becomes_one_deck(mdsim):
     text = imported_text(mdsim, {"em.mdp": EM, "nvt.mdp": NVT, "md.mdp": MD}, *SYSTEM)
     deck = yaml.safe_load(text)
     em, nvt, md = deck["stages"]
-    assert deck["system"]["defines"] == ["POSRES"]
     assert deck["forces"]["cutoff"] == "0.9 nm"
-    assert em == {"name": "em", "minimize": {"max_force": "1000 kJ/mol/nm", "max_steps": 500}}
+    assert em["minimize"] == {"max_force": "1000 kJ/mol/nm", "max_steps": 500}
     assert nvt["thermostat"] == {"type": "nose-hoover", "temperature": "300 K", "tau": "0.5 ps"}
-    assert (nvt["velocities"], nvt["topology_restraints"]) == ({"temperature": "250 K"}, 1)
-    assert not {"velocities", "topology_restraints"} & md.keys()
+    assert (nvt["velocities"], nvt["defines"]) == ({"temperature": "250 K"}, ["POSRES"])
+    assert not {"velocities", "defines", "topology_restraints"} & md.keys()
     assert md["barostat"] == {
         "pressure": ["1 bar", "1 bar", "2 bar"],
         "coupling": "semi-isotropic",
@@ -51,6 +51,11 @@ def test_a_protocol_becomes_one_deck(mdsim):
         "compressibility": "4.5e-05 /bar",
     }
     assert deck["output"]["trajectory"] == {"every": "1 ps", "format": "xtc", "select": "protein"}
+    assert [stage["output"]["trajectory"] for stage in (em, nvt, md)] == [
+        {"write": False},
+        {"write": False},
+        {"every": "1 ps"},
+    ]
     assert "# Stochastic cell rescaling replaces Parrinello-Rahman." in text
     assert "# This minimisation shares the deck's forces.cutoff, which is 0.9 nm" in text
 
@@ -88,21 +93,72 @@ def toy_system():
     return f"include = -I{folder / 'library'}\n", options
 
 
-def test_restraints_that_weaken_get_a_factor(mdsim):
+def test_only_the_defines_that_change_nothing_but_restraints_go_to_the_stages(mdsim):
     include, system = toy_system()
     files = {
-        f"step{k}.mdp": f"{include}define = -DRULE=2 -DPOSRES={k}\nnsteps = 1\nintegrator = cg\n"
-        for k in (1000, 200)
+        f"step{k}.mdp": f"{include}define = -DRULE=2 {words}\nnsteps = 1\nintegrator = cg\n"
+        for k, words in enumerate(["-DPOSRES=1000", "-DPOSRES=200", ""])
     }
-    stages = imported(mdsim, files, *system)["stages"]
-    assert [stage["topology_restraints"] for stage in stages] == [1, 0.2]
+    deck = imported(mdsim, files, *system)
+    assert deck["system"]["defines"] == ["RULE=2"]
+    assert [stage.get("defines") for stage in deck["stages"]] == [
+        ["POSRES=1000"],
+        ["POSRES=200"],
+        None,
+    ]
+
+    del files["step2.mdp"]
+    deck = imported(mdsim, files, *system)
+    assert deck["system"]["defines"] == ["POSRES=200", "RULE=2"]
+    assert (deck["stages"][0]["defines"], deck["stages"][1]["topology_restraints"]) == (
+        ["POSRES=1000"],
+        1,
+    )
+
+    dynamics = {name: text.replace("cg", "md") for name, text in files.items()}
+    dynamics["step0.mdp"] = dynamics["step0.mdp"].replace("RULE=2", "RULE=3")
+    (line,) = refusals(mdsim, dynamics, *system)
+    assert "step0.mdp:2: gives system.defines as" in line
+
+
+@pytest.mark.parametrize("name", ["membrane", "martini"])
+def test_the_deck_of_a_bilayer_is_what_its_tutorial_imports(mdsim, name):
+    mdsim.call("init", None, name)
+    runs = ["em.mdp", *sorted(path.name for path in mdsim.folder.glob("eq*.mdp")), "md.mdp"]
+    files = ["--topology", f"{name}.top", "--coordinates", f"{name}.gro.gz"]
+    _, deck = (mdsim.folder / f"{name}.yaml").read_text().split("\n", 1)
+    assert mdsim.call("import", None, *runs, *files).stdout == deck
+
+
+def test_the_first_reference_pressure_may_be_a_surface_tension(mdsim):
+    mdp = MD.replace("semiisotropic", "surface-tension").replace("ref-p = 1 2", "ref-p = 400 2")
+    barostat = imported(mdsim, {"md.mdp": mdp}, *SYSTEM)["stages"][0]["barostat"]
+    assert (barostat["pressure"], barostat["surface_tension"]) == ("2 bar", "400 bar nm")
+
+
+@pytest.mark.parametrize(
+    ("change", "section", "expected"),
+    [
+        (("h-bonds", "all-bonds"), "system", {"constraints": "all-bonds"}),
+        (
+            ("DispCorr = EnerPres", "vdwtype = PME"),
+            "forces",
+            {"lj_pme": True, "lj_modifier": "shift"},
+        ),
+        (("DispCorr = EnerPres", "ewald-geometry = 3dc"), "forces", {"slab_correction": True}),
+    ],
+    ids=["all_bonds", "lj_pme", "slab"],
+)
+def test_further_methods_are_carried_over(mdsim, change, section, expected):
+    deck = imported(mdsim, {"nvt.mdp": NVT.replace(*change)}, *SYSTEM)
+    assert expected.items() <= deck[section].items()
 
 
 def test_all_that_cant_be_honoured_is_named_with_its_line(mdsim):
-    mdp = NVT + "vdwtype = PME\nfree_energy = yes\nnstep = 5\npcoupl = berendson\nref-t = 310\n"
+    mdp = NVT + "vdwtype = User\nmorse = yes\nnstep = 5\npcoupl = berendson\nref-t = 310\n"
     lines = "\n".join(refusals(mdsim, {"bad.mdp": mdp}, *SYSTEM))
-    assert "bad.mdp:16: vdwtype = PME: Roil takes Cut-off" in lines
-    assert "bad.mdp:17: free_energy = yes: Roil has no free-energy perturbation" in lines
+    assert "bad.mdp:16: vdwtype = User: Roil takes Cut-off" in lines
+    assert "bad.mdp:17: morse = yes: Roil has no Morse bonds" in lines
     assert "bad.mdp:18: 'nstep' is no known setting; did you mean 'nsteps'?" in lines
     assert "did you mean 'Berendsen'?" in lines
     assert "bad.mdp:20: ref-t is given twice; first at bad.mdp:13" in lines

@@ -9,7 +9,7 @@ import gzip
 import numpy as np
 import pytest
 
-from argon import KJ_PER_EV, PAIR, scatter, warm_crystal, write_gromacs, write_lammps
+from argon import KJ_PER_EV, MASS, PAIR, scatter, warm_crystal, write_gromacs, write_lammps
 from program import DATA, MELT, amber
 
 COAST = """\
@@ -118,3 +118,14 @@ def test_replicas_of_a_files_velocities_need_some_noise(mdsim, keys, differ):
         assert first != second
     else:
         assert "replica" in done.stderr
+
+
+@pytest.mark.parametrize("bath", ["null", "{type: langevin, temperature: 50 K}"])
+def test_on_the_full_step_a_run_starts_with_the_energy_of_its_files_velocities(mdsim, device, bath):
+    positions, velocities, edge = warm_crystal()
+    write_lammps(mdsim.folder, positions, velocities, edge)
+    deck = DATA_FILE + "kinetic_energy: full-step\n"
+    deck += f"stages: [{{name: a, steps: 1, timestep: 40 fs, thermostat: {bath}}}]\n"
+    mdsim.call("run", deck.replace(", thermostat: null", ""), "--device", device)
+    expected = MASS / 2 * ((velocities / 10) ** 2).sum() / KJ_PER_EV
+    assert mdsim.log()["kinetic_energy"][0] == pytest.approx(expected, rel=1e-6)

@@ -27,7 +27,13 @@ Key barostat_key() {
                                    "an estimate, which scales tau and no average")
                               .about("By default it is measured when the stage starts.")
                               .positive()
-                              .optional()});
+                              .optional(),
+                          quantity("surface_tension", Quantity::stiffness,
+                                   "the tension in the xy plane, such as `20 mN/m`")
+                              .about("It is the sum over all surfaces, of which a bilayer has two. "
+                                     "Positive stretches. `pressure` is then that along z.")
+                              .optional()
+                              .only_with("coupling", {"semi-isotropic", "per-axis"})});
   keys.insert(keys.begin(),
               choice("type", {"c-rescale"}, "stochastic cell rescaling").by_default("c-rescale"));
   return record("barostat", "a pressure bath; without one, the box is fixed", keys)
@@ -68,6 +74,13 @@ void read_barostat(const Value& stage, const Setup& setup, md::Stage& settings) 
                        tau ? read_coupling_time(*tau, dynamics.timestep)
                            : tau_under_strain(strain.value(), is_isotropic, dynamics.timestep),
                        find_number(*keys, "compressibility")};
+  const Value* tension = keys->find("surface_tension");
+  if (!tension) return;
+  const auto [x, y, z] = dynamics.barostat->pressure.group;
+  if (x == md::BoxPressure::fixed && y == md::BoxPressure::fixed)
+    tension->fail("needs x or y to be free to change");
+  if (!setup.system.periodic[2]) tension->fail("needs a box that is periodic along z");
+  dynamics.barostat->surface_tension = tension->number;
 }
 
 void warn_of_shrinking_box(const Setup& setup, Warnings& warnings) {
@@ -86,6 +99,8 @@ void describe_barostat(const Node& stage, driver::Methods& methods, std::string&
   sentence += fmt::format(
       ", at a pressure of {} by stochastic cell rescaling {}", joined_text(keys["pressure"], ", "),
       methods.cite("M. Bernetti and G. Bussi, J. Chem. Phys. 153, 114107 (2020)"));
+  if (const Node& tension = keys["surface_tension"])
+    sentence += fmt::format(", under a surface tension of {}", tension.text);
   if (keys["coupling"].text != "triclinic") return;
   sentence += fmt::format(" of a triclinic box {}",
                           methods.cite("V. Del Tatto et al., Appl. Sci. 12, 1139 (2022)"));

@@ -7,9 +7,11 @@
 #include <fmt/format.h>
 
 #include "roil/io/formats/system_files.hpp"
-#include "roil/io/text/fields.hpp"
+#include "roil/io/text/records.hpp"
+#include "roil/mdsim/import/amber/disang.hpp"
 #include "roil/mdsim/import/amber/mask.hpp"
 #include "roil/mdsim/import/amber/namelists.hpp"
+#include "roil/mdsim/import/amber/restraint_groups.hpp"
 #include "roil/model/errors.hpp"
 #include "roil/model/spelling.hpp"
 
@@ -21,9 +23,9 @@ constexpr std::string_view control_names =
     "igb saltcon gbsa intdiel extdiel imin maxcyc drms irest nstlim dt ntt temp0 tempi ig tautp "
     "gamma_ln vrand ntb ntp barostat pres0 comp taup csurften baroscalingdir ntc ntf cut fswitch "
     "dielc ntr restraint_wt restraintmask ibelly bellymask nmropt nscm iwrap ntpr ntwx ntwv "
-    "ntwprt "
+    "ntwprt lj1264 gamma_ten ninterface "
     // These choose algorithms or further outputs, or belong to features that are refused.
-    "ntx t ncyc ntmin dx0 dxm vlimit mcbarint ninterface tol jfastw watnam owtnm hwtnm1 hwtnm2 "
+    "ntx t ncyc ntmin dx0 dxm vlimit mcbarint tol jfastw watnam owtnm hwtnm1 hwtnm2 "
     "nsnb ntwr ntwe ntwf ntave ioutfm ntxo ntrx idecomp pencut ithermostat therm_par nrespai "
     "rgbmax surften offset rbornstat clambda scalpha scbeta timask1 timask2 scmask1 scmask2 efn "
     "efphase effreq ionstepvelocities";
@@ -33,8 +35,6 @@ constexpr LimitedSetting limited_controls[] = {
     {"ipb", "0", "Poisson-Boltzmann solvent"},
     {"irism", "0", "RISM solvent"},
     {"ipol", "0", "polarisable force fields"},
-    {"lj1264", "0", "12-6-4 ions"},
-    {"gamma_ten", "0", "surface tension"},
     {"nrespa", "1", "multiple time steps"},
     {"ischeme", "0", "import of the middle scheme's own thermostat; use ntt = 3"},
     {"noshakemask", "", "exceptions from the constraints"},
@@ -68,8 +68,11 @@ constexpr LimitedSetting limited_ewald_settings[] = {
 
 class MdinTranslator {
  public:
-  MdinTranslator(const std::string& path, const Topology& topology, Job& job)
+  MdinTranslator(const std::string& path, const Request& request, const Topology& topology,
+                 Job& job)
       : job_(job),
+        path_(path),
+        request_(request),
         topology_(topology),
         file_(read_mdin(path, job.problems)),
         control_(namelist("cntrl", path)),
@@ -87,6 +90,7 @@ class MdinTranslator {
   void translate() && {
     read_constraints();
     read_nonbonded();
+    check_ion_model();
     run_.is_minimization ? read_minimization() : read_dynamics();
     read_groups();
     read_outputs();
@@ -121,11 +125,27 @@ class MdinTranslator {
   }
 
   void read_constraints() {
-    const bool has_shake = control_.choice("ntc", "1 2") == "2";
-    if (control_.choice("ntf", "1 2") == "2" && !has_shake) {
-      control_.refuse("ntf", "leaves out the bonds to hydrogen, which needs ntc = 2");
+    const std::string constrained = control_.choice("ntc", "1 2 3");
+    if (control_.choice("ntf", "1 2 3") > constrained) {
+      control_.refuse("ntf",
+                      "leaves out bonds that are not constrained, which needs as high an ntc");
     }
-    share("system.constraints", has_shake ? "h-bonds" : "none", "ntc");
+    share("system.constraints",
+          constrained == "1"   ? "none"
+          : constrained == "2" ? "h-bonds"
+                               : "all-bonds",
+          "ntc");
+  }
+
+  /// Roil has the 12-6-4 term exactly if the prmtop has, which is also Amber's default.
+  void check_ion_model() const {
+    const std::string choice = control_.choice("lj1264", "-1 0 1");
+    if (choice == "-1") return;
+    const bool has_terms = TextFile(request_.topology).text().find("%FLAG LENNARD_JONES_CCOEF") !=
+                           std::string_view::npos;
+    if (has_terms == (choice == "1")) return;
+    control_.refuse("lj1264", has_terms ? "Roil can't leave out the prmtop's 12-6-4 terms"
+                                        : "the prmtop has no LENNARD_JONES_CCOEF");
   }
 
   void read_implicit_solvent() {
@@ -185,6 +205,7 @@ class MdinTranslator {
   void read_dynamics() {
     set("steps", std::to_string(steps_), "nstlim");
     set("timestep", yaml_number(timestep_, "ps"), "dt");
+    if (run_.has_steps) share("kinetic_energy", "full-step", "nstlim");
     if (!is_on("irest"))
       set("velocities.temperature", yaml_number(control_.number("tempi", 0), "K"), "tempi");
     if (const std::int64_t seed = control_.integer("ig", -1); seed >= 0) {
@@ -214,6 +235,18 @@ class MdinTranslator {
     if (kind == "2") keys.note("Langevin dynamics replaces Andersen's.");
   }
 
+  void read_surface_tension(Entry& barostat) const {
+    const double tension = control_.number("gamma_ten", 0);
+    const std::int64_t plane = control_.integer("csurften", 0);
+    if (tension == 0 || plane == 0) return;
+    if (plane != 3 || !barostat.find("coupling"))
+      return control_.refuse("gamma_ten", "Roil needs csurften = 3, and ntp = 2 or 3");
+    barostat
+        .set("surface_tension", yaml_number(tension * control_.number("ninterface", 2), "dyn/cm"),
+             control_.place("gamma_ten"))
+        .note("The surface tension is gamma_ten times ninterface.");
+  }
+
   void read_barostat() {
     const std::string kind = control_.choice("ntp", "0 1 2 3");
     if (kind == "0") return;
@@ -227,6 +260,7 @@ class MdinTranslator {
     if (kind == "3" && control_.integer("csurften", 0) != 3) {
       control_.refuse("csurften", "Roil couples x and y, which is csurften = 3");
     }
+    read_surface_tension(keys);
     const std::string axis = control_.choice("baroscalingdir", "0 1 2 3");
     if (axis != "0") keys.set("axes", std::string(1, "xyz"[axis[0] - '1']));
     if (is_monte_carlo) return;
@@ -244,53 +278,36 @@ class MdinTranslator {
     }
   }
 
-  void add_restraint(const std::string& mask, double weight, const std::string& place) {
-    run_.stage.at("restraints", place)
-        .note(
-            "k is twice Amber's weight. The atoms are held where the stage finds them; for the "
-            "input coordinates as -ref, add 'reference: input'.");
-    Entry& item = run_.stage.append("restraints", place);
-    item.set("select", yaml_text(selection(mask, place)));
-    item.set("k", yaml_number(2 * weight, "kcal/mol/A^2"));
+  void add_restraint(const RestraintGroup& group) {
+    if (request_.reference.empty()) {
+      run_.stage.at("restraints", group.place)
+          .note(
+              "k is twice Amber's weight. The atoms are held where the stage finds them; import's "
+              "--reference stands for -ref.");
+    } else {
+      run_.stage.at("restraints", group.place).note("k is twice Amber's weight.");
+    }
+    Entry& item = run_.stage.append("restraints", group.place);
+    item.set("select", yaml_text(group.selection));
+    item.set("k", yaml_number(2 * group.weight, "kcal/mol/A^2"));
+    if (!request_.reference.empty()) item.set("reference", "input");
   }
 
-  /// The older form of restraints: a title, a weight, lines of RES or ATOM, and END.
-  void read_restraint_groups() {
-    std::string mask;
-    double weight = 0;
-    int line_in_group = 0;
-    const std::size_t before = run_.stage.children.size();
-    for (const auto& [place, text] : file_.lines) {
-      const std::vector<std::string_view> words = split_words(text);
-      const std::string first = lower_case(words[0]);
-      if (text.find('=') != std::string::npos && line_in_group == 0) continue;
-      if (first == "end") {
-        if (!mask.empty()) add_restraint(mask, weight, place);
-        mask.clear(), line_in_group = 0;
-      } else if (++line_in_group == 2) {
-        Settings line(place, job_.problems);
-        line.add("the group's weight", text, place);
-        weight = line.number("the group's weight", 0);
-      } else if (line_in_group > 2 && (first == "res" || first == "atom") && words.size() > 1) {
-        for (std::size_t k = 1; k < words.size(); k += 2) {
-          mask += fmt::format("{}{}{}-{}", mask.empty() ? "" : "|", first == "res" ? ':' : '@',
-                              words[k], words[std::min(k + 1, words.size() - 1)]);
-        }
-      } else if (line_in_group > 2) {
-        job_.problems.add(place +
-                          ": Roil reads a group's RES and ATOM lines; else use restraintmask");
-      }
+  void read_position_restraints() {
+    if (control_.has("restraintmask")) {
+      const std::string& place = control_.place("restraintmask");
+      return add_restraint({selection(control_.text("restraintmask"), place),
+                            control_.number("restraint_wt", 0), place});
     }
-    if (run_.stage.children.size() == before) control_.refuse("ntr", "needs a restraintmask");
+    const auto groups = read_restraint_groups(file_.lines, topology_, job_.problems);
+    if (!groups) return control_.refuse("ntr", "needs a restraintmask, or groups of atoms");
+    for (const RestraintGroup& group : *groups) add_restraint(group);
   }
 
   void read_groups() {
-    if (is_on("ntr") && control_.has("restraintmask")) {
-      add_restraint(control_.text("restraintmask"), control_.number("restraint_wt", 0),
-                    control_.place("restraintmask"));
-    } else if (is_on("ntr")) {
-      read_restraint_groups();
-    }
+    if (is_on("ntr")) read_position_restraints();
+    if (control_.integer("nmropt", 0) > 0)
+      add_nmr_restraints(file_, path_, run_.stage, job_.problems);
     if (!is_on("ibelly")) return;
     if (!control_.has("bellymask")) return control_.refuse("ibelly", "Roil needs a bellymask");
     const std::string moving = selection(control_.text("bellymask"), control_.place("bellymask"));
@@ -350,14 +367,12 @@ class MdinTranslator {
                         printable(name)));
       }
     }
-    for (const auto& [place, text] : file_.lines) {
-      if (!are_read || !lower_case(text).starts_with("disang")) continue;
-      job_.problems.add(place + ": Roil has no NMR restraints; see 'collective_restraints'");
-    }
     return course;
   }
 
   Job& job_;
+  const std::string& path_;
+  const Request& request_;
   const Topology& topology_;
   MdinFile file_;
   const Settings &control_, &ewald_;
@@ -374,7 +389,8 @@ Job import_mdin_files(const Request& request) {
   job.deck.set("system.topology", yaml_text(request.topology), "--topology");
   job.deck.set("system.coordinates", yaml_text(request.coordinates), "--coordinates");
   const Topology topology = read_topology(request.topology).topology;
-  for (const std::string& path : request.files) MdinTranslator(path, topology, job).translate();
+  for (const std::string& path : request.files)
+    MdinTranslator(path, request, topology, job).translate();
   return job;
 }
 

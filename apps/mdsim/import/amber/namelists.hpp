@@ -1,9 +1,10 @@
 #pragma once
 
-// The layout of an mdin file: a title, Fortran namelists, and further lines after them.
+// The namelists of an mdin file, as settings.
 
 #include <list>
 
+#include "roil/io/formats/amber/namelists.hpp"
 #include "roil/mdsim/import/common/settings.hpp"
 
 namespace roil::mdsim::importer {
@@ -13,17 +14,12 @@ struct Namelist {
   Settings settings;
 };
 
-struct MdinLine {
-  std::string place, text;
-};
-
 struct MdinFile {
   std::list<Namelist> namelists;
   /// The lines outside namelists, after the first of those: redirections, and groups of atoms.
-  std::vector<MdinLine> lines;
+  std::vector<amber::PlainLine> lines;
 };
 
-/// Commas between settings are optional, and `!` starts a comment.
 MdinFile read_mdin(const std::string& path, Problems& problems);
 
 }  // namespace roil::mdsim::importer

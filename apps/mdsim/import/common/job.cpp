@@ -51,6 +51,19 @@ void compare_settings(ImportedRun& run, const ImportedRun& reference, Problems& 
   }
 }
 
+/// Whether each stage can write this output at an interval of its own.
+bool has_stage_intervals(const Entry& output) {
+  const Entry* format = output.find("format");
+  return output.name == "log" ||
+         (output.name == "trajectory" && (!format || format->value != "dcd"));
+}
+
+/// The keys of an output that hold for all stages, as YAML.
+std::string shared_part(Entry output) {
+  if (has_stage_intervals(output)) output.erase("every");
+  return output.flow();
+}
+
 void add_outputs(Entry& deck, const ImportedRun& run) {
   const Entry* outputs = run.shared.find("output");
   if (!outputs) return;
@@ -59,9 +72,30 @@ void add_outputs(Entry& deck, const ImportedRun& run) {
     const Entry* used = all.find(output.name);
     if (!used) {
       all.children.push_back(output);
-    } else if (used->flow() != output.flow() && !run.is_minimization) {
+    } else if (shared_part(*used) != shared_part(output) && !run.is_minimization) {
       all.note(
           "All stages share these outputs. Where runs differed, the last one's settings hold.");
+    }
+  }
+}
+
+/// If the runs differ in how often they write the output `name`, each stage gets its own interval.
+void set_stage_intervals(Job& job, const std::string& name) {
+  const std::string path = "output." + name;
+  const Entry* shared = job.deck.find(path);
+  if (!shared || !has_stage_intervals(*shared)) return;
+  // A run without an interval writes no frames, but has a log all the same.
+  const bool is_log = name == "log";
+  const auto differs = [&](const ImportedRun& run) {
+    const Entry* every = run.shared.find(path + ".every");
+    return !run.is_minimization && (every ? every->value != shared->find("every")->value : !is_log);
+  };
+  if (std::ranges::none_of(job.runs, differs)) return;
+  for (ImportedRun& run : job.runs) {
+    if (const Entry* every = run.shared.find(path + ".every")) {
+      run.stage.set(path + ".every", every->value, every->place);
+    } else if (!is_log) {
+      run.stage.set(path + ".write", "false");
     }
   }
 }
@@ -106,6 +140,7 @@ void combine_runs(Job& job) {
   const ImportedRun& reference = dynamics == runs.rend() ? runs.back() : *dynamics;
   job.deck.merge(reference.shared);
   std::for_each(runs.rbegin(), runs.rend(), [&](const auto& run) { add_outputs(job.deck, run); });
+  for (const char* output : {"log", "trajectory"}) set_stage_intervals(job, output);
 
   std::set<std::string> names;
   for (ImportedRun& run : runs) {

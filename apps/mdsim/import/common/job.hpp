@@ -19,6 +19,7 @@ struct Request {
   std::vector<std::string> files;
   std::string topology, coordinates, index;
   std::map<std::string, std::string> variables;
+  std::string reference;
 };
 
 /// Collects all refusals, so that one attempt names them all.
@@ -55,6 +56,7 @@ struct Job {
 
 /// Joins the runs into `job.deck`. The last run of dynamics gives the shared keys. Other runs of
 /// dynamics must agree on `system` and `forces`, while a minimisation takes them with a comment.
+/// Where runs differ in how often they write, each stage gets its own intervals.
 void combine_runs(Job& job);
 
 /// Sets the `tau` of a thermostat or a barostat, but to no fewer steps than Roil needs.

@@ -4,9 +4,8 @@
 
 namespace roil::mdsim::importer {
 
-/// Turns the files' `define` and `include` into keys of their runs, one for each file. A deck reads
-/// its topology once, so the defines that switch position restraints become each stage's
-/// restraints.
+/// Turns the files' `define` and `include` into keys of their runs, one for each file. Defines that
+/// differ between the files, and change only restraints, become each stage's own.
 void add_defines(const Request& request, const std::vector<Settings>& files,
                  std::vector<ImportedRun>& runs, Problems& problems);
 

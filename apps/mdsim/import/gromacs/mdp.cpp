@@ -4,6 +4,7 @@
 #include <cmath>
 #include <filesystem>
 #include <numbers>
+#include <utility>
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -59,12 +60,12 @@ class MdpTranslator {
   }
 
   void read_constraints() {
-    const bool has_hydrogens = mdp_.choice("constraints", "none h-bonds") == "h-bonds";
-    share("system.constraints", has_hydrogens ? "h-bonds" : "from-file", "constraints");
-    if (has_hydrogens && !run_.is_minimization &&
+    const std::string kind = mdp_.choice("constraints", "none h-bonds all-bonds");
+    share("system.constraints", kind == "none" ? "from-file" : kind, "constraints");
+    if (kind != "none" && !run_.is_minimization &&
         std::ranges::count(mdp_.words("define"), "-DFLEXIBLE") > 0) {
       mdp_.refuse("constraints",
-                  "Roil's h-bonds makes water rigid, so it can't go with -DFLEXIBLE");
+                  fmt::format("Roil's {} makes water rigid, so it can't go with -DFLEXIBLE", kind));
     }
     const double factor = mdp_.number("mass-repartition-factor", 1);
     if (factor == 1) return;
@@ -89,6 +90,8 @@ class MdpTranslator {
       // The two defaults give about the same error.
       set_pme_tolerance(run_.shared, mdp_.number("ewald-rtol", 1e-5) / 1e-5 * default_pme_tolerance,
                         "ewald-rtol, rcoulomb and the grid", mdp_.place("coulombtype"));
+      if (mdp_.choice("ewald-geometry", "3d 3dc") == "3dc")
+        share("forces.slab_correction", "true", "ewald-geometry");
       return;
     }
     if (coulomb_cutoff != cutoff) mdp_.refuse("rcoulomb", "without PME, Roil needs it to be rvdw");
@@ -102,6 +105,13 @@ class MdpTranslator {
     if (outside != 0) share("forces.electrostatics.dielectric", yaml_number(outside), "epsilon-rf");
   }
 
+  void read_lennard_jones_pme() {
+    Entry& key = share("forces.lj_pme", "true", "vdwtype");
+    key.note("The tolerance of electrostatics replaces ewald-rtol-lj.");
+    if (mdp_.choice("lj-pme-comb-rule", "Geometric Lorentz-Berthelot") != "Geometric")
+      key.note("Beyond the cutoff, geometric mixing replaces that of Lorentz and Berthelot.");
+  }
+
   void read_lennard_jones() {
     const std::map<std::string, std::string> modifiers = {{"Potential-shift", "shift"},
                                                           {"Potential-shift-Verlet", "shift"},
@@ -110,11 +120,12 @@ class MdpTranslator {
                                                           {"Switch", "switch"},
                                                           {"Force-switch", "force-switch"},
                                                           {"Shift", "force-switch"}};
-    const std::string type = mdp_.choice("vdwtype", "Cut-off Shift Switch");
+    const std::string type = mdp_.choice("vdwtype", "Cut-off Shift Switch PME");
+    if (type == "PME") read_lennard_jones_pme();
     const std::string stated =
         mdp_.choice("vdw-modifier",
                     "Potential-shift Potential-shift-Verlet None Potential-switch Force-switch");
-    const std::string& modifier = modifiers.at(type == "Cut-off" ? stated : type);
+    const std::string& modifier = modifiers.at(type == "Cut-off" || type == "PME" ? stated : type);
     share("forces.lj_modifier", modifier, "vdw-modifier");
     if (modifier.ends_with("switch")) {
       share("forces.switch_from", yaml_number(mdp_.number("rvdw-switch", 0), "nm"), "rvdw-switch");
@@ -214,13 +225,17 @@ class MdpTranslator {
 
   void read_barostat() {
     if (barostat() == "no") return;
-    const std::string type = mdp_.choice("pcoupltype", "isotropic semiisotropic anisotropic");
-    const std::size_t count = type == "isotropic" ? 1 : type == "semiisotropic" ? 2 : 6;
+    const std::string type =
+        mdp_.choice("pcoupltype", "isotropic semiisotropic anisotropic surface-tension");
+    const std::size_t count = type == "isotropic" ? 1 : type == "anisotropic" ? 6 : 2;
     std::vector<double> pressures = mdp_.numbers("ref-p"),
                         softness = mdp_.numbers("compressibility");
     if (pressures.size() < count || softness.size() < count) {
       return mdp_.refuse("pcoupl", fmt::format("needs {} of ref-p and of compressibility", count));
     }
+    // With a surface tension, the first of ref-p is that, summed over the surfaces.
+    const double tension =
+        type == "surface-tension" ? std::exchange(pressures[0], pressures[1]) : 0;
     const auto component = [&](const std::vector<double>& values, std::size_t k) {
       return count == 6 ? values[k] : k >= 3 ? 0 : values[count == 2 && k == 2 ? 1 : 0];
     };
@@ -246,6 +261,8 @@ class MdpTranslator {
     if (count > 1)
       keys.set("coupling", count == 2 ? "semi-isotropic" : shears ? "triclinic" : "per-axis");
     if (axes.size() != (shears ? 6 : 3)) keys.set("axes", yaml_list(axes));
+    if (tension != 0 && softness[0] != 0)
+      keys.set("surface_tension", yaml_number(tension, "bar nm"), mdp_.place("ref-p"));
     set_coupling_time(keys, mdp_.number("tau-p", 5), timestep_, "ps", mdp_.place("tau-p"));
     keys.set("compressibility", yaml_number(largest, "/bar"), mdp_.place("compressibility"));
   }

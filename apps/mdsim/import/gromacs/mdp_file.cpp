@@ -16,6 +16,7 @@ constexpr std::string_view mdp_names =
     "tcoupl tc-grps tau-t ref-t pcoupl pcoupltype tau-p compressibility ref-p refcoord-scaling "
     "annealing annealing-npoints annealing-time annealing-temp gen-vel gen-temp gen-seed ld-seed "
     "constraints freezegrps freezedim mass-repartition-factor mts electric-field-x "
+    "ewald-geometry lj-pme-comb-rule "
     "electric-field-y electric-field-z pull pull-ncoords pull-coord* pull-group* "
     // These choose algorithms or further outputs, and don't change the physics.
     "title cpp simulation-part nstcomm emstep nstcgsteep nbfgscorr niter fcstep rtpi nstfout "
@@ -28,7 +29,7 @@ constexpr std::string_view mdp_names =
     "shake-tol lincs-order lincs-iter lincs-warnangle nstcheckpoint domain-decomposition "
     "andersen-seed mts-level* userint* userreal* user1-grps user2-grps IMD-group "
     // These belong to features that are off, or else refused.
-    "ewald-rtol-lj lj-pme-comb-rule wall-* pull-* awh* rot-* disre-* nstdisreout orire-* "
+    "ewald-rtol-lj wall-* pull-* awh* rot-* disre-* nstdisreout orire-* "
     "nstorireout dihre-fc couple-* init-lambda init-lambda-state delta-lambda nstdhdl fep-lambdas "
     "mass-lambdas coul-lambdas vdw-lambdas bonded-lambdas restraint-lambdas temperature-lambdas "
     "foreign-lambda calc-lambda-neighbors init-lambda-weights dhdl-* sc-* separate-dhdl-file "
@@ -48,7 +49,6 @@ constexpr LimitedSetting limited_mdp_settings[] = {
     {"dihre", "no", "dihedral restraints"},
     {"morse", "no", "Morse bonds"},
     {"nwall", "0", "walls of GROMACS's kind"},
-    {"ewald-geometry", "3d", "correction for charged slabs"},
     {"epsilon-surface", "0", "dipole correction to the Ewald sum"},
     {"energygrp-excl", "", "exclusions between energy groups"},
     {"energygrp-table", "", "tables between energy groups"},

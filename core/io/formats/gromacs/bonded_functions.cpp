@@ -102,17 +102,11 @@ struct UnsupportedFunction {
 };
 
 constexpr UnsupportedFunction unsupported_functions[] = {
-    {"bonds", 8, "tabulated"},
-    {"bonds", 9, "tabulated"},
-    {"bonds", 10, "restraint"},
-    {"angles", 3, "bond-bond cross"},
-    {"angles", 4, "bond-angle cross"},
-    {"angles", 6, "quartic"},
-    {"angles", 8, "tabulated"},
-    {"angles", 9, "linear"},
-    {"dihedrals", 8, "tabulated"},
-    {"dihedrals", 10, "restricted"},
-    {"position_restraints", 2, "flat-bottomed"},
+    {"bonds", 8, "tabulated"},         {"bonds", 9, "tabulated"},
+    {"bonds", 10, "restraint"},        {"angles", 3, "bond-bond cross"},
+    {"angles", 4, "bond-angle cross"}, {"angles", 6, "quartic"},
+    {"angles", 8, "tabulated"},        {"angles", 9, "linear"},
+    {"dihedrals", 8, "tabulated"},     {"dihedrals", 10, "restricted"},
 };
 
 }  // namespace

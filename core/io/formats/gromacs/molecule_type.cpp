@@ -272,8 +272,15 @@ class MoleculeTypeReader {
   }
 
   void read_position_restraint(const Record& line) {
-    function_of(line, 1, {1});
-    molecule_.restraints.emplace_back(atoms_of<1>(line)[0], line.vector(2));
+    const int atom = atoms_of<1>(line)[0];
+    if (function_of(line, 1, {1, 2}) == 1)
+      return molecule_.restraints.push_back({{atom}, line.vector(2)});
+    // A flat-bottomed one has a geometry, a radius and a force constant. The geometries are a
+    // sphere, a cylinder along z, layers across x, y and z, and cylinders along x, y and z.
+    constexpr Vec3d axes_of[] = {{1, 1, 1}, {1, 1, 0}, {1, 0, 0}, {0, 1, 0},
+                                 {0, 0, 1}, {0, 1, 1}, {1, 0, 1}, {1, 1, 0}};
+    const Vec3d axes = axes_of[line.index(2, std::size(axes_of), "geometry")];
+    molecule_.restraints.push_back({{atom}, axes * line.real(4), line.real(3)});
   }
 
   /// The sites of a Go model lie exactly on their beads, and have no interaction with them. The

@@ -10,6 +10,7 @@
 
 #include "roil/io/formats/gromacs/leap_order.hpp"
 #include "roil/io/text/records.hpp"
+#include "roil/model/molecules/prepare/stated_forces.hpp"
 
 namespace roil::gromacs {
 
@@ -34,8 +35,8 @@ struct UsedTypes {
 
 struct MoleculeType {
   Topology topology;
-  std::vector<std::pair<int, Vec3d>> restraints;  ///< An atom, and its constant along each axis.
-  std::optional<TextLocation> state_b;            ///< The line of an atom with a state B, if any.
+  std::vector<PositionRestraint> restraints;  ///< One for each line, with one atom.
+  std::optional<TextLocation> state_b;        ///< The line of an atom with a state B, if any.
 };
 
 /// `sections` run from a [ moleculetype ] up to the next.

@@ -209,16 +209,17 @@ class TopReader {
     const std::size_t first = result_.topology.atoms.size(), size = molecule.topology.atoms.size();
     append_copies(result_.topology, molecule.topology, static_cast<int>(copies));
     for (std::size_t copy = 0; copy < copies; ++copy) {
-      for (const auto& [atom, k] : molecule.restraints) restrain(first + copy * size + atom, k);
+      for (const PositionRestraint& line : molecule.restraints)
+        restrain(first + copy * size + line.atoms[0], line.k, line.radius);
     }
   }
 
-  void restrain(int atom, Vec3d k) {
+  void restrain(int atom, Vec3d k, double radius) {
     if (k == Vec3d{}) return;
     for (PositionRestraint& restraint : result_.restraints) {
-      if (restraint.k == k) return restraint.atoms.push_back(atom);
+      if (restraint.k == k && restraint.radius == radius) return restraint.atoms.push_back(atom);
     }
-    result_.restraints.push_back({{atom}, k});
+    result_.restraints.push_back({{atom}, k, radius});
   }
 
   Preprocessor preprocessor_;

@@ -17,8 +17,10 @@ struct CellRescaling {
   PressureAxes axes;
   /// compressibility * interval / tau.
   double mobility = 0;
+  /// Adds -surface_tension A to the enthalpy, where A is the box's area in the xy plane.
+  double surface_tension = 0;
 
-  ROIL_HD Deformation<double> deformation(const Symmetric<double>& pressure, double volume,
+  ROIL_HD Deformation<double> deformation(const Symmetric<double>& pressure, const Box& box,
                                           double thermal_energy, Random random,
                                           std::int64_t step) const {
     // `id` picks the random number, which axes that scale together share.
@@ -27,7 +29,8 @@ struct CellRescaling {
       const double limit = greater(0.005, 5 * noise);
       return lesser(greater(drift, -limit), limit) + noise * random.normals(step, id)[0];
     };
-    const Vec3d excess = axes.excess(pressure.diagonal());
+    const double volume = box.volume(), pull = surface_tension / box.c.z;
+    const Vec3d excess = axes.excess(pressure.diagonal() + Vec3d{pull, pull, 0});
     Deformation<double> result;
     for (int axis = 0; axis < 3; ++axis) {
       if (axes.group_size(axis) == 0) continue;

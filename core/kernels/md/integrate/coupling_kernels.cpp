@@ -36,7 +36,7 @@ struct SetCoupling {
                                Random{seed, settings.thermostat_stream}, step};
       coupling.velocity_scale = thermostat.scale(input, control.thermostat);
     }
-    coupling.box = settings.barostat.deformation(pressure, volume, thermal_energy,
+    coupling.box = settings.barostat.deformation(pressure, control.cell.box, thermal_energy,
                                                  {seed, settings.barostat_stream}, step);
     coupling.group_velocity = coupling.box.inverse();
     if (settings.strain.any()) {

@@ -96,7 +96,7 @@ Integrator::Integrator(const System& system, const Calibration& measured)
     : calibration_(with_stated_values(system, measured)),
       thermostat_(system.thermostat),
       least_height_(least_box_height(system)),
-      has_random_forces_(system.dpd() != nullptr) {
+      averages_velocities_(system.dpd() != nullptr) {
   coupling_.thermodynamics = {system.species.total_mass, false, system.groups.degrees_of_freedom,
                               dispersion_correction(system.species, system.forces)};
   if (system.forces.dimensions == 2) {
@@ -131,13 +131,19 @@ void Integrator::set_up_dynamics(const System& system, const Dynamics& dynamics)
     thermodynamics.degrees_of_freedom =
         std::max(thermodynamics.degrees_of_freedom - system.forces.dimensions, 0);
 
+  if (dynamics.has_full_step_kinetic_energy) {
+    starts_on_full_step_ = true;
+    averages_velocities_ |= std::ranges::none_of(thermostats_of(dynamics), adds_friction);
+  }
+
   coupling_.period = coupling_period(dynamics, remove_com_motion);
   coupling_.interval = coupling_.period * dynamics.timestep;
   coupling_.thermostat_stream = random_stream(system.stage_index, RandomUse::velocity_scaling);
   coupling_.barostat_stream = random_stream(system.stage_index, RandomUse::barostat);
   if (const auto& barostat = dynamics.barostat) {
     coupling_.barostat = {PressureAxes::from(barostat->pressure),
-                          calibration_.compressibility * coupling_.interval / barostat->tau};
+                          calibration_.compressibility * coupling_.interval / barostat->tau,
+                          barostat->surface_tension};
   }
   if (dynamics.strain) coupling_.strain = SteadyStrain::from(*dynamics.strain, dynamics.timestep);
 

@@ -33,7 +33,11 @@ class Integrator {
 
   /// Zero outside dynamics. For Brownian dynamics, it is that of the equivalent leapfrog step.
   double timestep() const { return leapfrog_.timestep; }
-  KineticEstimator kinetic_estimator() const { return {timestep(), has_random_forces_}; }
+  KineticEstimator kinetic_estimator() const { return {timestep(), averages_velocities_}; }
+  /// The one for what is reported of this step of the stage.
+  KineticEstimator reported_estimator(std::int64_t step) const {
+    return {timestep(), averages_velocities_ || (starts_on_full_step_ && step == 0)};
+  }
   /// No periodic height of the box may be less.
   double least_height() const { return least_height_; }
   const Thermodynamics& thermodynamics() const { return coupling_.thermodynamics; }
@@ -76,7 +80,7 @@ class Integrator {
   std::optional<AnyThermostat> thermostat_;
   std::optional<Fire> fire_;
   double least_height_;
-  bool has_random_forces_;
+  bool averages_velocities_, starts_on_full_step_ = false;
 };
 
 }  // namespace roil::md

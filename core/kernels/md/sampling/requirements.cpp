@@ -35,6 +35,7 @@ std::string obstacle_to_green_kubo(const ForceSettings& forces, const Stage& sta
   if (dynamics.max_move) return "a limit on the atoms' moves";
   if (dynamics.pair_scale[0] != dynamics.pair_scale[1]) return "a changing potential";
   if (!stage.frozen.empty()) return "frozen atoms";
+  if (!stage.internal_restraints.empty()) return "restraints";
   if (!dynamics.moving.empty()) return "moving groups";
   if (!dynamics.reservoirs.empty()) return "thermostats on groups, or sources of heat";
   const auto pulls = [](const CollectiveRestraint& restraint) { return restraint.k > 0; };

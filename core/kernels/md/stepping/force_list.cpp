@@ -10,6 +10,7 @@
 #include "roil/md/forces/pair/atom_pairs.hpp"
 #include "roil/md/forces/pair/cluster_pairs.hpp"
 #include "roil/md/forces/pme/pme.hpp"
+#include "roil/md/forces/restraints/internal_restraints.hpp"
 #include "roil/md/forces/solvent/born_force.hpp"
 #include "roil/md/system/random_streams.hpp"
 
@@ -81,6 +82,8 @@ ForceList<Real> make_forces(Stream& stream, const System& system, const Layout& 
     forces.restraints = restraints.get();
     add(listed_branch, std::move(restraints));
   }
+  if (system.stage && !system.stage->internal_restraints.empty())
+    add(listed_branch, make_internal_restraints<Real>(system.stage->internal_restraints));
 
   if (system.by_atom) {
     add(pair_branch,

@@ -273,7 +273,7 @@ Control<Real> Stepper<Real>::evaluate(Buffer<EnergyAndVirial>* per_atom) {
         device_.force_task(0, Tally::everything, per_atom ? per_atom->data() : nullptr),
         device_.list(), prune_due_);
     device_.check_forces(0);
-    sum_kinetic(stream_, device_.task(), integrator_.kinetic_estimator(), true);
+    sum_kinetic(stream_, device_.task(), integrator_.reported_estimator(step_), true);
   });
 }
 
@@ -316,7 +316,7 @@ template <class Real>
 Observables Stepper<Real>::observe() {
   Control<Real> control = evaluate();
   Observables result = force_field_.read_energies(control);
-  if (driven_) driven_->observe(device_.task(), integrator_.kinetic_estimator(), result);
+  if (driven_) driven_->observe(device_.task(), integrator_.reported_estimator(step_), result);
   device_.clear_forces();
   if (control.far_atoms > 0) {
     if (const auto cause = find_atom_out_of_range<Real>(system_, layout_.basis, state().frame))

@@ -34,12 +34,8 @@ void replicate_system(MolecularSystem& system, const Setting<std::array<int, 3>>
   require_copies_fit(copies, per_copy);
   copies.source.locate_errors(
       [&] { replicate(system.topology, system.frame, copies.value, system.periodic); });
-  for (PositionRestraint& restraint : system.restraints) {
-    const std::vector<int> first_copy = restraint.atoms;
-    for (int offset = per_copy; offset < std::ssize(system.topology.atoms); offset += per_copy) {
-      for (const int atom : first_copy) restraint.atoms.push_back(atom + offset);
-    }
-  }
+  for (PositionRestraint& restraint : system.restraints)
+    restraint.replicate(per_copy, static_cast<int>(system.topology.atoms.size()));
 }
 
 void define_group(MolecularSystem& system, const GroupDefinition& group) {

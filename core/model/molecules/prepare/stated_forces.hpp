@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "roil/model/box.hpp"
+#include "roil/model/molecules/settings.hpp"
 #include "roil/model/molecules/topology.hpp"
 
 namespace roil {
@@ -52,6 +53,19 @@ struct StatedForces {
 struct PositionRestraint {
   std::vector<int> atoms;
   Vec3d k;
+  double radius = 0;  ///< Of a flat bottom, as `md::Restraint::radius`.
+
+  md::Restraint scaled_by(double factor) const {
+    return {atoms, factor, md::Restraint::Reference::input, k, radius};
+  }
+
+  /// Extends it from the first `atoms_per_copy` atoms to all copies of them.
+  void replicate(int atoms_per_copy, int atom_count) {
+    const std::vector<int> first_copy = atoms;
+    for (int offset = atoms_per_copy; offset < atom_count; offset += atoms_per_copy) {
+      for (const int atom : first_copy) atoms.push_back(atom + offset);
+    }
+  }
 };
 
 }  // namespace roil

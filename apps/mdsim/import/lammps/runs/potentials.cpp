@@ -123,6 +123,10 @@ class ForceFieldWriter {
       const double unit_force = state_.units == "lj" ? 0.1 : 13.8935;
       set_pme_tolerance(run_.shared, script_.kspace_style->number(2) * unit_force,
                         "the accuracy and the grid of kspace_style", script_.kspace_style->place);
+      if (script_.slab) {
+        forces_.set("slab_correction", "true", script_.slab->place)
+            .note("Roil chooses the empty space between the slab's images.");
+      }
     }
     if (script_.permittivity != 1) {
       forces_.set("electrostatics.permittivity", yaml_number(script_.permittivity));

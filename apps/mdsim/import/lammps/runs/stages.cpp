@@ -145,6 +145,7 @@ void add_run(ScriptState& state, const Command& command) {
       keywords.contains("stop") ? own.number(keywords.at("stop")) : clock.step + steps;
   run.stage.set("steps", std::to_string(run.steps));
   run.stage.set("timestep", state.show(clock.timestep, "T"));
+  if (run.has_steps) run.shared.set("kinetic_energy", "full-step", command.place);
   complete_run(run);
   clock = {first_step + steps, clock.time + run.duration(), clock.timestep};
 }

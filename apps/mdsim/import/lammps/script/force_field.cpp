@@ -236,17 +236,22 @@ void set_special_bonds(ScriptState& state, const Command& command) {
 
 void set_kspace_style(ScriptState& state, const Command& command) {
   state.forces.kspace_style.reset();
+  state.forces.slab.reset();
   const Command style{command.place, {command[0], lammps::base_style(command[1])}};
   if (style.choice(1, "none pppm ewald pppm/cg pppm/stagger") == 0) return;
   command.positive(2);
   state.forces.kspace_style = command;
 }
 
-void modify_kspace(ScriptState& /*state*/, const Command& command) {
-  // These only set the accuracy, which the deck's tolerance does.
-  command.keywords(1,
-                   "mesh:3 order:1 gewald:1 diff:1 minorder:1 overlap:1 kmax/ewald:3 force:1 "
-                   "fftbench:1 collective:1");
+void modify_kspace(ScriptState& state, const Command& command) {
+  // All but `slab` only set the accuracy, which the deck's tolerance does.
+  const auto keywords =
+      command.keywords(1,
+                       "mesh:3 order:1 gewald:1 diff:1 minorder:1 overlap:1 kmax/ewald:3 force:1 "
+                       "fftbench:1 collective:1 slab:1");
+  if (!keywords.contains("slab")) return;
+  if (command[keywords.at("slab")] == "nozforce") command.fail("Roil keeps the forces along z");
+  state.forces.slab = command;
 }
 
 void set_dielectric(ScriptState& state, const Command& command) {

@@ -95,6 +95,7 @@ struct PairCoefficient {
 
 struct ScriptForces {
   std::optional<Command> pair_style, kspace_style;
+  std::optional<Command> slab;  ///< The `kspace_modify` that asks for the slab correction.
   /// By name: a style's own arguments, as if it were the whole `pair_style` command.
   std::map<std::string, Command> pair_styles;
   bool is_hybrid = false, is_overlay = false;

@@ -30,10 +30,12 @@ struct WithExclusion : Term {
     const Real squared = norm_squared(r[last]);
     Real force_over_r = 0;
     if (exclusion.mesh_charges != 0) {
-      const PairResult<Real> mesh = context.coulomb.excluded(
-          Distance<Real>::from_squared(greater(squared, context.min_distance_squared)));
+      const Real clamped = greater(squared, context.min_distance_squared);
+      const PairResult<Real> mesh = context.coulomb.excluded(Distance<Real>::from_squared(clamped));
       force_over_r = exclusion.mesh_charges * mesh.force_over_r;
-      energy[term::coulomb] += exclusion.mesh_charges * mesh.energy;
+      // Closer than that, as for a site on its parent, the energy is a parabola in the distance.
+      energy[term::coulomb] +=
+          exclusion.mesh_charges * mesh.energy + force_over_r * (clamped - squared) / 2;
     }
     const auto d = Distance<Real>::from_squared(greater(squared, context.core_squared));
     const PairResult<Real> lj = ShiftedLennardJones<Real>{}(d, exclusion.scaled_lj);

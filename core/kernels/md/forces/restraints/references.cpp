@@ -12,8 +12,12 @@ RestraintReferences find_references(const System& system, const Frame& frame, Bo
     const Frame& source = is_input ? system.input : frame;
     const BoxFlips since = is_input ? flips : BoxFlips{};
     const Box box = source.box.value_or(Box{});
-    for (const int atom : restraint.atoms)
-      references.of_atoms.push_back(since.to_flipped(box.fractional(source.positions[atom])));
+    for (std::size_t k = 0; k < restraint.atoms.size(); ++k) {
+      const Vec3d point = is_input && !restraint.points.empty()
+                              ? restraint.points.at(k)
+                              : source.positions[restraint.atoms[k]];
+      references.of_atoms.push_back(since.to_flipped(box.fractional(point)));
+    }
   }
   if (system.stage->collective_restraints.empty()) return references;
   const GroupImages images(system.topology, frame, system.forces.periodic);

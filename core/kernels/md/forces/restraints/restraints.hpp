@@ -18,6 +18,8 @@ struct RestrainedAtom {
   int atom;
   /// The index of the force constant among the parameters.
   int parameter;
+  /// Of the flat bottom, as `Restraint::radius`.
+  double radius;
 };
 
 /// An atom of a group, with its fraction of the group's mass.

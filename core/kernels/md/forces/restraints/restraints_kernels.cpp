@@ -3,6 +3,7 @@
 
 #include "roil/device/loops/teams.hpp"
 #include "roil/md/forces/bonded/dihedral.hpp"
+#include "roil/md/forces/restraints/flat_bottom.hpp"
 #include "roil/md/forces/restraints/group_images.hpp"
 #include "roil/md/forces/restraints/restraints.hpp"
 
@@ -22,12 +23,17 @@ struct PositionRestraintForce {
   ROIL_INLINE void apply(int index, PotentialSums& sums) const {
     const RestrainedAtom restraint = restraints[index];
     const int slot = task.atoms.slot_of[restraint.atom];
-    const Vec3d d =
-        task.atoms.position[slot].r - task.control->cell.box.cartesian(restraint.reference);
-    const Vec3d f = -times(d, restraint.weights * parameters[restraint.parameter]);
+    Vec3d d = task.atoms.position[slot].r - task.control->cell.box.cartesian(restraint.reference);
+    Vec3d stretch = d;
+    if (restraint.radius != 0) {
+      d = task.control->cell.minimum_image(d);
+      stretch = beyond_flat_bottom(d, restraint.weights, restraint.radius);
+    }
+    const Vec3d f = -times(stretch, restraint.weights * parameters[restraint.parameter]);
     task.atoms.force.for_this_thread().add(slot, f.as<Real>());
-    sums.energy[term::restraint] -= dot(d, f) / 2;
-    sums.virial.add_outer(d, f);
+    sums.energy[term::restraint] -= dot(stretch, f) / 2;
+    // The force need not be along d. The box's shear xy moves x in proportion to y, so f is first.
+    sums.virial.add_outer(f, d);
   }
 };
 
@@ -156,7 +162,8 @@ void Restraints<Real>::restore(const Archive& archive, Stream& stream) {
   std::vector<RestrainedAtom> atoms;
   for (const Restraint& restraint : stage_.restraints) {
     for (const int atom : restraint.atoms)
-      atoms.push_back({references_.of_atoms[atoms.size()], restraint.weights, atom, parameter});
+      atoms.push_back({references_.of_atoms[atoms.size()], restraint.weights, atom, parameter,
+                       restraint.radius});
     ++parameter;
   }
 
