@@ -42,7 +42,7 @@ class Bilayer:
 HOT: Mdp = {"mass-repartition-factor": 3, "ref-t": "353 353", "gen-temp": 353, "tau-p": 2}
 BILAYERS = {
     "membrane": Bilayer(20, HOT, {"nsteps": 4000}, {"dt": 0.004, "nsteps": 5_000_000}, 100_000),
-    "martini": Bilayer(64, {}, {"nsteps": 4000}, {"nsteps": 2_000_000}, 20_000),
+    "martini": Bilayer(64, {}, {"nsteps": 4000}, {"nsteps": 2_000_000}, 100_000),
 }
 
 

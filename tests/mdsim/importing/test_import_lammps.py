@@ -96,6 +96,13 @@ def test_a_charged_slab_gets_its_correction(mdsim):
     assert imported(mdsim, {"in.slab": script})["forces"]["slab_correction"] is True
 
 
+def test_a_sound_run_after_a_refused_one_adds_no_message(mdsim):
+    script = MELT.replace("lj/cut", "lj/kut") + "fix 1 all nve\nrun 5\n"
+    script += "pair_style lj/cut 2.5\npair_coeff * * 1 1\nrun 5\n"
+    (line,) = refusals(mdsim, {"in.test": script})
+    assert "in.test:6" in line
+
+
 def test_indenters_and_walls_push_as_in_lammps(mdsim):
     mdsim.call("run", deck_of(mdsim, "in.pushed"), "--precision=double")
     energy, expected = mdsim.log()["potential_energy"], REFERENCE["in.pushed"]

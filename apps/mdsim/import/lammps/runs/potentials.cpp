@@ -302,8 +302,10 @@ class ForceFieldWriter {
     if (takes_file_coefficients()) {
       forces_.set("cutoff", state_.show(style_cutoff(*script_.pair_style), "L"));
     }
-    // A run of no steps gives no stage, so it doesn't decide for the others.
-    if (!state_.has_run) script_.first_pairs = pairs, script_.first_shift = script_.shifts;
+    // A run of no steps gives no stage, so it doesn't decide for the others. Nor does one that
+    // was refused.
+    if (!state_.has_run || !script_.first_pairs)
+      script_.first_pairs = pairs, script_.first_shift = script_.shifts;
     const Entry& first_pairs = *script_.first_pairs;
     if (!first_pairs.children.empty()) forces_.children.push_back(first_pairs);
     write_truncation(first_pairs);
