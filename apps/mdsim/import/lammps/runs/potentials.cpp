@@ -123,6 +123,10 @@ class ForceFieldWriter {
       const double unit_force = state_.units == "lj" ? 0.1 : 13.8935;
       set_pme_tolerance(run_.shared, script_.kspace_style->number(2) * unit_force,
                         "the accuracy and the grid of kspace_style", script_.kspace_style->place);
+      if (script_.slab) {
+        forces_.set("slab_correction", "true", script_.slab->place)
+            .note("Roil chooses the empty space between the slab's images.");
+      }
     }
     if (script_.permittivity != 1) {
       forces_.set("electrostatics.permittivity", yaml_number(script_.permittivity));
@@ -298,8 +302,10 @@ class ForceFieldWriter {
     if (takes_file_coefficients()) {
       forces_.set("cutoff", state_.show(style_cutoff(*script_.pair_style), "L"));
     }
-    // A run of no steps gives no stage, so it doesn't decide for the others.
-    if (!state_.has_run) script_.first_pairs = pairs, script_.first_shift = script_.shifts;
+    // A run of no steps gives no stage, so it doesn't decide for the others. Nor does one that
+    // was refused.
+    if (!state_.has_run || !script_.first_pairs)
+      script_.first_pairs = pairs, script_.first_shift = script_.shifts;
     const Entry& first_pairs = *script_.first_pairs;
     if (!first_pairs.children.empty()) forces_.children.push_back(first_pairs);
     write_truncation(first_pairs);
