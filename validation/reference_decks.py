@@ -1,6 +1,7 @@
 """Turns the settings of a reference file into a deck."""
 
 from pathlib import Path
+from statistics import NormalDist
 from typing import Any
 
 import numpy as np
@@ -72,12 +73,32 @@ def from_gromacs(reference: Json, folder: Path) -> Json:
     return {"system": system, "forces": forces}
 
 
+def missing_background_virial(reference: Json, volume: float) -> float:
+    """What GROMACS's virial lacks on its diagonal, for a net charge under PME.
+
+    The energy E of the neutralising background goes as 1 / V, so its virial is E. GROMACS adds
+    2 E / V instead, which has other units, and leaves the virial depending on `ewald-rtol`.
+    """
+    settings = reference["settings"]
+    mdp = settings.get("mdp", {})
+    if mdp.get("coulombtype") != "PME" or not reference.get("net_charge"):
+        return 0
+    splitting = -NormalDist().inv_cdf(mdp["ewald-rtol"] / 2) / np.sqrt(2) / mdp["rcoulomb"]
+    charges = settings["coulomb_constant"] * reference["net_charge"] ** 2
+    energy = -np.pi * charges / (2 * volume * splitting**2)
+    return float(energy - 2 * energy / volume)
+
+
 def virial_pressure_of(reference: Json) -> Json | None:
     """In bar, where the reference gives the sum of r ⊗ F in kJ/mol instead."""
     if "virial" not in reference:
         return reference.get("virial_pressure")
     volume = np.linalg.det(reference["settings"]["box_vectors"])
-    return {name: value / volume * BAR for name, value in reference["virial"].items()}
+    missing = missing_background_virial(reference, volume)
+    return {
+        name: (value + missing * (name[0] == name[1])) / volume * BAR
+        for name, value in reference["virial"].items()
+    }
 
 
 def from_lammps(reference: Json, folder: Path) -> Json:

@@ -81,7 +81,7 @@ void launch_sweep(Stream& stream, const Field& field, const Operator& collision,
     blocks = dim3(ceil_div(packs, block.x), ceil_div(cells.y, block.y));
     const int at_once = resident_blocks<Field> * stream.device().processors();
     depth = march_length(blocks.x * blocks.y, cells.z, at_once,
-                         sizeof(typename Field::Stored) == 2 ? 32 : 16);
+                         sizeof(typename Field::Stored) == 2 ? 32 : 8);
     marches = ceil_div(cells.z, depth);
     // The rows are swept in bands that each fill the card once. A march then starts as the one
     // below it ends, and finds the layers that they share in the cache.
