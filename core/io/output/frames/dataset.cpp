@@ -5,7 +5,18 @@
 
 namespace roil::frames {
 
+std::int64_t Levels::Level::cells() const {
+  std::int64_t count = 0;
+  for (const Box& box : boxes) count += std::int64_t{box.cells.x} * box.cells.y * box.cells.z;
+  return count;
+}
+
 std::int64_t Contents::items() const {
+  if (const auto* nested = std::get_if<Levels>(&geometry)) {
+    std::int64_t count = 0;
+    for (const Levels::Level& level : nested->levels) count += level.cells();
+    return count;
+  }
   if (const auto* poly = std::get_if<PolyData>(&geometry)) return poly->count;
   const Vec3<int> cells = std::get<Image>(geometry).cells;
   return std::int64_t{cells.x} * cells.y * cells.z;

@@ -22,6 +22,25 @@ struct Image {
   Vec3d corner, spacing;
 };
 
+/// Nested uniform grids, like VTK's OverlappingAMR. Values belong to cells, and come box by box.
+/// Only the format `hdf5` has them.
+struct Levels {
+  struct Box {
+    /// In cells of its level, from `corner`.
+    Vec3<int> first, cells;
+  };
+  struct Level {
+    Vec3d spacing;
+    std::vector<Box> boxes;
+
+    std::int64_t cells() const;
+  };
+
+  Vec3d corner;
+  /// The coarsest first.
+  std::vector<Level> levels;
+};
+
 /// Particles or a triangle mesh, like VTK's PolyData. Values belong to points.
 struct PolyData {
   std::int64_t count;  ///< The number of points.
@@ -44,7 +63,7 @@ struct Contents {
   };
 
   Format format;
-  std::variant<Image, PolyData> geometry;
+  std::variant<Image, PolyData, Levels> geometry;
   std::vector<Array> arrays;
 
   /// The number of cells or points.
@@ -62,7 +81,8 @@ class DatasetWriter {
  public:
   virtual ~DatasetWriter() = default;
 
-  /// Writes the next frame's values for consecutive items, starting at item `first`.
+  /// Writes the next frame's values for consecutive items, starting at item `first`. Of `Levels`,
+  /// they are all of one level.
   virtual void write(std::int64_t first, const Values& values) = 0;
   /// Completes the next frame, once all its values are written. Times must increase.
   virtual void commit(std::int64_t step, double time) = 0;

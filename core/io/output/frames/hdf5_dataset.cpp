@@ -16,6 +16,13 @@ Series series_of(const Contents& contents, const Contents::Array& array) {
   return {"/frames/" + array.name + "/value", with_components(axes, array.components)};
 }
 
+/// Each level has its own, since a reader takes no offsets into the arrays of a single frame.
+Series series_of(const Levels& nested, std::size_t level, const Contents::Array& array) {
+  return {"/frames/" + array.name + "/level" + std::to_string(level) + "/value",
+          with_components({static_cast<std::uint64_t>(nested.levels[level].cells())},
+                          array.components)};
+}
+
 void write_image_metadata(const hdf5::Group& vtk, const Contents& contents,
                           const std::vector<Segment>& segments) {
   const auto& [cells, corner, spacing] = std::get<Image>(contents.geometry);
@@ -57,10 +64,43 @@ void write_poly_data_metadata(const hdf5::Group& vtk, const Contents& contents,
   }
 }
 
+void write_levels_metadata(const hdf5::Group& vtk, const Contents& contents,
+                           const std::vector<Segment>& segments) {
+  const auto& nested = std::get<Levels>(contents.geometry);
+  const auto& [corner, levels] = nested;
+  const std::uint64_t frames = total_frames(segments);
+  vtk.set_integers("Version", {2, 3});
+  vtk.set_reals("Origin", {corner.x, corner.y, corner.z});
+  for (std::size_t index = 0; index < levels.size(); ++index) {
+    const auto& [spacing, boxes] = levels[index];
+    const std::uint64_t cells = levels[index].cells();
+    const std::string name = "Level" + std::to_string(index);
+    const hdf5::Group level = vtk.create_group(name), steps = vtk.create_group("Steps/" + name);
+    level.set_reals("Spacing", {spacing.x, spacing.y, spacing.z});
+    std::vector<std::int32_t> extents;
+    for (const Levels::Box& box : boxes) {
+      for (int axis = 0; axis < 3; ++axis)
+        extents.insert(extents.end(), {box.first[axis], box.first[axis] + box.cells[axis] - 1});
+    }
+    level.write("AMRBox", extents, {boxes.size(), 6});
+    steps.constant("NumberOfAMRBoxes", {frames}, std::ssize(boxes));
+    steps.constant("AMRBoxOffsets", {frames}, 0);
+    for (const Contents::Array& array : contents.arrays) {
+      level.concatenate("CellData/" + array.name,
+                        with_components({frames * cells}, array.components),
+                        series_of(nested, index, array).sources(segments));
+      steps.write("CellDataOffsets/" + array.name, multiples<std::int64_t>(frames, cells));
+    }
+  }
+}
+
 Hdf5Layout layout_of(const Contents& contents) {
   Hdf5Layout layout{"/step", dataset_time_path};
-  for (const Contents::Array& array : contents.arrays) {
-    layout.series.push_back(series_of(contents, array));
+  const auto* nested = std::get_if<Levels>(&contents.geometry);
+  for (std::size_t level = 0; level < (nested ? nested->levels.size() : 1); ++level) {
+    for (const Contents::Array& array : contents.arrays)
+      layout.series.push_back(nested ? series_of(*nested, level, array)
+                                     : series_of(contents, array));
   }
   layout.write_metadata = [&contents](const hdf5::File& file,
                                       const std::vector<Segment>& segments) {
@@ -68,6 +108,8 @@ Hdf5Layout layout_of(const Contents& contents) {
     const std::vector<double> times = file.dataset(dataset_time_path).read<double>();
     if (std::holds_alternative<Image>(contents.geometry)) {
       write_image_metadata(create_vtkhdf_group(file, "ImageData", times), contents, segments);
+    } else if (std::holds_alternative<Levels>(contents.geometry)) {
+      write_levels_metadata(create_vtkhdf_group(file, "OverlappingAMR", times), contents, segments);
     } else {
       write_poly_data_metadata(create_vtkhdf_group(file, "PolyData", times), contents, segments);
     }
@@ -81,8 +123,13 @@ class Hdf5Dataset final : public DatasetWriter {
       : contents_(contents), store_(stem, {hdf5_ending}, layout_of(contents), kept_frames) {}
 
   void write(std::int64_t first, const Values& values) override {
+    std::size_t level = 0;
+    if (const auto* nested = std::get_if<Levels>(&contents_.geometry)) {
+      for (; first >= nested->levels[level].cells(); ++level)
+        first -= nested->levels[level].cells();
+    }
     for (std::size_t i = 0; i < values.size(); ++i) {
-      store_.write(i, first * contents_.arrays[i].components, values[i]);
+      store_.write(level * values.size() + i, first * contents_.arrays[i].components, values[i]);
     }
   }
 

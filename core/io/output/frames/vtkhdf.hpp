@@ -17,7 +17,8 @@ std::vector<T> multiples(std::uint64_t count, std::uint64_t stride) {
 /// Adds an axis for the components of a vector. Scalars have none.
 hdf5::Shape with_components(hdf5::Shape axes, std::uint64_t components);
 
-/// Creates the group and its subgroup "Steps". `type` is "ImageData" or "PolyData".
+/// Creates the group and its subgroup "Steps". `type` is "ImageData", "PolyData" or
+/// "OverlappingAMR".
 hdf5::Group create_vtkhdf_group(const hdf5::File& file, const std::string& type,
                                 const std::vector<double>& times);
 

@@ -38,7 +38,7 @@ class XmlDataset final : public DatasetWriter {
  public:
   XmlDataset(const std::filesystem::path& stem, const Contents& contents, std::int64_t kept_frames)
       : poly_(std::get_if<PolyData>(&contents.geometry)),
-        frame_(std::visit([](const auto& each) { return make_geometry(each); }, contents.geometry)),
+        frame_(poly_ ? make_geometry(*poly_) : make_geometry(std::get<Image>(contents.geometry))),
         store_(stem, poly_ ? ".vtp" : ".vti", kept_frames, [&](vtkDataSet& last) {
           return (poly_ ? last.GetNumberOfPoints() : last.GetNumberOfCells()) == contents.items();
         }) {
