@@ -52,6 +52,11 @@ class Readout {
     return read_scalar(scalar, cells_of(points));
   }
 
+  /// Reads the cells of one box of a refined flow. The domain's grid is box 0, which this reads
+  /// too. Values are in the units of that grid, and a cell that finer ones cover has the value at
+  /// its centre.
+  virtual Readout& of_box(int /*box*/) { return *this; }
+
   struct Tracer {
     Vec3d position, velocity;
   };

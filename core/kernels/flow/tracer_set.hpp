@@ -4,6 +4,7 @@
 #include "roil/flow/cell_types.hpp"
 #include "roil/flow/description.hpp"
 #include "roil/flow/readout.hpp"
+#include "roil/flow/tracer_media.hpp"
 #include "roil/model/archive.hpp"
 #include "roil/model/geometry/slab.hpp"
 
@@ -26,6 +27,7 @@ class TracerSet {
   /// Follows a step of the flow that lasts `time`, in cells whose edges have these lengths.
   /// `velocity` is over the slab's grid.
   void step(const Vec3<float>* velocity, double time = 1, Vec3d edges = {1, 1, 1});
+  void step(const RefinedMedium& medium, double time);
 
   /// Only the first rank gets the complete set.
   std::vector<Tracer> read();
@@ -39,6 +41,8 @@ class TracerSet {
   };
 
  private:
+  template <class Medium>
+  void move(const Medium& medium, double time, Vec3d edges);
   void migrate();
 
   Stream& stream_;

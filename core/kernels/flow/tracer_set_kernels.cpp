@@ -31,10 +31,10 @@ ROIL_INLINE bool is_in_slab(const fluid::Slab& slab, const Tracer& tracer) {
 
 /// Integrates dv/dt = (u - v) / τ + g exactly over a step, with the fluid's velocity u taken at the
 /// midpoint.
+template <class Medium>
 struct MoveTracer {
   fluid::Slab slab;
-  CellTypes cell_types;
-  const Vec3<float>* velocity;
+  Medium medium;
   bool is_open[6];
   /// exp(-t / τ) at the step's end, and its mean over the step.
   double decay, mean_decay;
@@ -47,38 +47,6 @@ struct MoveTracer {
   Migrant* migrants;
   int* migrant_count;
 
-  /// The index of the nearest cell to one that may lie just outside the grid.
-  ROIL_INLINE std::int64_t index_near(Vec3<int> cell) const {
-    const Grid& grid = slab.global;
-    cell = grid.wrap(cell);
-    for (int axis = 0; axis < 3; ++axis) {
-      cell[axis] = cell[axis] < 0                   ? 0
-                   : cell[axis] >= grid.cells[axis] ? grid.cells[axis] - 1
-                                                    : cell[axis];
-    }
-    return slab.grid.index(slab.to_local(cell));
-  }
-
-  ROIL_INLINE static Vec3d floor_of(Vec3d point) {
-    return {std::floor(point.x), std::floor(point.y), std::floor(point.z)};
-  }
-
-  /// Trilinear interpolation, in which solid cells are at rest.
-  ROIL_INLINE Vec3d velocity_at(Vec3d point) const {
-    point -= Grid::centre({});
-    const Vec3d corner = floor_of(point), fraction = point - corner;
-    Vec3d sum{};
-    for (int k = 0; k < 8; ++k) {
-      const Vec3<int> step{k & 1, k >> 1 & 1, k >> 2};
-      double weight = 1;
-      for (int axis = 0; axis < 3; ++axis)
-        weight *= step[axis] == 1 ? fraction[axis] : 1 - fraction[axis];
-      const std::int64_t index = index_near(corner.as<int>() + step);
-      if (!cell_types.is_solid(index)) sum += velocity[index].as<double>() * weight;
-    }
-    return sum;
-  }
-
   ROIL_INLINE Vec3d displacement(Vec3d speed) const {
     return {speed.x * cells_per_velocity.x, speed.y * cells_per_velocity.y,
             speed.z * cells_per_velocity.z};
@@ -87,7 +55,8 @@ struct MoveTracer {
   ROIL_INLINE Tracer after_step(int index) const {
     const Grid& grid = slab.global;
     const Tracer old = tracers[index];
-    const Vec3d terminal = velocity_at(old.position + displacement(old.velocity * 0.5)) + settling,
+    const Vec3d terminal =
+                    medium.velocity_at(old.position + displacement(old.velocity * 0.5)) + settling,
                 lag = old.velocity - terminal;
     Tracer moved{old.position + displacement(terminal + lag * mean_decay), terminal + lag * decay};
     for (int axis = 0; axis < grid.dimensions(); ++axis) {
@@ -103,8 +72,7 @@ struct MoveTracer {
         moved.velocity[axis] = 0;
       }
     }
-    const bool blocked = cell_types.is_solid(index_near(floor_of(moved.position).as<int>()));
-    return blocked ? Tracer{old.position, {}} : moved;
+    return medium.is_solid(moved.position) ? Tracer{old.position, {}} : moved;
   }
 
   ROIL_HD void operator()(int index) const {
@@ -141,23 +109,29 @@ std::size_t TracerSet::device_bytes(const Description& description, int ranks) {
   return count * (2 * sizeof(Tracer) + (ranks > 1) * sizeof(Migrant));
 }
 
-void TracerSet::step(const Vec3<float>* velocity, double time, Vec3d edges) {
+template <class Medium>
+void TracerSet::move(const Medium& medium, double time, Vec3d edges) {
   const double steps = tracers_.response_time / time, decay = steps > 0 ? std::exp(-1 / steps) : 0;
-  MoveTracer move{.slab = slab_,
-                  .cell_types = cell_types_,
-                  .velocity = velocity,
-                  .decay = decay,
-                  .mean_decay = steps * (1 - decay),
-                  .settling = tracers_.gravity * tracers_.response_time,
-                  .cells_per_velocity = {time / edges.x, time / edges.y, time / edges.z},
-                  .origins = origins_.data(),
-                  .tracers = state_.data(),
-                  .migrants = migrants_.data(),
-                  .migrant_count = migrant_count_.data()};
-  for (int face = 0; face < 6; ++face) move.is_open[face] = is_open_[face];
-  parallel_for(stream_, "move tracers", static_cast<int>(state_.size()), move);
+  MoveTracer<Medium> mover{.slab = slab_,
+                           .medium = medium,
+                           .decay = decay,
+                           .mean_decay = steps * (1 - decay),
+                           .settling = tracers_.gravity * tracers_.response_time,
+                           .cells_per_velocity = {time / edges.x, time / edges.y, time / edges.z},
+                           .origins = origins_.data(),
+                           .tracers = state_.data(),
+                           .migrants = migrants_.data(),
+                           .migrant_count = migrant_count_.data()};
+  for (int face = 0; face < 6; ++face) mover.is_open[face] = is_open_[face];
+  parallel_for(stream_, "move tracers", static_cast<int>(state_.size()), mover);
   if (!slab_.is_global()) migrate();
 }
+
+void TracerSet::step(const Vec3<float>* velocity, double time, Vec3d edges) {
+  move(SlabMedium{slab_, cell_types_, velocity}, time, edges);
+}
+
+void TracerSet::step(const RefinedMedium& medium, double time) { move(medium, time, {1, 1, 1}); }
 
 void TracerSet::migrate() {
   std::vector<Migrant> all(migrant_count_.download(stream_).front());

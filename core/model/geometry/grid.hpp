@@ -56,6 +56,8 @@ struct Region {
     const Vec3<int> k = Grid{count}.cell(index);
     return first + Vec3<int>{k.x * stride.x, k.y * stride.y, k.z * stride.z};
   }
+  /// For a region with a stride of one.
+  constexpr bool contains(Vec3<int> cell) const { return Grid{count}.contains(cell - first); }
 };
 
 }  // namespace roil::fluid

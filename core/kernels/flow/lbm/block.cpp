@@ -1,13 +1,12 @@
 #include "roil/flow/lbm/block.hpp"
 
 #include "roil/flow/gather.hpp"
-#include "roil/flow/lbm/setup/initial_state.hpp"
 
 namespace roil::lbm {
 namespace {
 
 bool carries_anything(const Settings& settings) {
-  return !settings.scalars.empty() || !settings.tracers.empty();
+  return !settings.scalars.empty() || !settings.whole().tracers.empty();
 }
 
 std::size_t ghost_message_bytes(const FieldLayout& layout, const fluid::Slab& slab) {
@@ -22,7 +21,7 @@ bool has_padded_rows(const FieldLayout& layout, const Stream& stream, const Grid
 
 }  // namespace
 
-Block::Block(Stream& stream, const Settings& settings, Storage storage)
+Block::Block(Stream& stream, const Settings& settings, Storage storage, Block* root)
     : stream_(stream),
       settings_(settings),
       layout_(settings, storage),
@@ -30,23 +29,24 @@ Block::Block(Stream& stream, const Settings& settings, Storage storage)
       clock_(stream),
       boundary_(stream, settings, layout_.stencil,
                 build_link_table(settings, slab(), layout_.stencil,
-                                 has_padded_rows(layout_, stream, settings.grid))),
+                                 has_padded_rows(layout_, stream, settings.grid)),
+                root ? &root->boundary_ : nullptr),
       field_(FlowField::create(stream, settings, storage, slab(), boundary_)),
       ghost_messages_(stream, ghost_message_bytes(layout_, slab())),
       velocity_(carries_anything(settings) ? Buffer<Vec3<float>>(stream, slab().grid.size())
                                            : Buffer<Vec3<float>>()),
       diagnostics_(stream, slab(), settings, *field_, boundary_.cell_types(), layout_.value_bytes),
-      loads_(stream, slab(), settings, layout_.stencil, *field_, boundary_) {
+      loads_(stream, slab(), settings, *field_, boundary_) {
   for (const Scalar& scalar : settings.scalars)
     scalars_.emplace_back(stream, halo_, settings, scalar, boundary_);
 }
 
-std::size_t Block::device_bytes(const Settings& settings, Storage storage, int ranks) {
+std::size_t Block::device_bytes(const Settings& settings, std::size_t cut_links, Storage storage,
+                                int ranks) {
   const FieldLayout layout(settings, storage);
   const fluid::Slab slab(settings.grid, ranks / 2, ranks);
   const Grid& grid = slab.grid;
-  std::size_t links =
-      settings.placement.links.size() * layout.stencil.size / (grid.flat ? 9 : 27) / ranks;
+  std::size_t links = cut_links * layout.stencil.size / (grid.flat ? 9 : 27) / ranks;
   for (int axis = 0; axis < grid.dimensions(); ++axis) {
     if (!grid.periodic[axis])
       links += 2 * (grid.size() / grid.cells[axis]) * (layout.stencil.size / 3);
@@ -60,14 +60,13 @@ std::size_t Block::device_bytes(const Settings& settings, Storage storage, int r
          Diagnostics::device_bytes(settings, grid, layout.value_bytes);
 }
 
-void Block::start() {
+void Block::start(const InitialState& initial) {
   for (ScalarField& scalar : scalars_) {
     scalar.start();
     // Amid a run, the next step may read the scalar's other buffer.
     Buffer<double>&first = scalar.before_step(0), &next = scalar.before_step(step_in_batch());
     if (&next != &first) stream_.copy(next.data(), first.data(), first.size() * sizeof(double));
   }
-  const InitialState initial(settings_, halo_);
   const std::size_t longest = std::min(slab().owned_cells(), piece_cells);
   const PinnedBuffer<Moments<float>> on_host(stream_.device(), longest);
   Buffer<Moments<float>> on_device(stream_, longest);
@@ -80,7 +79,7 @@ void Block::start() {
   });
   set_step(step_);
   refresh_ghosts();
-  record_loads();
+  record_loads(step_in_batch());
   if (settings_.tracks_change) change();
 }
 
@@ -125,7 +124,7 @@ void Block::exchange_ghosts(int step_in_batch, int layers, Work meanwhile) {
   }
 }
 
-void Block::enqueue_step(int step_in_batch) {
+void Block::enqueue_flow_step(int step_in_batch) {
   const StepState state = state_at(step_in_batch);
   const std::span<const LayerRange> layers = boundary_.layer_ranges();
   field_->apply_boundary_rules(state);
@@ -137,6 +136,9 @@ void Block::enqueue_step(int step_in_batch) {
     boundary_.step_controller_across_ranks();
   }
   halo_.refresh(velocity_);
+}
+
+void Block::enqueue_scalar_step(int step_in_batch) {
   for (ScalarField& scalar : scalars_) scalar.step(step_in_batch, velocity_.data());
 }
 

@@ -10,18 +10,18 @@
 namespace roil::lbm {
 namespace {
 
-std::string scalar_entry(std::size_t scalar) { return "lbm/scalars/" + std::to_string(scalar); }
+std::string scalar_entry(std::size_t scalar) { return "scalars/" + std::to_string(scalar); }
 std::string earlier_scalar_entry(std::size_t scalar) {
-  return "lbm/earlier_scalars/" + std::to_string(scalar);
+  return "earlier_scalars/" + std::to_string(scalar);
 }
 
 /// `count` of the saved field's `total` values, from `first` on.
 template <class Stored>
-std::vector<double> load_field_values(const Archive& archive, std::int64_t total,
-                                      std::int64_t first, std::size_t count) {
+std::vector<double> load_field_values(const Archive& archive, const std::string& prefix,
+                                      std::int64_t total, std::int64_t first, std::size_t count) {
   constexpr std::size_t bytes = sizeof(Stored);
   std::vector<Stored> stored(count);
-  archive.get_share("lbm/field", {total * bytes, first * bytes, count * bytes}, stored.data());
+  archive.get_share(prefix + "field", {total * bytes, first * bytes, count * bytes}, stored.data());
   std::vector<double> values(count);
   std::ranges::transform(stored, values.begin(), [](Stored value) { return decode(value); });
   return values;
@@ -52,7 +52,13 @@ std::size_t Block::state_bytes(const Settings& settings, Storage storage) {
           Diagnostics::state_bytes_per_cell(settings, layout.value_bytes));
 }
 
+std::string Block::entry_prefix() const {
+  const int index = settings_.nesting.index;
+  return index == 0 ? "lbm/" : "lbm/blocks/" + std::to_string(index) + "/";
+}
+
 void Block::save(Archive& archive) {
+  const std::string prefix = entry_prefix();
   const std::int64_t cell_bytes = layout_.cell_bytes();
   const Archive::Share share = flow::slab_share(slab(), cell_bytes);
   Archive::Integers words = with_mapped_capacity<std::int64_t>(Archive::words_for(share.length));
@@ -69,24 +75,27 @@ void Block::save(Archive& archive) {
     stream_.synchronize();
     words.insert(words.end(), on_host.data(), on_host.data() + count);
   });
-  archive.put_share("lbm/field", std::move(words), share);
-  archive.put("lbm/value_bytes", Archive::Integers{layout_.value_bytes});
+  archive.put_share(prefix + "field", std::move(words), share);
+  archive.put(prefix + "value_bytes", Archive::Integers{layout_.value_bytes});
   const PressureController::State controller =
       boundary_.controller_state().download(stream_).front();
-  archive.put("lbm/surge", Archive::Reals{controller.pressure, controller.memory});
-  archive.put("lbm/step", Archive::Integers{step_});
-  diagnostics_.save(archive);
-  loads_.save(archive);
+  archive.put(prefix + "surge", Archive::Reals{controller.pressure, controller.memory});
+  archive.put(prefix + "step", Archive::Integers{step_});
+  diagnostics_.save(archive, prefix);
+  loads_.save(archive, prefix + "loads");
   for (std::size_t k = 0; k < scalars_.size(); ++k) {
     flow::save_cells(stream_, slab(), scalars_[k].before_step(step_in_batch()), archive,
-                     scalar_entry(k));
-    flow::save_cells(stream_, slab(), scalars_[k].earlier(), archive, earlier_scalar_entry(k));
+                     prefix + scalar_entry(k));
+    flow::save_cells(stream_, slab(), scalars_[k].earlier(), archive,
+                     prefix + earlier_scalar_entry(k));
   }
 }
 
 void Block::restore(const Archive& archive) {
-  set_step(archive.get<Archive::Integers>("lbm/step", 1).front());
-  const std::int64_t value_bytes = archive.get<Archive::Integers>("lbm/value_bytes", 1).front();
+  const std::string prefix = entry_prefix();
+  set_step(archive.get<Archive::Integers>(prefix + "step", 1).front());
+  const std::int64_t value_bytes =
+      archive.get<Archive::Integers>(prefix + "value_bytes", 1).front();
   const auto load = value_bytes == 2   ? load_field_values<Half>
                     : value_bytes == 4 ? load_field_values<float>
                                        : load_field_values<double>;
@@ -94,11 +103,11 @@ void Block::restore(const Archive& archive) {
   const std::int64_t size = layout_.stencil.size, all_cells = slab().global.size();
   const bool needs_moments =
       size != 19 && size != layout_.values_per_cell &&
-      archive.length("lbm/field") == Archive::words_for(all_cells * size * value_bytes);
+      archive.length(prefix + "field") == Archive::words_for(all_cells * size * value_bytes);
   const std::int64_t per_cell = needs_moments ? size : layout_.values_per_cell,
                      origin = slab().global.index(slab().origin);
   each_piece([&](CellSelection cells) {
-    std::vector<double> values = load(archive, all_cells * per_cell,
+    std::vector<double> values = load(archive, prefix, all_cells * per_cell,
                                       (origin + cells.first) * per_cell, cells.count * per_cell);
     if (needs_moments)
       values = size == 9 ? moments_of_populations<9>(values) : moments_of_populations<27>(values);
@@ -106,19 +115,20 @@ void Block::restore(const Archive& archive) {
     field_->restore(now(), cells, piece.data());
   });
   // A checkpoint may hold the pressure alone.
-  Archive::Reals controller = archive.get<Archive::Reals>("lbm/surge");
+  Archive::Reals controller = archive.get<Archive::Reals>(prefix + "surge");
   controller.resize(2);
   boundary_.controller_state().upload(
       stream_,
       std::vector{PressureController::State{.pressure = controller[0], .memory = controller[1]}});
-  diagnostics_.restore(archive);
-  loads_.restore(archive);
+  diagnostics_.restore(archive, prefix);
+  loads_.restore(archive, prefix + "loads");
   for (std::size_t k = 0; k < scalars_.size(); ++k) {
     Buffer<double>& values = scalars_[k].before_step(step_in_batch());
-    flow::restore_cells(stream_, slab(), values, archive, scalar_entry(k));
+    flow::restore_cells(stream_, slab(), values, archive, prefix + scalar_entry(k));
     halo_.refresh(values);
-    if (archive.contains(earlier_scalar_entry(k)))
-      flow::restore_cells(stream_, slab(), scalars_[k].earlier(), archive, earlier_scalar_entry(k));
+    if (archive.contains(prefix + earlier_scalar_entry(k)))
+      flow::restore_cells(stream_, slab(), scalars_[k].earlier(), archive,
+                          prefix + earlier_scalar_entry(k));
   }
   refresh_ghosts();
 }

@@ -13,7 +13,7 @@ namespace roil::lbm {
 class Clock {
  public:
   /// The device keeps only the low bits of an unstable step. They identify it as long as the host
-  /// asks at least this often.
+  /// asks at least this often, in steps of the coarsest block.
   static constexpr std::int64_t max_unchecked_steps = 1 << 12;
 
   struct Instability {
@@ -28,8 +28,8 @@ class Clock {
   void reset(std::int64_t batch_start) {
     clock_.upload(stream_, std::vector{DeviceClock{batch_start, 0}});
   }
-  /// Enqueues the move to the next batch.
-  void end_batch();
+  /// Enqueues the move to the next batch, after one of so many steps.
+  void end_batch(int steps);
 
   /// The earliest on any rank, given that there was none before the step `checked`.
   std::optional<Instability> first_instability(std::int64_t checked, const fluid::Slab& slab) const;

@@ -11,8 +11,9 @@ namespace {
 
 struct EndBatch {
   DeviceClock* clock;
+  int steps;
 
-  ROIL_HD void operator()(int /*index*/) const { clock->batch_start += batch_steps; }
+  ROIL_HD void operator()(int /*index*/) const { clock->batch_start += steps; }
 };
 
 std::int64_t low_bits(unsigned long long value, int bits) {
@@ -21,11 +22,13 @@ std::int64_t low_bits(unsigned long long value, int bits) {
 
 }  // namespace
 
-void Clock::end_batch() { parallel_for(stream_, "end batch", 1, EndBatch{clock_.data()}); }
+void Clock::end_batch(int steps) {
+  parallel_for(stream_, "end batch", 1, EndBatch{clock_.data(), steps});
+}
 
 std::optional<Clock::Instability> Clock::first_instability(std::int64_t checked,
                                                            const fluid::Slab& slab) const {
-  constexpr std::int64_t never = max_unchecked_steps + batch_steps;
+  constexpr std::int64_t never = std::int64_t{1} << DeviceClock::step_bits;
   const unsigned long long record = clock_.download(stream_).front().instability;
   // The steps since `checked`, and the cell's index in the whole grid.
   const std::array<std::int64_t, 2> local{

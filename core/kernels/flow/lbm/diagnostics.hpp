@@ -30,8 +30,9 @@ class Diagnostics {
   std::vector<CellValues> read(StepState now, const fluid::Region& region);
   std::vector<CellValues> read(StepState now, const std::vector<Vec3<int>>& cells);
 
-  void save(Archive& archive);
-  void restore(const Archive& archive);
+  /// The entries' names start with `prefix`.
+  void save(Archive& archive, const std::string& prefix);
+  void restore(const Archive& archive, const std::string& prefix);
 
  private:
   /// Calls `work(chunk)` for chunks that cover the layers along z from `first` to `last`,

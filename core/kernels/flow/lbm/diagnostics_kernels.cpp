@@ -184,7 +184,8 @@ Totals Diagnostics::totals(StepState now) {
           .dissipation = settings_.viscosity * sums.strain_squared / sums.cells,
           .enstrophy = sums.vorticity_squared / (2 * sums.cells),
           .mass = sums.cells + 3 * sums.pressure,
-          .max_speed = ranks_.max(fastest.download(stream_).front().value())};
+          .max_speed = ranks_.max(fastest.download(stream_).front().value()),
+          .volume = sums.cells};
 }
 
 flow::Change Diagnostics::change(StepState now) {
@@ -256,23 +257,23 @@ std::vector<CellValues> Diagnostics::read(StepState now, const std::vector<Vec3<
   return values;
 }
 
-void Diagnostics::save(Archive& archive) {
-  archive.put("lbm/samples", Archive::Integers{samples_});
-  flow::save_cells(stream_, slab_, means_, archive, "lbm/means");
-  flow::save_cells(stream_, slab_, earlier_, archive, "lbm/earlier");
-  flow::save_cells(stream_, slab_, earlier_rest_, archive, "lbm/earlier_rest");
+void Diagnostics::save(Archive& archive, const std::string& prefix) {
+  archive.put(prefix + "samples", Archive::Integers{samples_});
+  flow::save_cells(stream_, slab_, means_, archive, prefix + "means");
+  flow::save_cells(stream_, slab_, earlier_, archive, prefix + "earlier");
+  flow::save_cells(stream_, slab_, earlier_rest_, archive, prefix + "earlier_rest");
 }
 
 /// The deck may have started to ask for any of these arrays since the state was saved.
-void Diagnostics::restore(const Archive& archive) {
-  if (archive.contains("lbm/means")) {
-    samples_ = archive.get<Archive::Integers>("lbm/samples", 1).front();
-    flow::restore_cells(stream_, slab_, means_, archive, "lbm/means");
+void Diagnostics::restore(const Archive& archive, const std::string& prefix) {
+  if (archive.contains(prefix + "means")) {
+    samples_ = archive.get<Archive::Integers>(prefix + "samples", 1).front();
+    flow::restore_cells(stream_, slab_, means_, archive, prefix + "means");
   }
-  if (archive.contains("lbm/earlier"))
-    flow::restore_cells(stream_, slab_, earlier_, archive, "lbm/earlier");
-  if (archive.contains("lbm/earlier_rest"))
-    flow::restore_cells(stream_, slab_, earlier_rest_, archive, "lbm/earlier_rest");
+  if (archive.contains(prefix + "earlier"))
+    flow::restore_cells(stream_, slab_, earlier_, archive, prefix + "earlier");
+  if (archive.contains(prefix + "earlier_rest"))
+    flow::restore_cells(stream_, slab_, earlier_rest_, archive, prefix + "earlier_rest");
 }
 
 }  // namespace roil::lbm

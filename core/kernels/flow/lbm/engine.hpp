@@ -1,6 +1,7 @@
 #pragma once
 
-// The lattice Boltzmann engine, as a program sees it. All quantities are in lattice units.
+// The lattice Boltzmann engine, as a program sees it. All quantities are in the lattice units of
+// the domain's grid.
 //
 // The engine steps a list of `Block`s. Each of the folders below includes only earlier ones:
 //
@@ -10,6 +11,7 @@
 //   fields/       the storage of populations or moments, and the sweep that streams and collides
 //   boundaries/   a header for each boundary rule, and their registry
 //   links/        the lists of links, and the kernels that apply the rules to them
+//   levels/       the blocks of a refined flow, and the interfaces between them
 
 #include <memory>
 #include <vector>
@@ -25,13 +27,14 @@ namespace roil::lbm {
 using flow::CellValues;
 using flow::Change;
 
-/// The flow has become unstable in `cell`, at `step` or in the few steps before.
+/// The flow has become unstable in `cell` of the block `box`, at `step` or in the few steps before.
 struct BlowUp : InstabilityError {
-  BlowUp(std::int64_t step, Vec3<int> cell)
-      : InstabilityError("the flow has become unstable"), step(step), cell(cell) {}
+  BlowUp(std::int64_t step, Vec3<int> cell, int box)
+      : InstabilityError("the flow has become unstable"), step(step), cell(cell), box(box) {}
 
   std::int64_t step;
   Vec3<int> cell;
+  int box;
 };
 
 /// A flow on a device. Reading or advancing one that has become unstable throws BlowUp.
@@ -56,6 +59,9 @@ class Engine : public flow::Readout {
   virtual std::vector<Change> change() = 0;
   virtual void add_to_means() = 0;
   virtual void clear_means() = 0;
+
+  /// The boxes of the refined flow that saved an archive, or none.
+  static std::vector<fluid::LevelBox> saved_boxes(const Archive& archive, const Grid& grid);
 
   /// The state goes under "lbm/", and can be restored on any device and with any storage.
   virtual void save(Archive& archive) = 0;

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <memory>
+#include <span>
 
 #include "roil/flow/lbm/field_layout.hpp"
 #include "roil/flow/lbm/fields/cell_state.hpp"
@@ -35,6 +36,9 @@ class FlowField {
   virtual void link_exchange(StepState now, double* sums) = 0;
 
   virtual void read(StepState now, CellSelection cells, CellState* states) = 0;
+  /// Copies the populations that the next step will stream into `values`, or adds them.
+  virtual void read_outgoing(int step_in_batch, std::span<const Population> populations,
+                             double* values, bool adds) = 0;
   /// The methods from here on take ranges of cells, and no lists. The moments are those after a
   /// collision, except that their momentum is the velocity.
   virtual void set(StepState now, CellSelection cells, const Moments<float>* moments) = 0;

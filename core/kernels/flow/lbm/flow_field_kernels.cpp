@@ -19,6 +19,11 @@ double mass_loss_ceiling(const Grid& grid) {
                     std::ilogb(layer + std::int64_t{!grid.flat} * grid.cells.x * grid.cells.y) + 1);
 }
 
+struct StepControllerAlone {
+  ControllerStep step;
+  ROIL_HD void operator()(int /*index*/) const { step(); }
+};
+
 /// The part of a `FlowField` that depends on the storage alone.
 template <class Stored>
 class StoredField : public FlowField {
@@ -75,8 +80,9 @@ class StoredField : public FlowField {
 
   /// Several ranks must add up their losses first, and so step the controller on the host.
   ControllerStep controller_step() const {
-    return {boundary_.controller(),
-            slab_.is_global() ? boundary_.controller_state().data() : nullptr};
+    return {boundary_.controller(), slab_.is_global() && boundary_.owns_controller()
+                                        ? boundary_.controller_state().data()
+                                        : nullptr};
   }
 
   int link_count() const { return static_cast<int>(incoming_.size()); }
@@ -107,6 +113,10 @@ class FlowFieldOf final : public StoredField<typename Field::Stored> {
 
   void apply_boundary_rules(StepState now) override {
     find_incoming(now, &boundary_.controller_state().data()->mass_loss, nullptr);
+    // The kernels that would step the controller don't run in a block that finer ones cover whole.
+    if (this->link_count() == 0 && boundary_.controller().gain != 0 &&
+        (stream_.on_gpu() || !Field::stores_moments))
+      parallel_for(stream_, "step controller", 1, StepControllerAlone{this->controller_step()});
     if constexpr (!Field::stores_moments) {
       parallel_for(
           stream_, "store incoming", this->link_count(),
@@ -136,6 +146,12 @@ class FlowFieldOf final : public StoredField<typename Field::Stored> {
     parallel_for(stream_, "read states", cells.count,
                  ReadStates<Field>{field(now.step_in_batch), parameters(now), cells, states});
   }
+  void read_outgoing(int step_in_batch, std::span<const Population> populations, double* values,
+                     bool adds) override {
+    parallel_for(stream_, "read outgoing", static_cast<int>(populations.size()),
+                 ReadOutgoing<Field>{field(step_in_batch), populations.data(), values, adds});
+  }
+
   void set(StepState now, CellSelection cells, const Moments<float>* moments) override {
     set_cells(now, cells, moments, nullptr);
   }
@@ -165,7 +181,9 @@ class FlowFieldOf final : public StoredField<typename Field::Stored> {
   void find_incoming(StepState now, double* mass_loss, double* exchanged) {
     parallel_sum(stream_, "find incoming", this->link_count(), mass_loss,
                  FindIncoming<Field>{field(now.step_in_batch), parameters(now), boundary_.view(),
-                                     incoming_.data(), exchanged, mass_loss_ceiling(slab_.global)});
+                                     incoming_.data(), exchanged,
+                                     mass_loss_ceiling(this->settings_.whole().grid),
+                                     this->settings_.nesting.box.cell_volume()});
   }
 
   template <class Operator>

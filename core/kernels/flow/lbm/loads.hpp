@@ -12,16 +12,16 @@ namespace roil::lbm {
 /// wall in each step (Ladd, J. Fluid Mech. 271, 285).
 class BodyLoads {
  public:
-  BodyLoads(Stream& stream, const fluid::Slab& slab, const Settings& settings, Stencil stencil,
-            FlowField& field, const Boundary& boundary);
+  BodyLoads(Stream& stream, const fluid::Slab& slab, const Settings& settings, FlowField& field,
+            const Boundary& boundary);
 
   /// Keeps the loads of the step that is about to be taken.
   void record(StepState now) { sum(now, recorded_); }
-  /// Over all ranks: the mean of the recorded loads and the next step's, plus the hydrostatic ones.
+  /// Over all ranks: the mean of the recorded loads and the next step's.
   std::vector<Totals::Load> measure(StepState now);
 
-  void save(Archive& archive);
-  void restore(const Archive& archive);
+  void save(Archive& archive, const std::string& name);
+  void restore(const Archive& archive, const std::string& name);
 
  private:
   void sum(StepState now, Buffer<Totals::Load>& loads);
@@ -35,7 +35,9 @@ class BodyLoads {
   Buffer<double> exchanged_;
   /// By body.
   Buffer<Totals::Load> recorded_, next_;
-  std::vector<Totals::Load> hydrostatic_;
 };
+
+/// Archimedes' force on each body of a whole flow, or nothing without a hydrostatic pressure.
+std::vector<Totals::Load> hydrostatic_loads(const Settings& settings, Stencil stencil);
 
 }  // namespace roil::lbm

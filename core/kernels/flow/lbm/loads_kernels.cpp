@@ -20,23 +20,6 @@ ROIL_INLINE Vec3d lever_arm(const Grid& grid, Vec3d centre, Vec3d point) {
   return arm;
 }
 
-/// Archimedes' force on each body, or nothing without a hydrostatic pressure. In a fluid at rest, a
-/// link exchanges a momentum of 6 w p c, where p is the pressure at which it meets the surface.
-std::vector<Totals::Load> hydrostatic_loads(const Settings& settings, Stencil stencil) {
-  if (settings.hydrostatic.acceleration == Vec3d{}) return {};
-  std::vector<Totals::Load> loads(settings.bodies.size());
-  for (const fluid::CutLink& link : settings.placement.links) {
-    if (!stencil.has(link.step.as<int>())) continue;
-    const Vec3d c = link.step.as<double>(), start = Grid::centre(link.cell);
-    const double pressure = settings.hydrostatic.at(start + c * link.fraction);
-    const Vec3d force = c * (6 * stencil.weight(link.step.as<int>()) * pressure);
-    loads[link.body].force += force;
-    loads[link.body].torque +=
-        cross(lever_arm(settings.grid, settings.bodies[link.body].centre, start), force);
-  }
-  return loads;
-}
-
 /// Sums over the links of one patch.
 struct SumLoad {
   Grid grid;
@@ -58,8 +41,32 @@ struct SumLoad {
 
 }  // namespace
 
+// In a fluid at rest, a link exchanges a momentum of 6 w p c, where p is the pressure at which it
+// meets the surface. Only a closed surface makes the constant part of p cancel, so all of a body's
+// links come from one grid: the finest that has the whole body.
+std::vector<Totals::Load> hydrostatic_loads(const Settings& settings, Stencil stencil) {
+  if (settings.hydrostatic.acceleration == Vec3d{}) return {};
+  const std::vector<fluid::LevelBox> boxes = settings.boxes();
+  std::vector<Totals::Load> loads(settings.bodies.size());
+  for (int index = 0; index < std::ssize(boxes); ++index) {
+    const fluid::LevelBox& box = boxes[index];
+    for (const fluid::CutLink& link : settings.placement_in(index).links) {
+      const Body& body = settings.bodies[link.body];
+      if (body.enclosing_box != index || !stencil.has(link.step.as<int>())) continue;
+      const Vec3d c = link.step.as<double>(), start = Grid::centre(link.cell);
+      const double pressure = settings.hydrostatic.at(box.to_domain(start + c * link.fraction));
+      const Vec3d force = c * (6 * stencil.weight(link.step.as<int>()) * pressure *
+                               box.cell_volume() * box.scale());
+      loads[link.body].force += force;
+      loads[link.body].torque +=
+          cross(lever_arm(settings.grid, body.centre, box.to_domain(start)), force);
+    }
+  }
+  return loads;
+}
+
 BodyLoads::BodyLoads(Stream& stream, const fluid::Slab& slab, const Settings& settings,
-                     Stencil stencil, FlowField& field, const Boundary& boundary)
+                     FlowField& field, const Boundary& boundary)
     : stream_(stream),
       slab_(slab),
       settings_(settings),
@@ -67,8 +74,7 @@ BodyLoads::BodyLoads(Stream& stream, const fluid::Slab& slab, const Settings& se
       boundary_(boundary),
       exchanged_(stream, settings.bodies.empty() ? 0 : boundary.links().size()),
       recorded_(stream, settings.bodies.size()),
-      next_(stream, settings.bodies.size()),
-      hydrostatic_(hydrostatic_loads(settings, stencil)) {}
+      next_(stream, settings.bodies.size()) {}
 
 void BodyLoads::sum(StepState now, Buffer<Totals::Load>& loads) {
   if (settings_.bodies.empty()) return;
@@ -90,22 +96,18 @@ std::vector<Totals::Load> BodyLoads::measure(StepState now) {
   for (std::size_t body = 0; body < loads.size(); ++body) {
     Totals::Load& load = loads[body];
     load = {(load.force + next[body].force) / 2, (load.torque + next[body].torque) / 2};
-    if (hydrostatic_.empty()) continue;
-    load.force += hydrostatic_[body].force;
-    load.torque += hydrostatic_[body].torque;
   }
   return loads;
 }
 
-void BodyLoads::save(Archive& archive) {
-  flow::save_array(stream_.device().ranks().sum(recorded_.download(stream_)), archive, "lbm/loads");
+void BodyLoads::save(Archive& archive, const std::string& name) {
+  flow::save_array(stream_.device().ranks().sum(recorded_.download(stream_)), archive, name);
 }
 
-void BodyLoads::restore(const Archive& archive) {
+void BodyLoads::restore(const Archive& archive, const std::string& name) {
   // The saved loads are sums over all ranks, so only one takes them.
   if (stream_.device().ranks().is_root())
-    recorded_.upload(stream_,
-                     flow::restore_array<Totals::Load>(archive, "lbm/loads", recorded_.size()));
+    recorded_.upload(stream_, flow::restore_array<Totals::Load>(archive, name, recorded_.size()));
 }
 
 }  // namespace roil::lbm

@@ -16,10 +16,17 @@ class ScalarField {
   ScalarField(Stream& stream, flow::Halo& halo, const Settings& settings, const Scalar& scalar,
               const Boundary& boundary);
   static std::size_t bytes_per_cell(const Settings& settings, const Scalar& scalar) {
-    return ((scalar.source ? 3 : 2) + settings.tracks_change) * sizeof(double);
+    return ((has_sources(settings, scalar) ? 3 : 2) + settings.tracks_change) * sizeof(double);
+  }
+
+  /// In a refined flow, what crosses an interface is a source.
+  static bool has_sources(const Settings& settings, const Scalar& scalar) {
+    return scalar.source || !settings.whole().refinements.empty();
   }
 
   void start();
+  /// By cell, on the device. Null without any.
+  double* sources() const { return sources_.size() > 0 ? sources_.data() : nullptr; }
   /// Follows the flow's step, with the velocity that this has left.
   void step(int step_in_batch, const Vec3<float>* velocity);
   Buffer<double>& before_step(int step_in_batch) { return values_[step_in_batch * substeps_ % 2]; }

@@ -36,9 +36,11 @@ std::array<Buffer<double>, 6> ambient_on_faces(Stream& stream, const fluid::Slab
   return buffers;
 }
 
+/// The cells under a finer block have the type of the last possible body, which is insulated.
 std::vector<ScalarCondition> conditions_of(const Settings& settings, const Scalar& scalar,
                                            const std::array<Buffer<double>, 6>& ambient) {
-  std::vector<ScalarCondition> conditions(Patch::first_body + settings.bodies.size());
+  std::vector<ScalarCondition> conditions(
+      Patch::first_body + (settings.nesting.whole ? max_bodies : settings.bodies.size()));
   const auto hold = [&](int patch, std::optional<double> value) {
     conditions[patch] = {value.has_value(), false, value.value_or(0)};
   };
@@ -125,7 +127,9 @@ ScalarField::ScalarField(Stream& stream, flow::Halo& halo, const Settings& setti
       substeps_(std::max(1, static_cast<int>(std::ceil(3 * settings.grid.dimensions() *
                                                        scalar.diffusivity / 0.6)))),
       values_{Buffer<double>(stream, slab_.grid.size()), Buffer<double>(stream, slab_.grid.size())},
-      sources_(stream, at_centres(slab_, scalar.source)),
+      sources_(scalar.source
+                   ? Buffer(stream, at_centres(slab_, scalar.source))
+                   : Buffer<double>(stream, has_sources(settings, scalar) ? slab_.grid.size() : 0)),
       earlier_(stream, settings.tracks_change ? slab_.grid.size() : 0),
       ambient_(ambient_on_faces(stream, slab_, settings, scalar)),
       conditions_(stream, conditions_of(settings, scalar, ambient_)) {}
@@ -137,8 +141,7 @@ void ScalarField::step(int step_in_batch, const Vec3<float>* velocity) {
        ++substep) {
     parallel_for(
         stream_, "transport scalar", slab_.owned_cells(),
-        TransportScalar{view(values_[substep % 2], velocity),
-                        scalar_.source ? sources_.data() : nullptr, scalar_.diffusivity,
+        TransportScalar{view(values_[substep % 2], velocity), sources(), scalar_.diffusivity,
                         1.0 / substeps_, values_[1 - substep % 2].data(), slab_.first_cell()});
     halo_.refresh(values_[1 - substep % 2]);
   }

@@ -11,6 +11,8 @@ struct Totals {
   /// Means. Energy and dissipation are per unit mass, and the subgrid model's share is left out.
   double kinetic_energy, dissipation, enstrophy;
   double mass, max_speed;
+  /// That of the fluid, in cells.
+  double volume;
   struct Load {
     Vec3d force, torque;
   };

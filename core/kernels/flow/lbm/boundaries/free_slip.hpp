@@ -13,10 +13,17 @@ struct FreeSlip {
 
   /// The partner leaves the nearest cell inside the domain. Its velocity is mirrored at each slip
   /// face that the link crosses.
-  static bool set_up(LinkSetup& setup) {
-    Vec3<int> offset = setup.link.c(), velocity = -offset;
+  static bool set_up(LinkSetup& setup) { return set_partner(setup, offset_along_faces(setup)); }
+
+  static Vec3<int> offset_along_faces(const LinkSetup& setup) {
+    Vec3<int> offset = setup.link.c();
+    for (const int face : setup.faces) offset[face / 2] = 0;
+    return offset;
+  }
+
+  static bool set_partner(LinkSetup& setup, Vec3<int> offset) {
+    Vec3<int> velocity = -setup.link.c();
     for (const int face : setup.faces) {
-      offset[face / 2] = 0;
       if (setup.settings.faces[face].type == Face::Type::slip) velocity[face / 2] *= -1;
     }
     if (!is_fluid(setup.settings, setup.cell() + offset)) return false;

@@ -39,7 +39,9 @@ struct Link {
   /// As neighbours' indices: c, the offset to the partner's cell, and the partner's velocity.
   std::uint8_t direction, to_partner, partner_direction;
   /// An index into `BoundaryRules`.
-  std::uint8_t rule;
+  std::uint8_t rule : 4;
+  /// The share of f_in that a block of another level supplies, in place of the rule.
+  std::uint8_t coupled_eighths : 4;
   std::uint16_t patch;
   float partner_weight;
   /// An index among the links whose wall moves, or `at_rest`.

@@ -27,6 +27,8 @@ struct MovingWalls {
   /// Those of walls that move with the initial flow, from which the smooth start sets out.
   const double* initial_terms;
   double ramp_steps;
+  /// One over the number of steps in a batch.
+  double batches_per_step;
 
   template <class Real>
   struct Reflection {
@@ -41,7 +43,7 @@ struct MovingWalls {
                                        const StepParameters<Real>& params) const {
     if (link.moving == Link::at_rest) return {population};
     // A population meets the wall halfway through the step.
-    const double late = (params.step_in_batch + 0.5) / batch_steps;
+    const double late = (params.step_in_batch + 0.5) * batches_per_step;
     const double term = (1 - late) * terms[0][link.moving] + late * terms[1][link.moving];
     const double time = static_cast<double>(params.step()) + 0.5;
     if (time >= ramp_steps) return {population + Real(term)};

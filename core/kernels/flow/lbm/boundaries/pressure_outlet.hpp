@@ -12,8 +12,13 @@ class PressureOutlet {
 
   static bool applies_to(const Patch& patch) { return patch.is_face(Face::Type::outlet); }
 
-  /// The partner is found as for a slip face, and mirrored only where the outlet meets one.
-  static bool set_up(LinkSetup& setup) { return FreeSlip::set_up(setup); }
+  /// The partner is found as for a slip face, and mirrored only where the outlet meets one. Where
+  /// its cell belongs to another level, the link's own cell stands in.
+  static bool set_up(LinkSetup& setup) {
+    const Vec3<int> offset = FreeSlip::offset_along_faces(setup);
+    return FreeSlip::set_partner(
+        setup, is_of_other_level(setup.settings, setup.cell() + offset) ? Vec3<int>{} : offset);
+  }
 
   explicit PressureOutlet(const RuleInputs& inputs) {
     for (int index = 0; index < Patch::first_body; ++index) {

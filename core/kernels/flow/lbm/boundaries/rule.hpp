@@ -56,6 +56,13 @@ inline bool is_fluid(const Settings& settings, Vec3<int> cell) {
   return settings.grid.contains(cell) && settings.placement.solid[settings.grid.index(cell)] == 0;
 }
 
+/// Whether a cell within the domain belongs to the block's parent, or to a finer block.
+inline bool is_of_other_level(const Settings& settings, Vec3<int> cell) {
+  cell = settings.grid.wrap(cell);
+  return !settings.grid.contains(cell) ||
+         settings.placement.solid[settings.grid.index(cell)] == covered_flag;
+}
+
 /// What a rule with parameters of its own is constructed from.
 struct RuleInputs {
   std::span<const Patch> patches;

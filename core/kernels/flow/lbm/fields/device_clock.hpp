@@ -5,7 +5,8 @@
 namespace roil::lbm {
 
 /// Steps are launched in batches of this many, each of which is one CUDA graph. The number is even,
-/// so that every batch starts with the same buffers in use.
+/// so that every batch starts with the same buffers in use. A block of level l takes 2^l times as
+/// many steps in a batch.
 constexpr int batch_steps = 16;
 
 /// The step counter on the device, which lets one graph serve every batch.

@@ -5,6 +5,7 @@
 #include "roil/flow/lbm/fields/cell_state.hpp"
 #include "roil/flow/lbm/fields/step_parameters.hpp"
 #include "roil/flow/lbm/fields/storage.hpp"
+#include "roil/flow/lbm/setup/settings.hpp"
 
 namespace roil::lbm {
 
@@ -31,6 +32,21 @@ struct ReadStates {
     states[k] = params.cell_types.is_solid(index)
                     ? CellState{}
                     : CellState{velocity.template as<double>(), m[moment::density] / 3.0};
+  }
+};
+
+/// Copies populations after a collision into `values`, or adds them.
+template <class Field>
+struct ReadOutgoing {
+  Field field;
+  const Population* populations;
+  double* values;
+  bool adds;
+
+  ROIL_HD void operator()(int k) const {
+    const Population population = populations[k];
+    values[k] = (adds ? values[k] : 0) +
+                field.outgoing(population.cell.as<int>(), neighbor_offset(population.direction));
   }
 };
 

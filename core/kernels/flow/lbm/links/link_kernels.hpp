@@ -18,14 +18,21 @@ struct FindIncoming {
   StepParameters<Real> params;
   BoundaryView boundary;
   Real* incoming;
-  /// Unless null, gets f_out + f_in for each link.
+  /// Unless null, gets f_out + f_in for each link, of the share that is not coupled.
   double* exchanged;
   /// Larger than any sum of losses. Losses that are rounded to its last bit add up exactly, so
   /// their sum is the same in any order and on any number of ranks.
   double ceiling;
+  /// In cells of the domain's grid, in which the loss is counted.
+  double cell_volume;
 
   ROIL_HD void operator()(int index, double& mass_loss) const {
     const Link link = boundary.links[index];
+    if (link.coupled_eighths == 8) {
+      incoming[index] = Real(boundary.from_other_levels[index]);
+      if (exchanged) exchanged[index] = 0;
+      return;
+    }
     const Vec3<int> cell = link.cell.as<int>();
     const bool only_redirects = BoundaryRules::only_redirects(link);
     const Real outgoing = only_redirects ? 0 : field.outgoing(cell, link.c());
@@ -38,8 +45,12 @@ struct FindIncoming {
 
     const Real value = incoming[index] = boundary.rules.incoming(LinkState<Field>{
         field, params, boundary.walls, boundary.mass_return, link, partner, interpolated});
-    if (!only_redirects) mass_loss += (double{outgoing - value} + ceiling) - ceiling;
-    if (exchanged) exchanged[index] = outgoing + value;
+    const double share = 1 - link.coupled_eighths / 8.0;
+    if (link.coupled_eighths > 0)
+      incoming[index] = Real(share * value + boundary.from_other_levels[index]);
+    if (!only_redirects)
+      mass_loss += (double{outgoing - value} * (share * cell_volume) + ceiling) - ceiling;
+    if (exchanged) exchanged[index] = share * (outgoing + value);
   }
 };
 

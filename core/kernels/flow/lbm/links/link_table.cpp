@@ -84,8 +84,7 @@ class LinkTableBuilder {
     return {settings_, stencil_, table_.patches[patch], bounce_back_link(cell, c, patch)};
   }
 
-  void add(LinkSetup& setup, LayerLinks& layer) const {
-    const int rule = rules_[setup.link.patch];
+  void add(LinkSetup& setup, LayerLinks& layer, int rule) const {
     if (BoundaryRules::entries[rule].set_up(setup)) setup.link.rule = rule;
     if (setup.moving) {
       setup.link.moving = static_cast<int>(layer.moving_links.size());
@@ -103,13 +102,20 @@ class LinkTableBuilder {
 #pragma omp parallel for schedule(dynamic)
     for (int z = 0; z < settings_.grid.cells.z; ++z) {
       add_body_links(layers[z]);
+      add_coupled_links(z, true, layers[z]);
       add_face_links(z, layers[z]);
-      // Where a body's link crosses a periodic face, the body's was added first, and is the one
-      // kept.
+      add_coupled_links(z, false, layers[z]);
+      // A link may have been added twice, as where a body's link crosses a periodic face. The first
+      // is the one kept.
       std::vector<Link>& links = layers[z].links;
       std::stable_sort(links.begin(), links.end(), precedes);
       const auto same = [](const Link& a, const Link& b) { return sort_key(a) == sort_key(b); };
       links.erase(std::unique(links.begin(), links.end(), same), links.end());
+      auto link = links.begin();
+      for (const CoupledLink& coupled : coupled_links_in(z)) {
+        while (sort_key(*link) < sort_key(local_link(coupled))) ++link;
+        link->coupled_eighths = coupled.eighths;
+      }
     }
     return layers;
   }
@@ -147,7 +153,36 @@ class LinkTableBuilder {
       setup.has_fluid_behind =
           is_fluid(settings_, cut->cell - c) &&
           !std::ranges::binary_search(all_cut, bounce_back_link(cut->cell, -c), precedes);
-      add(setup, layer);
+      add(setup, layer, rules_[setup.link.patch]);
+    }
+  }
+
+  /// Those of a layer along z that this rank owns.
+  std::span<const CoupledLink> coupled_links_in(int z) const {
+    const std::vector<CoupledLink>& all = settings_.nesting.coupled_links;
+    const auto first_from = [&](int layer) {
+      return std::ranges::partition_point(all, [&](const CoupledLink& each) {
+        const Vec3<int> cell = each.leaving.cell.as<int>();
+        return cell.z != z ? cell.z < z : (cell - slab_.origin)[slab_.axis()] < layer;
+      });
+    };
+    return {first_from(slab_.first), first_from(slab_.end)};
+  }
+
+  Link local_link(const CoupledLink& coupled) const {
+    return bounce_back_link(coupled.leaving.cell.as<int>() - slab_.origin,
+                            neighbor_offset(coupled.leaving.direction));
+  }
+
+  /// Adds either those that have a wall, or the others.
+  void add_coupled_links(int z, bool with_wall, LayerLinks& layer) const {
+    for (const CoupledLink& coupled : coupled_links_in(z)) {
+      if ((coupled.wall != CoupledLink::no_wall) != with_wall) continue;
+      const int patch = with_wall ? coupled.wall : 0;
+      LinkSetup setup = new_link(coupled.leaving.cell.as<int>(),
+                                 neighbor_offset(coupled.leaving.direction), patch);
+      if (patch < Patch::first_body) setup.faces = {&patch, 1};
+      add(setup, layer, with_wall ? rules_[patch] : BoundaryRules::index_of<Periodic>());
     }
   }
 
@@ -178,12 +213,14 @@ class LinkTableBuilder {
       for (int axis = 0; axis < 3; ++axis) {
         if (leaves(axis) && !grid.periodic[axis]) faces.push_back(2 * axis + (c[axis] > 0));
       }
-      if (faces.empty() && padded_ && leaves(0)) faces.push_back(c.x > 0);
+      std::erase_if(faces,
+                    [&](int face) { return settings_.faces[face].type == Face::Type::coarser; });
+      if (faces.empty() && padded_ && grid.periodic.x && leaves(0)) faces.push_back(c.x > 0);
       if (faces.empty()) continue;
       const int patch = std::ranges::min(faces, {}, [&](int face) { return rules_[face]; });
       LinkSetup setup = new_link(cell, c, patch);
       setup.faces = faces;
-      add(setup, layer);
+      add(setup, layer, rules_[patch]);
     }
   }
 
@@ -206,7 +243,8 @@ class LinkTableBuilder {
       const std::uint32_t bit = 1U << neighbor_index(c);
       if ((cell.directions & bit) == 0) return nullptr;
       Link& link = table_.links[cell.first_link + std::popcount(cell.directions & (bit - 1))];
-      return BoundaryRules::entries[link.rule].traits.is_open ? nullptr : &link;
+      const bool is_open = BoundaryRules::entries[link.rule].traits.is_open;
+      return is_open || link.coupled_eighths > 0 ? nullptr : &link;
     };
     const std::array walls = {wall_towards(-1), wall_towards(1)};
     if (!walls[0] || !walls[1]) return;
@@ -228,7 +266,8 @@ class LinkTableBuilder {
     for (std::int64_t row = 0; row < (solid.empty() ? 0 : grid.size()); row += grid.cells.x) {
       const std::uint8_t* bodies = solid.row(slab_.global.index(slab_.to_global(grid.cell(row))));
       for (int x = 0; x < grid.cells.x; ++x)
-        types[row + x] = bodies[x] > 0 ? bodies[x] - 1 + CellTypes::solid : CellTypes::bulk;
+        types[row + x] =
+            bodies[x] > 0 ? std::min(bodies[x] - 1 + CellTypes::solid, 255) : CellTypes::bulk;
     }
     for (const BoundaryCell& each : table_.boundary_cells)
       types[grid.index(each.cell.as<int>())] = CellTypes::boundary;

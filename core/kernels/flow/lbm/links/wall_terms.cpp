@@ -16,12 +16,12 @@ void WallTerms::prepare_batch(std::int64_t step) {
   if (step == prepared_step_ || !(std::ranges::any_of(settings_.faces, varies) ||
                                   std::ranges::any_of(settings_.bodies, varies)))
     return;
-  if (step == prepared_step_ + batch_steps) {
+  if (step == prepared_step_ + batch_length()) {
     stream_.copy(terms_[0].data(), terms_[1].data(), terms_[0].size() * sizeof(double));
   } else {
     terms_[0].upload(stream_, terms_at(step));
   }
-  terms_[1].upload(stream_, terms_at(step + batch_steps));
+  terms_[1].upload(stream_, terms_at(step + batch_length()));
   prepared_step_ = step;
 }
 

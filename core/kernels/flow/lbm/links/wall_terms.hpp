@@ -17,10 +17,14 @@ class WallTerms {
   void prepare_batch(std::int64_t step);
 
   MovingWalls view() const {
-    return {{terms_[0].data(), terms_[1].data()}, initial_terms_.data(), settings_.ramp_steps};
+    return {{terms_[0].data(), terms_[1].data()},
+            initial_terms_.data(),
+            settings_.ramp_steps,
+            1.0 / batch_length()};
   }
 
  private:
+  int batch_length() const { return batch_steps * settings_.nesting.box.scale(); }
   std::vector<double> terms_at(std::int64_t step) const;
   std::vector<double> initial_terms() const;
 

@@ -1,13 +1,16 @@
 #include "roil/flow/lbm/setup/initial_state.hpp"
 
+#include <algorithm>
 #include <cmath>
 
 #include "roil/flow/lbm/setup/poisson.hpp"
+#include "roil/model/geometry/interpolation.hpp"
 
 namespace roil::lbm {
 
-InitialState::InitialState(const Settings& settings, const flow::Halo& halo)
-    : settings_(settings), slab_(halo.slab()) {
+InitialState::InitialState(const Settings& settings, const flow::Halo& halo,
+                           const InitialState* coarser)
+    : settings_(settings), slab_(halo.slab()), coarser_(coarser) {
   if (!settings.initial_velocity) return;
   // A wind tunnel's uniform start has no stress and no pressure, and so needs no arrays.
   uniform_velocity_ = settings.initial_velocity(Grid::centre({}), 0).as<float>();
@@ -46,7 +49,34 @@ Vec3<float> InitialState::derivative(Vec3<int> cell, int axis) const {
   return span > 0 ? difference / span : difference;
 }
 
-/// Solves ∇²p = -tr(∇u ∇u).
+template <class Visit>
+void InitialState::each_interface_side(Visit visit) const {
+  for (int face = 0; face < 6; ++face) {
+    if (settings_.faces[face].type != Face::Type::coarser) continue;
+    const int axis = face / 2;
+    fluid::Region layer{{}, settings_.grid.cells};
+    layer.first[axis] = face % 2 * (layer.count[axis] - 1);
+    layer.count[axis] = 1;
+    Vec3<int> outwards{};
+    outwards[axis] = face % 2 * 2 - 1;
+    for (std::int64_t k = 0; k < layer.size(); ++k) visit(layer.cell(k), outwards);
+  }
+}
+
+double InitialState::coarser_pressure(Vec3<int> cell) const {
+  return coarser_ ? coarser_->dynamic_pressure(settings_.nesting.box.to_domain(Grid::centre(cell)))
+                  : 0;
+}
+
+double InitialState::dynamic_pressure(Vec3d point) const {
+  if (whole_pressure_.empty()) return coarser_ ? coarser_->dynamic_pressure(point) : 0;
+  return fluid::interpolate_cells<double>(
+      settings_.grid, settings_.nesting.box.from_domain()(point),
+      [&](std::int64_t index) { return whole_pressure_[index]; });
+}
+
+/// Solves ∇²p = -tr(∇u ∇u). On the faces towards a parent, p has the parent's normal gradient, and
+/// its mean.
 void InitialState::solve_pressure(const flow::Halo& halo) {
   pressure_.resize(slab_.owned_cells());
 #pragma omp parallel for
@@ -55,10 +85,27 @@ void InitialState::solve_pressure(const flow::Halo& halo) {
     const Vec3<float> x = derivative(cell, 0), y = derivative(cell, 1), z = derivative(cell, 2);
     pressure_[index] = x.x * x.x + y.y * y.y + z.z * z.z + 2 * (x.y * y.x + x.z * z.x + y.z * z.y);
   }
+  each_interface_side([&](Vec3<int> cell, Vec3<int> outwards) {
+    if (!slab_.owns(cell - slab_.origin)) return;
+    pressure_[settings_.grid.index(cell) - slab_.first_global_cell()] +=
+        static_cast<float>(coarser_pressure(cell + outwards) - coarser_pressure(cell));
+  });
   solve_poisson(halo, pressure_);
+  if (!settings_.nesting.whole) return;
+
+  whole_pressure_ = halo.ranks().all_gather_uneven(pressure_);
+  double deficit = 0, sides = 0;
+  each_interface_side([&](Vec3<int> cell, Vec3<int> /*outwards*/) {
+    deficit += coarser_pressure(cell) - whole_pressure_[settings_.grid.index(cell)];
+    ++sides;
+  });
+  const auto shift = static_cast<float>(deficit / std::max(sides, 1.0));
+  for (float& pressure : pressure_) pressure += shift;
+  for (float& pressure : whole_pressure_) pressure += shift;
 }
 
-double InitialState::resting_pressure(Vec3<int> cell) const {
+double InitialState::resting_pressure(Vec3d point) const {
+  if (coarser_) return coarser_->resting_pressure(point);
   const Grid& grid = settings_.grid;
   double sum = 0, outlets = 0, weight = 0;
   for (const Face& face : settings_.faces) {
@@ -69,12 +116,12 @@ double InitialState::resting_pressure(Vec3<int> cell) const {
   for (int axis = 0; axis < grid.dimensions() && outlets == 2; ++axis) {
     const Face &low = settings_.faces[2 * axis], &high = settings_.faces[2 * axis + 1];
     if (low.type != Face::Type::outlet || high.type != Face::Type::outlet) continue;
-    return std::lerp(low.pressure, high.pressure, Grid::centre(cell)[axis] / grid.cells[axis]);
+    return std::lerp(low.pressure, high.pressure, point[axis] / grid.cells[axis]);
   }
   if (outlets > 0) return sum / outlets;
   for (int axis = 0; axis < grid.dimensions(); ++axis) {
     if (grid.periodic[axis]) continue;
-    weight += settings_.acceleration[axis] * (Grid::centre(cell)[axis] - grid.cells[axis] / 2.0);
+    weight += settings_.acceleration[axis] * (point[axis] - grid.cells[axis] / 2.0);
   }
   return weight;
 }
@@ -90,8 +137,9 @@ void InitialState::find_moments(std::int64_t first, std::span<Moments<float>> al
     m[moment::density] =
         3 * (settings_.initial_pressure
                  ? settings_.initial_pressure(Grid::centre(in_whole), 0)
-                 : resting_pressure(in_whole) +
-                       (pressure_.empty() ? 0 : pressure_[first + k - slab_.first_cell()]));
+                 : resting_pressure(settings_.nesting.box.to_domain(Grid::centre(in_whole))) +
+                       (pressure_.empty() ? coarser_pressure(in_whole)
+                                          : pressure_[first + k - slab_.first_cell()]));
     const Vec3<float> u = velocity_.empty() ? uniform_velocity_ : velocity_[first + k];
     Vec3<float> gradient[3] = {};
     for (int axis = 0; axis < 3; ++axis) {

@@ -13,7 +13,8 @@ namespace roil::lbm {
 /// with it. Without them, a flow would start with sound waves.
 class InitialState {
  public:
-  InitialState(const Settings& settings, const flow::Halo& halo);
+  /// `coarser` is the state of the block's parent, if it has one, and must outlive this.
+  InitialState(const Settings& settings, const flow::Halo& halo, const InitialState* coarser);
 
   /// Fills `all` with the moments, as after a collision, of the slab's own cells from `first` on.
   void find_moments(std::int64_t first, std::span<Moments<float>> all) const;
@@ -25,17 +26,27 @@ class InitialState {
   /// The velocity's derivative by central differences, or one-sided ones at a face.
   Vec3<float> derivative(Vec3<int> cell, int axis) const;
   void solve_pressure(const flow::Halo& halo);
+  /// Calls `visit(cell, outwards)` for each cell's side that lies on a face towards the parent.
+  template <class Visit>
+  void each_interface_side(Visit visit) const;
+  /// The pressure that the velocity causes, at a point of the domain. Only a refined flow has it.
+  double dynamic_pressure(Vec3d point) const;
+  /// The parent's, at the centre of a cell of this block's whole grid.
+  double coarser_pressure(Vec3<int> cell) const;
   /// The pressure of the fluid at rest: that of the outlets, or else the weight of the fluid
   /// between walls.
-  double resting_pressure(Vec3<int> cell) const;
+  double resting_pressure(Vec3d point) const;
 
   const Settings& settings_;
   const fluid::Slab& slab_;
+  const InitialState* coarser_;
   /// The velocity of all cells, if `velocity_` is empty.
   Vec3<float> uniform_velocity_{};
   /// By cell, or empty if not needed. Only the velocity has ghost cells.
   std::vector<Vec3<float>> velocity_;
   std::vector<float> pressure_;
+  /// In a refined flow: `pressure_` of all ranks.
+  std::vector<float> whole_pressure_;
 };
 
 }  // namespace roil::lbm
