@@ -29,7 +29,6 @@ REQUIRED_OUTPUTS = [
     "samples/line.csv",
     "fields.vtkhdf",
     "views/coarse.vtkhdf",
-    "tracers.vtkhdf",
 ]
 
 
@@ -90,6 +89,15 @@ def lattice_deck(collision: str, cells: list[int], faces: Deck) -> Deck:
     }
 
 
+def refined_deck(collision: str, cells: list[int], faces: Deck) -> Deck:
+    """Two finer levels, which each take a part of the sphere. Tracers would need a single rank."""
+    deck = lattice_deck(collision, cells, faces)
+    del deck["tracers"], deck["output"]["tracers"]
+    deck["scalars"]["smoke"]["diffusivity"] = 0.5
+    box = {"min": [7, 0, 9][: len(cells)], "max": [10, 6, 11][: len(cells)]}
+    return deck | {"refine": [{"box": box, "cell_size": 0.25}]}
+
+
 def spectral_deck(cells: list[int]) -> Deck:
     deck = common_deck(cells)
     deck["output"]["spectra"] = {}
@@ -117,15 +125,18 @@ CASES: dict[str, tuple[Deck, str]] = {
     "periodic": (lattice_deck("regularized", [21, 14, 7], {}), "double"),
     "flat": (lattice_deck("trt", [29, 23], {"x-": "wall", "x+": "wall"}), "half"),
     "flat-tunnel": (lattice_deck("regularized", [29, 23], tunnel_faces(2, "y")), "single"),
+    "refined": (refined_deck("cumulant", [21, 14, 19], tunnel_faces(3, "x")), "single"),
+    "refined-flat": (refined_deck("trt", [29, 23], {"x-": "wall", "x+": "wall"}), "half"),
     "spectral": (spectral_deck([18, 16, 19]), "double"),
     "spectral-flat": (spectral_deck([32, 23]), "double"),
     "spectral-fused": (spectral_deck([64, 64, 64]), "single"),
 }
 
 
-def read_results(folder: Path) -> dict[str, Array]:
+def read_results(folder: Path, deck: Deck) -> dict[str, Array]:
     """Every column of the CSV files, and every array of the HDF5 files."""
-    if missing := [name for name in REQUIRED_OUTPUTS if not (folder / name).is_file()]:
+    required = REQUIRED_OUTPUTS + ["tracers.vtkhdf"] * ("tracers" in deck)
+    if missing := [name for name in required if not (folder / name).is_file()]:
         raise RuntimeError(f"the run did not write {', '.join(missing)}")
     found: dict[str, Array] = {}
     for path in folder.rglob("*.csv"):
@@ -159,7 +170,7 @@ def compare(program: str, device: str, name: str) -> list[Check]:
             command = [*launcher(ranks), program, "run", str(work / "deck.yaml"), *arguments]
             command += [f"--out={work / out}", f"--device={device}", f"--precision={precision}"]
             run_program([*command, "--threads=1"], timeout=300)
-            return read_results(work / out)
+            return read_results(work / out, deck)
 
         def run_and_resume(first_ranks: int, second_ranks: int) -> dict[str, Array]:
             out = f"{first_ranks}-then-{second_ranks}"

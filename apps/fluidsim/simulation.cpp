@@ -33,7 +33,7 @@ class FlowSimulation : public driver::Simulation {
 
   Report describe() const override {
     Report report = settings;
-    report["cells"] = setup.domain.grid.size();
+    report["cells"] = setup.cell_count();
     call_each(features, &Feature::report_sizes, setup, report);
     report["device_bytes"] = Report::bytes(static_cast<double>(device_bytes()));
     return report;
@@ -44,12 +44,12 @@ class FlowSimulation : public driver::Simulation {
 
   /// In million lattice updates a second.
   driver::Rate rate(app::Span done, double seconds) const override {
-    const auto cells = static_cast<double>(setup.domain.grid.size());
+    const auto cells = static_cast<double>(setup.updates_per_step());
     return {"mlups", "MLUPs", cells * static_cast<double>(done.steps) / seconds / 1e6};
   }
 
   std::optional<driver::Size> size() const override {
-    return driver::Size{"cell", setup.domain.grid.size()};
+    return driver::Size{"cell", setup.cell_count()};
   }
 
   void require_decomposable(int ranks) const override {
@@ -57,10 +57,20 @@ class FlowSimulation : public driver::Simulation {
     int max_ranks = global.end / fluid::Slab::ghost_layers;
     if (setup.spectral)
       max_ranks = std::min(max_ranks, spectral::LocalModes(setup.modes()).max_ranks());
-    if (ranks <= max_ranks) return;
-    setup.deck["domain"]["cells"].fail(
-        fmt::format("make at most {} slabs across {}, too few for {} ranks", std::max(max_ranks, 1),
-                    axis_names[global.axis()], ranks));
+    const auto require = [&](int most, const deck::Value& key, const char* verb) {
+      if (ranks <= most) return;
+      key.fail(fmt::format("{} at most {} slabs across {}, too few for {} ranks", verb,
+                           std::max(most, 1), axis_names[global.axis()], ranks));
+    };
+    if (ranks > 1 && !setup.flow.refinements.empty() && !setup.flow.tracers.empty())
+      setup.deck["tracers"].fail(
+          "on a refined grid they need a single rank; leave them out, or use one");
+    const bool has_size = setup.domain.has_cell_size;
+    require(max_ranks, setup.deck["domain"][has_size ? "cell_size" : "cells"],
+            has_size ? "makes" : "make");
+    for (const lbm::Refinement& each : setup.flow.refinements)
+      require(fluid::Slab(each.box.grid).end / fluid::Slab::ghost_layers, setup.deck["refine"],
+              "has a box that makes");
   }
 
   /// A few steps suffice because all are alike, and each may take long on a CPU.

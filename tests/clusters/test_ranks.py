@@ -43,7 +43,10 @@ def children(process):
     )
 
 
-@pytest.mark.parametrize("name", ["trt", "cumulant", "flat-tunnel", "spectral", "spectral-flat"])
+@pytest.mark.parametrize(
+    "name",
+    ["trt", "cumulant", "flat-tunnel", "refined", "refined-flat", "spectral", "spectral-flat"],
+)
 def test_a_flow_is_the_same_on_any_ranks_and_resumes_on_others(name, device):
     checks = ranks.compare(str(find_program("fluidsim")), device, name)
     assert [str(check) for check in checks if not check.passes] == []

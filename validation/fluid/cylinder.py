@@ -45,26 +45,44 @@ def channel(size: list[float], across: int, speed: float, mach: float, duration:
     }
 
 
+def refined(deck: Deck) -> Deck:
+    """Keeps the cells at the cylinder. They double in its near wake, and again elsewhere."""
+    size = HEIGHT / deck["domain"]["cells"][1]
+    wake = {"min": [0.1, 0], "max": [0.8, HEIGHT]}
+    return deck | {
+        "domain": {"min": [0, 0], "max": deck["domain"]["max"], "cell_size": 4 * size},
+        "refine": [{"around": "cylinder", "cell_size": size}, {"box": wake, "cell_size": 2 * size}],
+    }
+
+
 def steady_channel(across: int) -> Deck:
     deck = channel([2.2, HEIGHT], across, 0.2, 0.05, 40)
     deck["output"] = {"samples": {"ends": {"points": [[0.15, 0.2], [0.25, 0.2]]}}}
     return deck
 
 
-def check_steady(across: int, tolerances: tuple[float, float], fluidsim: Fluidsim) -> list[Check]:
-    results = fluidsim.run(steady_channel(across))
+def check_steady(
+    across: int, tolerances: tuple[float, float], fluidsim: Fluidsim, refines: bool = False
+) -> list[Check]:
+    deck = steady_channel(across)
+    results = fluidsim.run(refined(deck) if refines else deck)
+    name = f"2D-1, {across} cells" + ", refined" * refines
     drag = results.log["cylinder.drag_coefficient"][-1]
     front, back = results.samples["ends"]["pressure"]
     return [
-        relative_check(f"2D-1, {across} cells: drag", drag, STEADY_DRAG, tolerances[0]),
-        relative_check(
-            f"2D-1, {across} cells: pressure drop", front - back, 0.117520, tolerances[1]
-        ),
+        relative_check(f"{name}: drag", drag, STEADY_DRAG, tolerances[0]),
+        relative_check(f"{name}: pressure drop", front - back, 0.117520, tolerances[1]),
     ]
 
 
-def check_shedding(across: int, mach: float, tolerance: float, fluidsim: Fluidsim) -> list[Check]:
-    log = fluidsim.run(channel([2.2, HEIGHT], across, 1, mach, 14)).log
+def check_shedding(
+    across: int, mach: float, tolerance: float, fluidsim: Fluidsim, refines: bool = False
+) -> list[Check]:
+    deck = channel([2.2, HEIGHT], across, 1, mach, 14)
+    if refines:
+        deck = refined(deck) | {"output": {"log": {"every": "5 steps"}}}
+    log = fluidsim.run(deck).log
+    name = f"2D-2, {across} cells" + ", refined" * refines
     time, lift = log["time"], log["cylinder.lift_coefficient"]
     # The last five upward zero crossings of the lift span four shedding periods.
     rising = np.flatnonzero((lift[:-1] < 0) & (lift[1:] >= 0))[-5:]
@@ -72,8 +90,8 @@ def check_shedding(across: int, mach: float, tolerance: float, fluidsim: Fluidsi
     strouhal = DIAMETER / np.diff(zero_crossings).mean()
     peak = log["cylinder.drag_coefficient"][rising[0] :].max()
     return [
-        relative_check(f"2D-2, {across} cells: Strouhal number", strouhal, 0.30184, tolerance),
-        relative_check(f"2D-2, {across} cells: peak drag", peak, 3.22739, tolerance),
+        relative_check(f"{name}: Strouhal number", strouhal, 0.30184, tolerance),
+        relative_check(f"{name}: peak drag", peak, 3.22739, tolerance),
     ]
 
 
@@ -88,6 +106,8 @@ FULL: Cases = {
     "2D-1": partial(check_steady, 40, (0.005, 0.015)),
     "2D-2": partial(check_shedding, 40, 0.05, 0.015),
     "3D-1Z": partial(check_duct, 20),
+    "2D-1-refined": partial(check_steady, 40, (0.005, 0.015), refines=True),
+    "2D-2-refined": partial(check_shedding, 40, 0.05, 0.015, refines=True),
 }
 COARSE: Cases = {
     "2D-1": partial(check_steady, 10, (0.03, 0.05)),

@@ -56,44 +56,92 @@ std::string read_body_name(const Setup& setup, const deck::Value& value) {
   return value.text;
 }
 
-/// Refuses a body that the grid can't hold or can't resolve.
-void check_extent(const Setup& setup, const deck::Value& keys, const fluid::Bounds& extent) {
-  const Domain& domain = setup.domain;
-  const bool is_mesh = keys.find("mesh") != nullptr;
-  double largest = 0;
+void require_within_domain(const Domain& domain, const deck::Value& keys,
+                           const fluid::Bounds& extent) {
   for (int axis = 0; axis < 3; ++axis) {
-    if (axis < domain.dimensions()) largest = std::max(largest, extent.size()[axis]);
     if (extent.max[axis] >= 0 && extent.min[axis] <= domain.grid.cells[axis]) continue;
     if (axis == domain.dimensions()) keys.fail("the mesh misses z = 0, where a 2D flow cuts it");
-    keys.fail(fmt::format("is outside the domain: it reaches {}, and the domain {}; {}",
-                          domain.show(extent), domain.show(domain.bounds()),
-                          is_mesh ? "check 'mesh_unit', or move it with 'translate'" : "move it"));
+    keys.fail(fmt::format(
+        "is outside the domain: it reaches {}, and the domain {}; {}", domain.show(extent),
+        domain.show(domain.bounds()),
+        keys.find("mesh") ? "check 'mesh_unit', or move it with 'translate'" : "move it"));
   }
-  if (largest >= 1) return;
-  keys.fail(fmt::format("is {} across, smaller than a cell of {}; {}raise 'domain.cells'",
+}
+
+/// The finest box that has all of a body within the domain, and the cells next to it.
+int find_enclosing_box(const Setup& setup, const fluid::Bounds& extent) {
+  const std::vector<fluid::LevelBox> boxes = setup.flow.boxes();
+  const auto encloses = [&](const fluid::LevelBox& box) {
+    fluid::Bounds part{};
+    for (int axis = 0; axis < 3; ++axis) {
+      part.min[axis] = std::max(extent.min[axis] - 1.0 / box.scale(), 0.0);
+      part.max[axis] =
+          std::min<double>(extent.max[axis] + 1.0 / box.scale(), setup.domain.grid.cells[axis]);
+    }
+    return box.contains(part.min) && box.contains(part.max);
+  };
+  int box = static_cast<int>(boxes.size()) - 1;
+  while (box > 0 && !encloses(boxes[box])) --box;
+  return box;
+}
+
+fluid::LevelBox box_around(const Setup& setup, std::size_t body) {
+  return setup.flow.boxes()[setup.bodies[body].enclosing_box];
+}
+
+/// For messages: what to change to give a body finer cells.
+std::string advise_finer_body(const Setup& setup) {
+  return setup.flow.refinements.empty() ? setup.domain.finer_cells_advice()
+                                        : "refine the cells around it";
+}
+
+void require_wider_than_cell(const Setup& setup, std::size_t body) {
+  const Domain& domain = setup.domain;
+  const deck::Value& keys = *setup.bodies[body].keys;
+  const Vec3d size = bounds(setup.solids[body].shape).size();
+  const double largest = std::max({size.x, size.y, domain.grid.flat ? 0 : size.z}),
+               cell = 1.0 / box_around(setup, body).scale();
+  if (largest >= cell) return;
+  keys.fail(fmt::format("is {} across, smaller than a cell of {}; {}{}",
                         domain.units.show(largest * domain.spacing, Quantity::length, 3),
-                        domain.units.show(domain.spacing, Quantity::length, 3),
-                        is_mesh ? "check 'mesh_unit', or " : ""));
+                        domain.units.show(cell * domain.spacing, Quantity::length, 3),
+                        keys.find("mesh") ? "check 'mesh_unit', or " : "",
+                        advise_finer_body(setup)));
+}
+
+fluid::Voxelization voxelize_in_box(const Setup& setup, const fluid::LevelBox& box) {
+  try {
+    if (box.level == 0) return fluid::voxelize(box.grid, setup.solids);
+    std::vector<fluid::Solid> solids;
+    solids.reserve(setup.solids.size());
+    for (const fluid::Solid& solid : setup.solids)
+      solids.push_back({transformed(solid.shape, box.from_domain()), solid.inverted});
+    return fluid::voxelize(box.grid, solids);
+  } catch (const fluid::OpenMeshError& error) {
+    (*setup.bodies[error.body].keys)["mesh"].fail(
+        fmt::format("inside and outside are ambiguous at an opening near {}; close the mesh there",
+                    setup.domain.show(box.to_domain(error.point))));
+  }
 }
 
 void voxelize_bodies(Setup& setup) {
   const Domain& domain = setup.domain;
-  try {
-    setup.flow.placement = fluid::voxelize(domain.grid, setup.solids);
-  } catch (const fluid::OpenMeshError& error) {
-    (*setup.bodies[error.body].keys)["mesh"].fail(
-        fmt::format("inside and outside are ambiguous at an opening near {}; close the mesh there",
-                    domain.show(error.point)));
-  }
-  const auto counts = fluid::count_by_body(setup.flow.placement, std::ssize(setup.bodies));
-  for (std::size_t i = 0; i < counts.size(); ++i) {
+  setup.flow.placement = voxelize_in_box(setup, {.grid = domain.grid});
+  for (lbm::Refinement& each : setup.flow.refinements)
+    each.placement = voxelize_in_box(setup, each.box);
+
+  std::vector<std::vector<fluid::VoxelCounts>> by_box;
+  for (std::size_t box = 0; box <= setup.flow.refinements.size(); ++box)
+    by_box.push_back(fluid::count_by_body(setup.flow.placement_in(box), std::ssize(setup.bodies)));
+  for (std::size_t i = 0; i < setup.bodies.size(); ++i) {
     const deck::Value& keys = *setup.bodies[i].keys;
-    setup.bodies[i].voxels = counts[i];
-    if (counts[i].links > 0) continue;
+    const fluid::VoxelCounts counts = setup.bodies[i].voxels =
+        by_box[setup.bodies[i].enclosing_box][i];
+    if (counts.links > 0) continue;
     keys.fail(fmt::format(
         "{}: it reaches {}, and the domain {}; {}",
-        counts[i].cells > 0 ? "leaves no fluid next to it"
-                            : "is outside the domain, within another body or between the cells",
+        counts.cells > 0 ? "leaves no fluid next to it"
+                         : "is outside the domain, within another body or between the cells",
         domain.show(bounds(setup.solids[i].shape)), domain.show(domain.bounds()),
         keys.find("mesh") ? "check 'mesh_unit' and 'translate'" : "check its size and place"));
   }
@@ -118,9 +166,12 @@ std::vector<Vec3d> sample_points_on_body(const Setup& setup, std::size_t body) {
   const std::int64_t stride = setup.bodies[body].voxels.links / 2000 + 1;
   std::vector<Vec3d> points;
   std::int64_t seen = 0;
-  for (const fluid::CutLink& link : setup.flow.placement.links) {
+  const fluid::LevelBox box = box_around(setup, body);
+  for (const fluid::CutLink& link :
+       setup.flow.placement_in(setup.bodies[body].enclosing_box).links) {
     if (link.body != body || seen++ % stride != 0) continue;
-    points.push_back(fluid::Grid::centre(link.cell) + link.step.as<double>() * link.fraction);
+    points.push_back(
+        box.to_domain(fluid::Grid::centre(link.cell) + link.step.as<double>() * link.fraction));
   }
   return points;
 }
@@ -130,7 +181,8 @@ lbm::Body read_surface_motion(Setup& setup, std::size_t index) {
   const deck::Value& keys = *setup.bodies[index].keys;
   const deck::Value* centre = keys.find("center");
   lbm::Body body{.centre = centre ? domain.to_lattice(domain.read_vector(*centre))
-                                  : bounds(setup.solids[index].shape).centre()};
+                                  : bounds(setup.solids[index].shape).centre(),
+                 .enclosing_box = setup.bodies[index].enclosing_box};
   if (domain.grid.flat) body.centre.z = 0.5;
   if (const deck::Value* velocity = keys.find("velocity")) {
     body.motion = read_motion(setup, *velocity, sample_points_on_body(setup, index));
@@ -147,8 +199,11 @@ lbm::Body read_surface_motion(Setup& setup, std::size_t index) {
 
 void measure_areas(const Setup& setup, const fluid::Shape& shape, Setup::Body& body) {
   const fluid::Grid& grid = setup.domain.grid;
+  const fluid::LevelBox box = setup.flow.boxes()[body.enclosing_box];
+  const fluid::Shape fine_shape = transformed(shape, box.from_domain());
+  const double cell_area = box.cell_volume() * box.scale();
   body.frontal_area = body.reference_area =
-      frontal_area(grid, shape, setup.reference.drag_direction);
+      frontal_area(box.grid, fine_shape, setup.reference.drag_direction) * cell_area;
   if (const deck::Value* given = body.keys->find("reference_area")) {
     const deck::Key key =
         (grid.flat ? length_key("", "") : deck::quantity("", "m^2", "")).positive();
@@ -157,7 +212,7 @@ void measure_areas(const Setup& setup, const fluid::Shape& shape, Setup::Body& b
   }
   if (body.reference_area < 1e-6) body.reference_area = 0;
   if (body.keys->find("temperature"))
-    body.surface_area = surface_area(clipped_surface(grid, shape));
+    body.surface_area = surface_area(clipped_surface(box.grid, fine_shape)) * cell_area;
 }
 
 /// The body's smallest extent, among the axes along which it is shorter than the domain.
@@ -167,7 +222,7 @@ double cells_across(const Setup& setup, std::size_t body) {
   for (int axis = 0; axis < setup.domain.dimensions(); ++axis) {
     if (size[axis] < setup.domain.grid.cells[axis]) smallest = std::min(smallest, size[axis]);
   }
-  return smallest;
+  return smallest * box_around(setup, body).scale();
 }
 
 /// The frontal area over the domain's cross-section, both seen along the direction of drag.
@@ -184,14 +239,13 @@ void check_body(const Setup& setup, std::size_t index, Warnings& warnings) {
   const Setup::Body& body = setup.bodies[index];
   const auto warn = [&](const std::string& text) { warnings.push_back(body.keys->located(text)); };
   if (const double cells = cells_across(setup, index); cells < min_cells_across - 1e-6) {
-    warn(
-        fmt::format("is only {:.3g} cells across, so its forces are rough; raise 'domain.cells' "
-                    "until it has {} or more",
-                    cells, min_cells_across));
+    warn(fmt::format(
+        "is only {:.3g} cells across, so its forces are rough; {} until it has {} or more", cells,
+        advise_finer_body(setup), min_cells_across));
   }
   // A laminar boundary layer is about L / sqrt(Re) thick. One warning serves for all bodies.
-  const double boundary_layer =
-      setup.reference.length / setup.domain.spacing / std::sqrt(setup.reynolds());
+  const double boundary_layer = setup.reference.length / setup.domain.spacing *
+                                box_around(setup, index).scale() / std::sqrt(setup.reynolds());
   if (index == 0 && boundary_layer < 1) {
     warn(
         fmt::format("the boundary layer is about {:.2g} cells thick, so friction and separation "
@@ -251,9 +305,17 @@ void read_bodies(Setup& setup) {
   for (const deck::Value& keys : list->children) {
     std::string name = read_body_name(setup, keys["name"]);
     fluid::Shape shape = read_placed_shape(setup, keys);
-    check_extent(setup, keys, bounds(shape));
+    require_within_domain(setup.domain, keys, bounds(shape));
     setup.bodies.push_back({.keys = &keys, .name = std::move(name)});
     setup.solids.push_back({std::move(shape), keys["hollow"].flag});
+  }
+}
+
+void place_bodies(Setup& setup) {
+  if (setup.bodies.empty()) return;
+  for (std::size_t i = 0; i < setup.bodies.size(); ++i) {
+    setup.bodies[i].enclosing_box = find_enclosing_box(setup, bounds(setup.solids[i].shape));
+    require_wider_than_cell(setup, i);
   }
   voxelize_bodies(setup);
   for (std::size_t i = 0; i < setup.bodies.size(); ++i)
@@ -296,11 +358,18 @@ void describe_bodies(const deck::Node& deck, driver::Methods& methods) {
 
 }  // namespace
 
-Feature bodies_feature() {
+// The levels of a refined grid are laid between these two: they need the shapes, and the voxels
+// need them.
+Feature body_shapes_feature() {
   return {.only_for = SolverType::lattice,
           .keys = {.top = {bodies_key()}},
           .check_keys = check_body_keys,
-          .read = read_bodies,
+          .read = read_bodies};
+}
+
+Feature bodies_feature() {
+  return {.only_for = SolverType::lattice,
+          .read = place_bodies,
           .read_conditions = read_surface_motions,
           .check = check_bodies,
           .add_lattice_columns = add_body_columns,

@@ -14,12 +14,19 @@ namespace {
 
 deck::Key domain_key() {
   deck::Key key = corners_key("domain", "its corners and its cells");
-  key.parts.push_back(deck::list_of(
-      deck::integer("cells", "along each axis")
-          .about("Two numbers make a 2D flow, in which every point and vector has two "
-                 "values too. The lattice's cells must come out as cubes.")
-          .positive()
-          .at_most(lbm::max_cells_per_axis)));
+  key.parts.push_back(
+      deck::list_of(
+          deck::integer("cells", "along each axis")
+              .about("Two numbers make a 2D flow, in which every point and vector has two "
+                     "values too. The lattice's cells must come out as cubes.")
+              .positive()
+              .at_most(lbm::max_cells_per_axis))
+          .or_else("cell_size"));
+  key.parts.push_back(length_key("cell_size", "the edge of a cell")
+                          .about("For the lattice, in place of `cells`. With `refine`, it is that "
+                                 "of the coarsest cells. Corners with two values make a 2D flow.")
+                          .positive()
+                          .optional());
   return key;
 }
 
@@ -54,31 +61,58 @@ bool is_periodic(const deck::Value& faces, int axis) {
   return wraps;
 }
 
-fluid::Grid read_grid(const deck::Value& cells, const deck::Value& faces) {
-  if (cells.children.size() != 2 && cells.children.size() != 3) {
-    cells.fail(fmt::format("expected 2 or 3 values, not {}", cells.children.size()));
+/// A grid of one cell. `list` has a value for each axis.
+fluid::Grid read_axes(const deck::Value& list, const deck::Value& faces) {
+  if (list.children.size() != 2 && list.children.size() != 3) {
+    list.fail(fmt::format("expected 2 or 3 values, not {}", list.children.size()));
   }
   fluid::Grid grid{
-      .cells = {1, 1, 1}, .periodic = {true, true, true}, .flat = cells.children.size() == 2};
-  for (int axis = 0; axis < grid.dimensions(); ++axis) {
-    grid.cells[axis] = static_cast<int>(cells.children[axis].integer);
+      .cells = {1, 1, 1}, .periodic = {true, true, true}, .flat = list.children.size() == 2};
+  for (int axis = 0; axis < grid.dimensions(); ++axis)
     grid.periodic[axis] = is_periodic(faces, axis);
-  }
   for (int face = 2 * grid.dimensions(); face < 6; ++face) {
     const deck::Value& keys = faces[face_names[face]];
     if (keys["type"].text != "periodic") keys.fail("a flat domain has no such face");
   }
-  if (grid.size() > std::int64_t{1} << 40) cells.fail("these are more than any machine can hold");
   return grid;
+}
+
+/// The number of cells of the given size along an axis, which must be whole.
+int count_cells(const Domain& domain, const deck::Value& keys, const fluid::Bounds& box, int axis) {
+  const deck::Value& size = keys["cell_size"];
+  const double count = box.size()[axis] / size.number, whole = std::max(1.0, std::round(count));
+  if (whole > lbm::max_cells_per_axis) {
+    size.fail(fmt::format("makes {:.0f} cells along {}, and the limit is {}", whole,
+                          axis_names[axis], lbm::max_cells_per_axis));
+  }
+  if (std::abs(count - whole) > Domain::rounding_tolerance) {
+    size.fail(
+        fmt::format("makes {:.6g} cells along {}, which must be whole; move that of 'max' to {}",
+                    count, axis_names[axis],
+                    domain.units.show(box.min[axis] + whole * size.number, Quantity::length)));
+  }
+  return static_cast<int>(whole);
+}
+
+void check_domain_keys(const deck::Deck& deck) {
+  require_lattice(deck, deck["domain"].find("cell_size"));
 }
 
 void read_domain(Setup& setup) {
   const deck::Value& keys = setup.deck["domain"];
   Domain& domain = setup.domain;
-  const fluid::Grid grid = read_grid(keys["cells"], setup.deck["boundaries"]);
-  domain.grid = setup.flow.grid = grid;
+  const deck::Value* size = keys.find("cell_size");
+  domain.has_cell_size = size != nullptr;
+  fluid::Grid& grid = domain.grid =
+      read_axes(keys[size ? "min" : "cells"], setup.deck["boundaries"]);
   const fluid::Bounds box = domain.read_corners(keys);
-  domain.spacing = box.size().x / grid.cells.x;
+  for (int axis = 0; axis < grid.dimensions(); ++axis)
+    grid.cells[axis] = size ? count_cells(domain, keys, box, axis)
+                            : static_cast<int>(keys["cells"].children[axis].integer);
+  if (grid.size() > std::int64_t{1} << 40)
+    (size ? *size : keys["cells"]).fail("these are more than any machine can hold");
+  setup.flow.grid = grid;
+  domain.spacing = size ? size->number : box.size().x / grid.cells.x;
   domain.origin = {box.min.x, box.min.y, grid.flat ? -domain.spacing / 2 : box.min.z};
   for (int axis = 1; axis < grid.dimensions(); ++axis) {
     if (setup.spectral) {
@@ -92,6 +126,8 @@ void read_domain(Setup& setup) {
 
 }  // namespace
 
-Feature domain_feature() { return {.keys = {.top = {domain_key()}}, .read = read_domain}; }
+Feature domain_feature() {
+  return {.keys = {.top = {domain_key()}}, .check_keys = check_domain_keys, .read = read_domain};
+}
 
 }  // namespace roil::fluidsim

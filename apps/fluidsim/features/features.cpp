@@ -25,6 +25,8 @@ const Features& all_features() {
       // Boundary and initial conditions, forces, and what the flow carries.
       boundaries_feature(),
       compressibility_feature(),
+      body_shapes_feature(),
+      refinement_feature(),
       bodies_feature(),
       start_from_feature(),
       initial_feature(),
@@ -100,6 +102,7 @@ Setup make_setup(const deck::Deck& deck, const driver::Options& options) {
               .domain = {.units = deck.units},
               .storage = storage_for(options.precision),
               .ranks = options.simulation_ranks,
+              .device = options.job.seconds > 0 ? "" : options.device,
               .checkpoint = options.resumed};
   if (solver_type(deck) == SolverType::spectral) setup.spectral.emplace();
   call_each(features, &Feature::read, setup);

@@ -24,6 +24,8 @@ Feature fluid_feature();
 Feature domain_feature();
 Feature reference_feature();
 Feature boundaries_feature();
+Feature body_shapes_feature();
+Feature refinement_feature();
 Feature bodies_feature();
 Feature start_from_feature();
 Feature initial_feature();

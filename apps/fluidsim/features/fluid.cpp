@@ -68,9 +68,11 @@ void add_spectral_totals(const Setup& setup, SpectralLog& log) {
 
 void describe_fluid(const deck::Node& deck, driver::Methods& methods) {
   methods.say(
-      fmt::format("The incompressible Navier-Stokes equations were solved on {} cells, at a "
+      fmt::format("The incompressible Navier-Stokes equations were solved on {}, at a "
                   "kinematic viscosity of {}.",
-                  joined_text(deck["domain.cells"], " × "), deck["fluid.viscosity"].text));
+                  deck["domain.cells"] ? joined_text(deck["domain.cells"], " × ") + " cells"
+                                       : "cells of " + deck["domain.cell_size"].text,
+                  deck["fluid.viscosity"].text));
 }
 
 }  // namespace

@@ -10,7 +10,7 @@
 #include "roil/driver/deck/common_keys.hpp"
 #include "roil/driver/time/clock.hpp"
 #include "roil/fluidsim/features/features.hpp"
-#include "roil/fluidsim/output/probes.hpp"
+#include "roil/fluidsim/output/level_probes.hpp"
 #include "roil/fluidsim/output/table_output.hpp"
 #include "roil/fluidsim/output/variables.hpp"
 
@@ -39,7 +39,7 @@ struct SampleRequest {
       : setup(source),
         name("samples/" + keys.name),
         variables(choose_variables(source, keys)),
-        probes(setup.domain.grid, setup.flow.placement) {
+        probes(setup.flow) {
     if (const deck::Value* line = keys.find("line")) {
       add_line(*line);
     } else {
@@ -86,7 +86,7 @@ struct SampleRequest {
   const Setup& setup;
   std::string name;
   std::vector<Variable> variables;
-  Probes probes;
+  LevelProbes probes;
   /// The spectral solver evaluates its modes at the points themselves, and so needs no probes.
   std::vector<Vec3d> spectral_points;
   std::vector<Vec3d> positions;  ///< In the deck's units.
@@ -99,27 +99,36 @@ class SamplesOutput : public TableOutput {
       : TableOutput(request.name, request.headings), request_(request), engine_(engine) {}
 
   std::function<void()> capture(std::int64_t step, double time) override {
-    const auto read = [&](const auto& positions) {
-      return read_variables<double>(request_.setup, engine_, request_.variables, positions);
+    const auto read = [&](int box, const auto& positions) {
+      Values values =
+          read_variables<double>(request_.setup, engine_, request_.variables, positions, box);
+      driver::require_finite(values, request_.variables, step);
+      return values;
     };
-    auto values =
-        request_.setup.spectral ? read(request_.spectral_points) : read(request_.probes.cells());
-    driver::require_finite(values, request_.variables, step);
+    std::vector<Values> values = request_.setup.spectral
+                                     ? std::vector<Values>{read(0, request_.spectral_points)}
+                                     : request_.probes.read(read);
     return [this, time, values = std::move(values)] { write(time, values); };
   }
 
  private:
-  void write(double time, const std::vector<std::vector<double>>& values) {
+  /// By variable.
+  using Values = std::vector<std::vector<double>>;
+
+  /// `values` are by box.
+  void write(double time, const std::vector<Values>& values) {
     std::string lines;
     for (std::size_t point = 0; point < request_.positions.size(); ++point) {
       const Vec3d position = request_.positions[point];
       std::vector<double> row = {driver::round_for_output(time), position.x, position.y,
                                  position.z};
-      for (std::size_t v = 0; v < values.size(); ++v) {
+      for (std::size_t v = 0; v < request_.variables.size(); ++v) {
         const int components = request_.variables[v].components;
         for (int c = 0; c < components; ++c) {
-          const auto value = [&](std::size_t item) { return values[v][item * components + c]; };
-          row.push_back(request_.setup.spectral ? value(point)
+          const auto value = [&](int box, std::size_t item) {
+            return values[box][v][item * components + c];
+          };
+          row.push_back(request_.setup.spectral ? value(0, point)
                                                 : request_.probes.interpolate(point, value));
         }
       }

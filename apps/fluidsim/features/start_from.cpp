@@ -11,37 +11,32 @@
 
 #include "roil/fluidsim/features/features.hpp"
 #include "roil/fluidsim/setup/expressions.hpp"
+#include "roil/model/geometry/interpolation.hpp"
 
 namespace roil::fluidsim {
 namespace {
 
-/// A field over the lattice coordinates of `to`, from `values` in the cells of `from`. The field is
-/// trilinear between the centres of those cells, and constant beyond the faces of `from`.
+/// By box of the earlier flow, and then by cell.
+template <class Value>
+using BoxValues = std::vector<std::vector<Value>>;
+
+/// A field over the lattice coordinates of `to`, from `values` in the cells of `earlier`. Each
+/// point is interpolated in the finest box that contains it.
 template <class Result, class Value>
-flow::Field<Result> interpolated(std::vector<Value> values, const Domain& from, const Domain& to) {
-  return [shared = std::make_shared<const std::vector<Value>>(std::move(values)), from, to](
-             Vec3d point, double /*step*/) {
-    const fluid::Grid& grid = from.grid;
-    point = from.to_lattice(to.from_lattice(point)) - fluid::Grid::centre({});
-    const Vec3d corner{std::floor(point.x), std::floor(point.y), std::floor(point.z)};
-    Result sum{};
-    for (int k = 0; k < 8; ++k) {
-      Vec3<int> cell{};
-      double weight = 1;
-      for (int axis = 0; axis < 3; ++axis) {
-        const double node = corner[axis] + (k >> axis & 1), count = grid.cells[axis];
-        weight *= 1 - std::abs(point[axis] - node);
-        cell[axis] = static_cast<int>(grid.periodic[axis] ? node - count * std::floor(node / count)
-                                                          : std::clamp(node, 0.0, count - 1));
-      }
-      const Value& value = (*shared)[grid.index(cell)];
-      if constexpr (std::is_arithmetic_v<Value>) {
-        sum += weight * value;
-      } else {
-        sum += value.template as<double>() * weight;
-      }
-    }
-    return sum;
+flow::Field<Result> interpolated(BoxValues<Value> values, const Setup& earlier, const Domain& to) {
+  return [shared = std::make_shared<const BoxValues<Value>>(std::move(values)),
+          boxes = earlier.flow.boxes(), from = earlier.domain, to](Vec3d point, double /*step*/) {
+    point = from.to_lattice(to.from_lattice(point));
+    const int box = finest_box_at(boxes, point);
+    return fluid::interpolate_cells<Result>(boxes[box].grid, boxes[box].from_domain()(point),
+                                            [&](std::int64_t index) {
+                                              const Value& value = (*shared)[box][index];
+                                              if constexpr (std::is_arithmetic_v<Value>) {
+                                                return value;
+                                              } else {
+                                                return value.template as<double>();
+                                              }
+                                            });
   };
 }
 
@@ -50,40 +45,46 @@ fluid::Region layer_of(const fluid::Grid& grid, int z) {
 }
 
 void import_flow(Setup& setup, const Setup& earlier, flow::Readout& engine) {
-  const fluid::Grid& grid = earlier.domain.grid;
+  const std::vector<fluid::LevelBox> boxes = earlier.flow.boxes();
   const double scale = earlier.velocity_unit() / setup.velocity_unit();
-  std::vector<Vec3<float>> velocities;
-  std::vector<float> pressures;
-  for (int z = 0; z < grid.cells.z; ++z) {
-    for (flow::CellValues& cell : engine.read(layer_of(grid, z))) {
-      if (setup.domain.grid.flat) cell.velocity.z = 0;
-      velocities.push_back((cell.velocity * scale).as<float>());
-      const Vec3d point = fluid::Grid::centre(grid.cell(std::ssize(pressures)));
-      const double pressure = cell.pressure - earlier.hydrostatic.at(point);
-      pressures.push_back(static_cast<float>(pressure * scale * scale));
+  BoxValues<Vec3<float>> velocities(boxes.size());
+  BoxValues<float> pressures(boxes.size());
+  for (int box = 0; box < std::ssize(boxes); ++box) {
+    const fluid::Grid& grid = boxes[box].grid;
+    for (int z = 0; z < grid.cells.z; ++z) {
+      for (flow::CellValues& cell : engine.of_box(box).read(layer_of(grid, z))) {
+        if (setup.domain.grid.flat) cell.velocity.z = 0;
+        velocities[box].push_back((cell.velocity * scale).as<float>());
+        const Vec3d point = fluid::Grid::centre(grid.cell(std::ssize(pressures[box])));
+        const double pressure = cell.pressure - earlier.hydrostatic.at(boxes[box].to_domain(point));
+        pressures[box].push_back(static_cast<float>(pressure * scale * scale));
+      }
     }
   }
   lbm::Settings& flow = setup.flow;
-  flow.initial_velocity = interpolated<Vec3d>(std::move(velocities), earlier.domain, setup.domain);
+  flow.initial_velocity = interpolated<Vec3d>(std::move(velocities), earlier, setup.domain);
   // A spectral checkpoint's pressure lacks the part due to forces, and the spectral solver needs no
   // initial pressure.
   if (earlier.spectral || setup.spectral) return;
-  flow.initial_pressure = interpolated<double>(std::move(pressures), earlier.domain, setup.domain);
+  flow.initial_pressure = interpolated<double>(std::move(pressures), earlier, setup.domain);
 }
 
 void import_scalars(Setup& setup, const Setup& earlier, flow::Readout& engine) {
-  const fluid::Grid& grid = earlier.domain.grid;
+  const std::vector<fluid::LevelBox> boxes = earlier.flow.boxes();
   for (int old = 0; old < std::ssize(earlier.scalars); ++old) {
     for (std::size_t index = 0; index < setup.scalars.size(); ++index) {
       if (setup.scalars[index].name != earlier.scalars[old].name) continue;
       const double shift = earlier.scalars[old].offset - setup.scalars[index].offset;
-      std::vector<double> values;
-      for (int z = 0; z < grid.cells.z; ++z) {
-        for (const double value : engine.read_scalar(old, layer_of(grid, z)))
-          values.push_back(value + shift);
+      BoxValues<double> values(boxes.size());
+      for (int box = 0; box < std::ssize(boxes); ++box) {
+        for (int z = 0; z < boxes[box].grid.cells.z; ++z) {
+          for (const double value :
+               engine.of_box(box).read_scalar(old, layer_of(boxes[box].grid, z)))
+            values[box].push_back(value + shift);
+        }
       }
       setup.flow.scalars[index].initial =
-          interpolated<double>(std::move(values), earlier.domain, setup.domain);
+          interpolated<double>(std::move(values), earlier, setup.domain);
     }
   }
 }
@@ -133,7 +134,7 @@ void read_start_from(Setup& setup) {
   // name files that are gone.
   std::erase_if(start->document.children, [](const deck::Node& node) {
     return node.name == "bodies" || node.name == "tracers" || node.name == "start_from" ||
-           node.name == "forcing";
+           node.name == "forcing" || node.name == "refine";
   });
   start->key.blame([&] {
     const deck::Key schema = deck_schema();

@@ -6,7 +6,7 @@
 
 #include "roil/driver/deck/common_keys.hpp"
 #include "roil/fluidsim/features/features.hpp"
-#include "roil/fluidsim/output/probes.hpp"
+#include "roil/fluidsim/output/level_probes.hpp"
 #include "roil/model/geometry/triangle.hpp"
 #include "roil/model/geometry/voxelize/clipped_surface.hpp"
 
@@ -21,13 +21,15 @@ deck::Key surfaces_key() {
 
 /// A probe and a normal at each point of all bodies' surfaces.
 struct BodySurfaces {
-  explicit BodySurfaces(const Setup& source)
-      : setup(source), probes(setup.domain.grid, setup.flow.placement) {}
+  explicit BodySurfaces(const Setup& source) : setup(source), probes(setup.flow) {}
 
   /// Adds the probes for a body's points, and appends its points and triangles to `poly`.
   void add(int body, frames::PolyData& poly) {
     const fluid::Grid& grid = setup.domain.grid;
-    fluid::Mesh mesh = clipped_surface(grid, setup.solids[body].shape);
+    // The triangles are as fine as the cells around the body.
+    const fluid::LevelBox box = setup.flow.boxes()[setup.bodies[body].enclosing_box];
+    fluid::Mesh mesh =
+        clipped_surface(box.grid, transformed(setup.solids[body].shape, box.from_domain()));
     for (fluid::Mesh::Triangle& triangle : mesh.triangles) {
       if (setup.solids[body].inverted) std::swap(triangle[1], triangle[2]);
       for (const int corner : triangle) poly.triangles.push_back(poly.count + corner);
@@ -35,7 +37,7 @@ struct BodySurfaces {
     const std::vector<Vec3d> body_normals = vertex_normals(mesh);
     normals.insert(normals.end(), body_normals.begin(), body_normals.end());
     for (std::size_t k = 0; k < body_normals.size(); ++k) {
-      const Vec3d point = mesh.points[k];
+      const Vec3d point = box.to_domain(mesh.points[k]);
       append_components(poly.points, setup.domain.from_lattice(point));
       probes.add_surface_point({point.x, point.y, grid.flat ? 0.5 : point.z}, body_normals[k]);
     }
@@ -45,15 +47,16 @@ struct BodySurfaces {
 
   /// The pressure, and the wall shear stress: the tangential part of nu (grad u + grad u^T) n.
   frames::Values read(flow::Readout& engine) const {
-    const std::vector<flow::CellValues> cells = engine.read(probes.cells());
+    const auto cells =
+        probes.read([&](int box, const auto& list) { return engine.of_box(box).read(list); });
     const double unit = setup.pressure_unit();
     frames::Values values(2);
     for (std::size_t point = 0; point < normals.size(); ++point) {
       const Vec3d n = normals[point];
       const double pressure =
-          probes.interpolate(point, [&](std::size_t k) { return cells[k].pressure; });
-      const Vec3d strain = probes.interpolate(point, [&](std::size_t k) {
-        const auto& [x, y, z] = cells[k].gradient;
+          probes.interpolate(point, [&](int box, std::size_t k) { return cells[box][k].pressure; });
+      const Vec3d strain = probes.interpolate(point, [&](int box, std::size_t k) {
+        const auto& [x, y, z] = cells[box][k].gradient;
         return x * n.x + y * n.y + z * n.z + Vec3d{dot(x, n), dot(y, n), dot(z, n)};
       });
       values[0].push_back(static_cast<float>(setup.pressure_offset + pressure * unit));
@@ -63,7 +66,7 @@ struct BodySurfaces {
   }
 
   const Setup& setup;
-  Probes probes;
+  LevelProbes probes;
   std::vector<Vec3d> normals;  ///< They point into the fluid.
 };
 

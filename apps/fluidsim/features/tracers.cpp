@@ -44,10 +44,12 @@ deck::Key tracer_output_key() {
 }
 
 bool is_in_fluid(const Setup& setup, Vec3d point) {
-  const fluid::Grid& grid = setup.domain.grid;
-  Vec3<int> cell = point.as<int>();
+  const std::vector<fluid::LevelBox> boxes = setup.flow.boxes();
+  const int box = finest_box_at(boxes, point);
+  const fluid::Grid& grid = boxes[box].grid;
+  Vec3<int> cell = boxes[box].from_domain()(point).as<int>();
   for (int axis = 0; axis < 3; ++axis) cell[axis] = std::min(cell[axis], grid.cells[axis] - 1);
-  return setup.flow.placement.solid[grid.index(cell)] == 0;
+  return setup.flow.placement_in(box).solid[grid.index(cell)] == 0;
 }
 
 /// Uniformly random points in the fluid, by rejection sampling.

@@ -25,6 +25,8 @@ class Probes {
   /// `normal` is a unit vector into the fluid. If there is no fluid there, the values are zero.
   void add_surface_point(Vec3d point, Vec3d normal);
 
+  /// The number of points.
+  std::size_t size() const { return starts_.size() - 1; }
   /// The cells of all stencils, each once.
   const std::vector<Vec3<int>>& cells() const { return cells_; }
 

@@ -91,11 +91,12 @@ std::vector<Variable> choose_variables(Setup& setup, const deck::Value& keys) {
 template <class Real, class Cells>
 std::vector<std::vector<Real>> read_variables(const Setup& setup, flow::Readout& engine,
                                               const std::vector<Variable>& variables,
-                                              const Cells& cells) {
-  const std::vector<CellValues> flow = engine.read(cells);
-  const fluid::SolidCells& solid = setup.flow.placement.solid;
+                                              const Cells& cells, int box) {
+  const std::vector<CellValues> flow = engine.of_box(box).read(cells);
+  const fluid::SolidCells& solid = setup.flow.placement_in(box).solid;
+  const fluid::Grid grid = setup.flow.boxes()[box].grid;
   const auto solid_flag = [&](std::size_t i) {
-    return solid.empty() ? 0 : solid[setup.domain.grid.index(cell_at(cells, i))];
+    return solid.empty() ? 0 : solid[grid.index(cell_at(cells, i))];
   };
   std::vector<std::vector<Real>> arrays;
   for (const Variable& variable : variables) {
@@ -108,7 +109,7 @@ std::vector<std::vector<Real>> read_variables(const Setup& setup, flow::Readout&
         }
       }
     } else if (variable.scalar >= 0) {
-      const std::vector<double> read = engine.read_scalar(variable.scalar, cells);
+      const std::vector<double> read = engine.of_box(box).read_scalar(variable.scalar, cells);
       const auto& fixed = setup.flow.scalars[variable.scalar].on_bodies;
       for (std::size_t i = 0; i < flow.size(); ++i) {
         const int body = solid_flag(i);
@@ -123,15 +124,15 @@ std::vector<std::vector<Real>> read_variables(const Setup& setup, flow::Readout&
 
 template std::vector<std::vector<float>> read_variables(const Setup&, flow::Readout&,
                                                         const std::vector<Variable>&,
-                                                        const fluid::Region&);
+                                                        const fluid::Region&, int);
 template std::vector<std::vector<double>> read_variables(const Setup&, flow::Readout&,
                                                          const std::vector<Variable>&,
-                                                         const fluid::Region&);
+                                                         const fluid::Region&, int);
 template std::vector<std::vector<double>> read_variables(const Setup&, flow::Readout&,
                                                          const std::vector<Variable>&,
-                                                         const std::vector<Vec3<int>>&);
+                                                         const std::vector<Vec3<int>>&, int);
 template std::vector<std::vector<double>> read_variables(const Setup&, flow::Readout&,
                                                          const std::vector<Variable>&,
-                                                         const std::vector<Vec3d>&);
+                                                         const std::vector<Vec3d>&, int);
 
 }  // namespace roil::fluidsim

@@ -36,10 +36,10 @@ std::vector<Variable> all_variables(const Setup& setup);
 std::vector<Variable> choose_variables(Setup& setup, const deck::Value& keys);
 
 /// For each variable, all components of the first cell, then of the second, and so on. `Cells` is a
-/// region, a list of cells or a list of points.
+/// region, a list of cells or a list of points, in one of the flow's boxes.
 template <class Real, class Cells>
 std::vector<std::vector<Real>> read_variables(const Setup& setup, flow::Readout& engine,
                                               const std::vector<Variable>& variables,
-                                              const Cells& cells);
+                                              const Cells& cells, int box = 0);
 
 }  // namespace roil::fluidsim

@@ -24,8 +24,10 @@ std::string advise_more_damping(const Setup& setup) {
   std::vector<std::string> keys;
   if (!setup.flow.collision.damps_unresolved) keys.emplace_back("collision: cumulant");
   if (setup.flow.smagorinsky_constant == 0) keys.emplace_back("subgrid: smagorinsky");
-  if (keys.empty()) return "raise 'domain.cells' or 'solver.subgrid.constant'";
-  return fmt::format("raise 'domain.cells', or give the solver '{}'", fmt::join(keys, "' and '"));
+  if (keys.empty())
+    return fmt::format("{}, or raise 'solver.subgrid.constant'", setup.domain.finer_cells_advice());
+  return fmt::format("{}, or give the solver '{}'", setup.domain.finer_cells_advice(),
+                     fmt::join(keys, "' and '"));
 }
 
 }  // namespace roil::fluidsim

@@ -10,8 +10,8 @@ namespace roil::fluidsim {
 
 void Domain::require_value_per_axis(const deck::Value& list) const {
   if (std::ssize(list.children) == dimensions()) return;
-  list.fail(fmt::format("expected {} values, as 'domain.cells' has, not {}", dimensions(),
-                        list.children.size()));
+  list.fail(fmt::format("expected {} values, as 'domain.{}' has, not {}", dimensions(),
+                        has_cell_size ? "min" : "cells", list.children.size()));
 }
 
 Vec3d Domain::read_vector(const deck::Value& list) const {
@@ -63,9 +63,9 @@ std::vector<Vec3d> Domain::read_points(const deck::Value& lists) const {
   return found;
 }
 
-fluid::Bounds Domain::read_region(const deck::Value& keys) const {
+fluid::Bounds Domain::read_region(const deck::Value& keys, const char* name) const {
   fluid::Bounds part = bounds();
-  const deck::Value* given = keys.find("region");
+  const deck::Value* given = keys.find(name);
   if (!given) return part;
   const fluid::Bounds box = read_corners(*given);
   for (int axis = 0; axis < dimensions(); ++axis) {

@@ -31,6 +31,8 @@ struct Domain {
   double spacing = 0;
   /// A cell's edges over `spacing`. Only the spectral solver allows cells that are not cubes.
   Vec3d aspect{1, 1, 1};
+  /// Whether the deck gives `cell_size`, in place of `cells`.
+  bool has_cell_size = false;
 
   int dimensions() const { return grid.dimensions(); }
   /// The size, in the deck's units, of so many cells along each axis.
@@ -56,12 +58,16 @@ struct Domain {
   double read_coordinate(const deck::Value& value, int axis) const;
   Vec3d read_point(const deck::Value& list) const;
   std::vector<Vec3d> read_points(const deck::Value& lists) const;
-  /// The part of the domain within `keys["region"]`, or the whole domain if there is no such key.
-  fluid::Bounds read_region(const deck::Value& keys) const;
+  /// The part of the domain within `keys[name]`, or the whole domain if there is no such key.
+  fluid::Bounds read_region(const deck::Value& keys, const char* name = "region") const;
 
   /// The centres of up to 33^3 cells, or 129^2 in a flat grid, spread evenly over the domain.
   std::vector<Vec3d> sample_points() const;
 
+  /// For messages: what to change in the deck to get finer cells.
+  const char* finer_cells_advice() const {
+    return has_cell_size ? "lower 'domain.cell_size'" : "raise 'domain.cells'";
+  }
   /// For messages: lattice coordinates as text in the deck's units.
   std::string show(Vec3d point) const;
   std::string show(const fluid::Bounds& bounds) const;

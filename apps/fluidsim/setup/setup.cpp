@@ -25,6 +25,21 @@ double Setup::run_length() const {
   return length;
 }
 
+std::int64_t Setup::cell_count() const {
+  const std::vector<fluid::LevelBox> boxes = flow.boxes();
+  std::int64_t count = 0;
+  for (int box = 0; box < std::ssize(boxes); ++box) count += uncovered_cells(boxes, box);
+  return count;
+}
+
+std::int64_t Setup::updates_per_step() const {
+  const std::vector<fluid::LevelBox> boxes = flow.boxes();
+  std::int64_t count = 0;
+  for (int box = 0; box < std::ssize(boxes); ++box)
+    count += uncovered_cells(boxes, box) * boxes[box].scale();
+  return count;
+}
+
 bool Setup::reaches_absorbing_layer(const fluid::Solid& solid, int face) const {
   const fluid::Bounds extent = bounds(solid.shape);
   const int axis = face / 2;

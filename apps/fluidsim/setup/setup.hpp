@@ -45,6 +45,8 @@ struct Setup {
   struct Body {
     const deck::Value* keys;
     std::string name;
+    /// The finest of `flow.boxes()` that contains the whole body, and the body's voxels in it.
+    int enclosing_box;
     fluid::VoxelCounts voxels;
     /// In square cells. A pipe may have no frontal area. The surface area is computed only for a
     /// body with a fixed temperature.
@@ -63,6 +65,8 @@ struct Setup {
   lbm::Storage storage = lbm::Storage::single;
   /// The number of MPI ranks that share the flow.
   int ranks = 1;
+  /// As `--device` gives it. Empty for a job that will run elsewhere.
+  std::string device;
   /// The checkpoint that the run resumes from, if any. It is null again once the deck is read.
   const Archive* checkpoint = nullptr;
 
@@ -118,6 +122,10 @@ struct Setup {
   Interval read_interval(const deck::Value& value) const;
   /// The length of all stages together. A stage of so many adaptive steps counts as zero.
   double run_length() const;
+  /// The cells of all levels that no finer ones cover, and their updates in one step of the
+  /// coarsest.
+  std::int64_t cell_count() const;
+  std::int64_t updates_per_step() const;
   /// Whether a body reaches into the absorbing layer of a face.
   bool reaches_absorbing_layer(const fluid::Solid& solid, int face) const;
 
@@ -138,6 +146,7 @@ struct Setup {
     return max_prescribed_speed > limit * sound_speed * (1 + 1e-9);
   }
   double relaxation_time() const { return 3 * flow.viscosity + 0.5; }
+  double finest_relaxation_time() const { return 3 * flow.viscosity * flow.finest_scale() + 0.5; }
   double cell_reynolds() const { return reference_speed() / flow.viscosity; }
   double reynolds() const { return cell_reynolds() * reference.length / domain.spacing; }
 

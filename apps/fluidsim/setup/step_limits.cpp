@@ -145,9 +145,15 @@ std::vector<StepLimit> compressibility_limits(const Setup& setup) {
 
 bool shorten_timestep(Setup& setup) {
   StepLimits limits = compressibility_limits(setup);
+  for (const flow::Scalar& scalar : setup.flow.scalars) {
+    if (setup.flow.refinements.empty() || scalar.diffusivity == 0) continue;
+    limits.push_back(
+        {.ratio = lbm::max_refined_diffusivity / (scalar.diffusivity * setup.flow.finest_scale()),
+         .reason = "diffusion between levels"});
+  }
   limit_by_speed_and_friction(setup, limits);
-  // This keeps the relaxation time, 3 nu + 1/2, at or below one.
-  double ratio = std::min(1.0, 1 / (6 * setup.flow.viscosity));
+  // This keeps the relaxation time, 3 nu + 1/2, at or below one on every level.
+  double ratio = std::min(1.0, 1 / (6 * setup.flow.viscosity * setup.flow.finest_scale()));
   if (ratio < 1) setup.timestep_limited_by = "viscosity";
   for (const StepLimit& limit : limits) {
     if (limit.ratio * (1 + 1e-6) >= ratio) continue;

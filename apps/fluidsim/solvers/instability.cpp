@@ -11,17 +11,19 @@
 namespace roil::fluidsim {
 namespace {
 
-/// Names the body or the face within three cells of `cell`, as in ", next to 'wing'".
-std::string nearby_boundary(const Setup& setup, Vec3<int> cell) {
+/// Names the body or the face within three cells of `cell` of a box, as in ", next to 'wing'".
+std::string nearby_boundary(const Setup& setup, int index, Vec3<int> cell) {
+  const fluid::LevelBox box = setup.flow.boxes()[index];
   constexpr int max_distance = 3;
-  for (const fluid::CutLink& link : setup.flow.placement.links) {
+  for (const fluid::CutLink& link : setup.flow.placement_in(index).links) {
     if (norm((link.cell - cell).as<double>()) > max_distance) continue;
     return fmt::format(", next to '{}'", setup.bodies[link.body].name);
   }
   for (int face = 0; face < 6; ++face) {
     const int axis = face / 2;
-    const int gap = face % 2 ? setup.domain.grid.cells[axis] - 1 - cell[axis] : cell[axis];
-    if (setup.domain.grid.periodic[axis] || gap > max_distance) continue;
+    const int gap = face % 2 ? box.grid.cells[axis] - 1 - cell[axis] : cell[axis];
+    if (box.grid.periodic[axis] || gap > max_distance) continue;
+    if (!box.touches(setup.domain.grid, face)) return ", where the cells change size";
     return fmt::format(", next to the {} '{}'", setup.face_keys(face)["type"].text,
                        face_names[face]);
   }
@@ -60,7 +62,7 @@ std::string explain_blow_up(const Setup& setup, const lbm::BlowUp& blow_up) {
         std::max(setup.mach(), setup.max_prescribed_speed / sound_speed) > compressible_mach;
     remedies.insert(is_fast ? remedies.end() : remedies.begin(), advise_more_damping(setup));
   }
-  const std::string boundary = nearby_boundary(setup, blow_up.cell);
+  const std::string boundary = nearby_boundary(setup, blow_up.box, blow_up.cell);
   if (boundary.starts_with(", next to the outlet"))
     remedies.emplace_back("give it an 'absorbing_layer', or a deeper one");
   return fmt::format(
@@ -68,8 +70,9 @@ std::string explain_blow_up(const Setup& setup, const lbm::BlowUp& blow_up) {
       "and Mach {:.3g}; {}",
       blow_up.step,
       setup.deck.units.show(static_cast<double>(blow_up.step) * setup.timestep, Quantity::time),
-      setup.domain.show(fluid::Grid::centre(blow_up.cell)), boundary, setup.relaxation_time(),
-      setup.mach(), fmt::join(remedies, "; or "));
+      setup.domain.show(
+          setup.flow.boxes()[blow_up.box].to_domain(fluid::Grid::centre(blow_up.cell))),
+      boundary, setup.relaxation_time(), setup.mach(), fmt::join(remedies, "; or "));
 }
 
 }  // namespace roil::fluidsim

@@ -81,11 +81,12 @@ std::optional<std::string> excess_mach_message(const Setup& setup, double limit,
 
 void check_relaxation_time(const Setup& setup, Warnings& warnings) {
   const double limit = setup.flow.collision.max_relaxation_time;
-  if (setup.relaxation_time() <= limit) return;
-  const std::string message =
-      fmt::format("the relaxation time is {:.3g}, at which walls slip and viscous motion lags; {}",
-                  setup.relaxation_time(), advise_automatic_timestep(setup));
-  if (!setup.is_legacy && setup.relaxation_time() > 2 * limit * (1 + 1e-9))
+  if (setup.finest_relaxation_time() <= limit) return;
+  const std::string message = fmt::format(
+      "the relaxation time is {:.3g}{}, at which walls slip and viscous motion lags; {}",
+      setup.finest_relaxation_time(), setup.flow.refinements.empty() ? "" : " on the finest level",
+      advise_automatic_timestep(setup));
+  if (!setup.is_legacy && setup.finest_relaxation_time() > 2 * limit * (1 + 1e-9))
     setup.timestep_key->fail(message);
   warnings.push_back(setup.timestep_key->located(message));
 }
