@@ -25,6 +25,23 @@ BODY_COLOUR = (0.62, 0.65, 0.70)
 OF_THE_FLOW = {"velocity", "pressure", "vorticity", "q_criterion", "solid"}
 
 
+def on_one_grid(reader: Any, levels: Any) -> Any:
+    """Resamples the levels of a refined grid, as finely as a few million cells allow."""
+    finest = levels.GetDataSet(levels.GetNumberOfLevels() - 1, 0)
+    reach = [0.0] * 6
+    levels.GetBounds(reach)
+    bounds = np.reshape(reach, (3, 2))
+    # In a plane, each level is one of its own cells thick, and all contain the finest.
+    is_thin = np.array(finest.GetDimensions()) == 2
+    bounds[is_thin] = np.reshape(finest.GetBounds(), (3, 2))[is_thin]
+    cells = np.diff(bounds).ravel() / finest.GetSpacing()
+    cells /= max(1, (cells.prod() / 8e6) ** (1 / np.sum(~is_thin)))
+    image = simple.ResampleToImage(Input=reader, UseInputBounds=0)
+    image.SamplingBounds = bounds.ravel().tolist()
+    image.SamplingDimensions = [max(round(count), 1) + 1 for count in cells]
+    return simple.PointDatatoCellData(Input=image)
+
+
 def with_gradients(points: Any, names: list[str]) -> Any:
     """Works out what the deck didn't ask for."""
     gradient = simple.Gradient(Input=points, ScalarArray=["POINTS", "velocity"], ComputeGradient=0)
@@ -58,7 +75,10 @@ def show_bodies(reader: Any, data: Any, options: Options) -> None:
 def scene(options: Options) -> None:
     """A plane, coloured by what the flow carries, or else vortices."""
     reader, data = open_frames(options, "fields", "views/*")
-    names = array_names(data.GetCellData())
+    if data.IsA("vtkOverlappingAMR"):
+        reader = on_one_grid(reader, data)
+        data = fetch(reader)
+    names = [name for name in array_names(data.GetCellData()) if not name.startswith("vtk")]
     points = simple.CellDatatoPointData(Input=reader)
     sizes = data.GetDimensions()
     is_plane = min(sizes) == 2 or options.slice

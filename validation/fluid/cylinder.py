@@ -79,9 +79,7 @@ def check_shedding(
     across: int, mach: float, tolerance: float, fluidsim: Fluidsim, refines: bool = False
 ) -> list[Check]:
     deck = channel([2.2, HEIGHT], across, 1, mach, 14)
-    if refines:
-        deck = refined(deck) | {"output": {"log": {"every": "5 steps"}}}
-    log = fluidsim.run(deck).log
+    log = fluidsim.run(refined(deck) if refines else deck).log
     name = f"2D-2, {across} cells" + ", refined" * refines
     time, lift = log["time"], log["cylinder.lift_coefficient"]
     # The last five upward zero crossings of the lift span four shedding periods.
