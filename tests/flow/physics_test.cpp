@@ -260,6 +260,45 @@ TEST_P(Flows, TheSubgridModelAddsSmagorinskysViscosity) {
   });
 }
 
+TEST_P(Flows, TheQrModelLeavesLaminarShearAloneAndDrainsStretchedFlow) {
+  constexpr double constant = 0.083, viscosity = 0.002;
+  const auto energy_after = [&](lbm::Settings settings, int steps, double qr_constant) {
+    settings.qr_constant = qr_constant;
+    return engine_after(steps, device(), settings)->totals().kinetic_energy;
+  };
+  auto shear = periodic_flow({4, 16, 2}, lbm::find_collision("cumulant"), viscosity);
+  shear.initial_velocity = [](Vec3d at, double /*step*/) {
+    return Vec3d{0.05 * std::sin(at.y * std::numbers::pi / 8), 0, 0};
+  };
+  EXPECT_NEAR(energy_after(shear, 200, constant) / energy_after(shear, 200, 0), 1, 1e-4);
+
+  for (const Collision& collision : lbm::collisions()) {
+    SCOPED_TRACE(collision.name);
+    // The ABC flow keeps its shape. Its strain has only the three shear components.
+    constexpr int cells = 24, steps = 20;
+    constexpr double k = 2 * std::numbers::pi / cells, speed = 0.02;
+    auto abc = periodic_flow({cells, cells, cells}, collision, viscosity);
+    abc.initial_velocity = [](Vec3d at, double /*step*/) {
+      at *= k;
+      return Vec3d{std::sin(at.z) + std::cos(at.y), std::sin(at.x) + std::cos(at.z),
+                   std::sin(at.y) + std::cos(at.x)} *
+             speed;
+    };
+    // The model dissipates 2 ν S:S = 4 C max(r, 0).
+    double drain = 0;
+    for (std::int64_t index = 0; index < abc.grid.size(); ++index) {
+      const Vec3d at = fluid::Grid::centre(abc.grid.cell(index)) * k;
+      const auto strain = [](double a, double b) {
+        return speed * k * (std::cos(a) - std::sin(b)) / 2;
+      };
+      drain += 4 * constant *
+               std::max(-2 * strain(at.x, at.y) * strain(at.y, at.z) * strain(at.z, at.x), 0.0);
+    }
+    drain *= steps / static_cast<double>(abc.grid.size());
+    EXPECT_NEAR((energy_after(abc, steps, 0) - energy_after(abc, steps, constant)) / drain, 1, 0.1);
+  }
+}
+
 TEST_P(Flows, HeatDiffusesBetweenHeldWalls) {
   for (const double diffusivity : {0.05, 0.7}) {
     auto settings = periodic_flow({3, 10, 2}, lbm::find_collision("trt"), 0.1);

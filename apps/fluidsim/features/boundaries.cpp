@@ -93,7 +93,8 @@ double read_absorbing_layer(const Setup& setup, const deck::Value& keys, int axi
 /// eddies, which would otherwise blow up at the outlet.
 bool raises_viscosity_by_default(const Setup& setup, int outlet) {
   const int axis = outlet / 2;
-  bool has_wall = false, is_unresolved = setup.flow.smagorinsky_constant > 0;
+  bool has_wall = false,
+       is_unresolved = setup.flow.smagorinsky_constant > 0 || setup.flow.qr_constant > 0;
   for (int face = 0; face < 6; ++face) {
     has_wall |= face / 2 != axis && setup.face_keys(face)["type"].text == "wall";
   }

@@ -1,5 +1,5 @@
-// Smagorinsky's subgrid model, and the checks on a flow that the grid doesn't resolve and that has
-// no such model.
+// The subgrid models, and the checks on a flow that the grid doesn't resolve and that nothing
+// damps.
 
 #include <fmt/core.h>
 
@@ -12,9 +12,13 @@ namespace {
 /// Above this Reynolds number of a cell, no flow is stable without extra damping.
 constexpr double unstable_cell_reynolds = 2000;
 
+constexpr double qr_constant = 0.083;
+
 deck::Key subgrid_key() {
   return deck::record("subgrid", "the model of eddies smaller than a cell",
-                      {deck::choice("type", {"none", "smagorinsky"}, "the model"),
+                      {deck::choice("type", {"none", "smagorinsky", "qr"}, "the model")
+                           .about("`qr` adds no viscosity to a laminar shear flow, and is for 3D "
+                                  "flows with `cumulant`."),
                        number_key("constant", "Smagorinsky's constant")
                            .positive()
                            .at_most(1)
@@ -27,6 +31,10 @@ deck::Key subgrid_key() {
 void read_subgrid(Setup& setup) {
   if (const deck::Value* constant = setup.deck["solver"]["subgrid"].find("constant"))
     setup.flow.smagorinsky_constant = constant->number;
+  const deck::Value& type = setup.deck["solver"]["subgrid"]["type"];
+  if (type.text != "qr") return;
+  if (setup.domain.grid.flat) type.fail("'qr' is zero in any 2D flow; use 'smagorinsky' or 'none'");
+  setup.flow.qr_constant = qr_constant;
 }
 
 void check_cell_reynolds(const Setup& setup, Warnings& warnings) {
@@ -48,6 +56,11 @@ void check_cell_reynolds(const Setup& setup, Warnings& warnings) {
 }
 
 void describe_subgrid(const deck::Node& deck, driver::Methods& methods) {
+  if (deck["solver.subgrid.type"].text == "qr") {
+    methods.say(fmt::format("The QR subgrid model {} had a constant of {}.",
+                            methods.cite("R. Verstappen, J. Sci. Comput. 49, 94 (2011)"),
+                            qr_constant));
+  }
   const deck::Node& constant = deck["solver.subgrid.constant"];
   if (!constant) return;
   methods.say(fmt::format("Smagorinsky's model {} had a constant of {}.",

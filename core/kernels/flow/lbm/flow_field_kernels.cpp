@@ -55,6 +55,7 @@ class StoredField : public FlowField {
             .step_in_batch = now.step_in_batch,
             .relaxation_time = Real(settings_.relaxation_time()),
             .smagorinsky_factor = Real(18 * std::numbers::sqrt2 * smagorinsky * smagorinsky),
+            .qr_factor = Real(36 * settings_.qr_constant),
             .acceleration = settings_.acceleration.as<Real>(),
             .absorbing_layers = absorbing_layers_.size() > 0 ? absorbing_layers_.data() : nullptr,
             .temperature = settings_.buoyancy ? now.temperature : nullptr,

@@ -15,12 +15,24 @@ struct CellParameters {
   T force[3];
   /// 18 √2 C², for Smagorinsky's constant C.
   RealOf<T> smagorinsky_factor;
+  /// 36 C, for the QR model's constant C. At most one of the two is not zero.
+  RealOf<T> qr_factor;
 };
 
+template <class T>
+ROIL_INLINE T flux_determinant(const Moments<T>& m) {
+  const T &xx = m[moment::xx], &yy = m[moment::yy], &zz = m[moment::zz];
+  const T &xy = m[moment::xy], &xz = m[moment::xz], &yz = m[moment::yz];
+  return xx * (yy * zz - yz * yz) - xy * (xy * zz - yz * xz) + xz * (xy * yz - yy * xz);
+}
+
 /// Replaces the momentum flux with Π', the traceless part of its deviation from equilibrium, and
-/// returns the shear relaxation rate ω. Smagorinsky's model takes the strain rate from Π':
+/// returns the shear relaxation rate ω. A subgrid model takes the strain rate from Π':
 ///
-///   1 / ω = (τ + sqrt(τ² + 18 √2 C² |Π'|)) / 2
+///   Smagorinsky:  1 / ω = (τ + sqrt(τ² + 18 √2 C² |Π'|)) / 2
+///   QR:           1 / ω = (τ + sqrt(τ² + 36 C max(det Π', 0) / |Π'|²)) / 2
+///
+/// The second is Verstappen's viscosity C max(r, 0) / q, with r = -det S and q = S:S / 2.
 template <int Dimensions, class T>
 ROIL_INLINE T isolate_stress(Moments<T>& m, const CellParameters<T>& cell) {
   using Real = RealOf<T>;
@@ -36,12 +48,20 @@ ROIL_INLINE T isolate_stress(Moments<T>& m, const CellParameters<T>& cell) {
       [&](auto axis) ROIL_INLINED { m[moment::xx + axis] -= trace * (Real(1) / Dimensions); });
 
   const T tau = cell.relaxation_time;
-  if (cell.smagorinsky_factor == 0) return 1 / tau;
+  const bool has_qr = Dimensions == 3 && cell.qr_factor != 0;
+  if (cell.smagorinsky_factor == 0 && !has_qr) return 1 / tau;
   unrolled<6>([&](auto index) ROIL_INLINED {
     constexpr int k = moment::xx + decltype(index)::value;
     if constexpr (moment::exists(k, Dimensions))
       squares += Real(k < moment::xy ? 1 : 2) * m[k] * m[k];
   });
+  if (has_qr) {
+    const T determinant = flux_determinant(m);
+    const T ratio = from_lanes<T>([&](int k) {
+      return lane(determinant, k) > 0 ? lane(determinant, k) / lane(squares, k) : Real(0);
+    });
+    return 1 / (Real(0.5) * (tau + sqrt_lanes(tau * tau + cell.qr_factor * ratio)));
+  }
   return 1 / (Real(0.5) *
               (tau + sqrt_lanes(tau * tau + cell.smagorinsky_factor * sqrt_lanes(squares))));
 }

@@ -25,7 +25,7 @@ struct StepParameters {
   DeviceClock* clock;
   int step_in_batch;
   /// As in `CellParameters`.
-  Real relaxation_time, smagorinsky_factor;
+  Real relaxation_time, smagorinsky_factor, qr_factor;
   Vec3<Real> acceleration;
   /// What `absorbing_layer_profiles` gives, or null if no face has a layer.
   const Real* absorbing_layers;
@@ -56,7 +56,8 @@ struct StepParameters {
     const T zero = negative_zero<T>();
     CellParameters<T> local{zero + relaxation_time,
                             {zero + acceleration.x, zero + acceleration.y, zero + acceleration.z},
-                            smagorinsky_factor};
+                            smagorinsky_factor,
+                            qr_factor};
     if (absorbing_layers) {
       const Real* along_y = absorbing_layers + grid.cells.x;
       local.relaxation_time +=

@@ -52,6 +52,7 @@ Settings block_settings(const Settings& whole, int index) {
                  whole.collision};
   block.nesting = {.whole = &whole, .index = index, .box = box};
   block.smagorinsky_constant = whole.smagorinsky_constant;
+  block.qr_constant = whole.qr_constant;
   block.placement =
       with_covered_cells(whole.placement_in(index), box.grid, covered_parts(boxes, index));
   block.ramp_steps = whole.ramp_steps * scale;

@@ -107,8 +107,8 @@ struct CoupledLink {
 
 struct Settings : flow::Description {
   Collision collision = find_collision("trt");
-  /// Zero for no subgrid model.
-  double smagorinsky_constant = 0;
+  /// The constants of the subgrid models. At most one is not zero.
+  double smagorinsky_constant = 0, qr_constant = 0;
   /// x-, x+, y-, y+, z-, z+. They agree with `grid.periodic`.
   std::array<Face, 6> faces;
   std::vector<Body> bodies;
