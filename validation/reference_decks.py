@@ -1,5 +1,6 @@
 """Turns the settings of a reference file into a deck."""
 
+import gzip
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +11,9 @@ Json = dict[str, Any]
 BAR = 16.605390671738468  # The bars in one kJ/mol/nm^3.
 PME = {"tolerance": 1e-6}
 MANYBODY = {"eam": "eam", "tersoff": "tersoff", "sw": "stillinger-weber"}
+# The lambdas' names in an .mdp file, and in a deck.
+LAMBDAS = {"coul": "coulomb", "vdw": "vdw", "bonded": "bonded", "restraint": "restraint"}
+COUPLINGS = {"vdw-q": "all", "vdw": "vdw", "q": "coulomb", "none": "none"}
 PATH_KEYS = {"topology", "coordinates", "include_dirs", "parameters", "file"}
 
 
@@ -70,6 +74,59 @@ def from_gromacs(reference: Json, folder: Path) -> Json:
         forces["switch_from"] = f"{start} nm"
     system = {"topology": topology, "coordinates": coordinates, "defines": defines}
     return {"system": system, "forces": forces}
+
+
+def select_molecules(topology: Path, name: str) -> str:
+    """A selection of all molecules of one type, in a .top with no includes."""
+    data = topology.read_bytes()
+    text = (gzip.decompress(data) if topology.suffix == ".gz" else data).decode()
+    sizes: dict[str, int] = {}
+    section, current, first, ranges = "", "", 0, []
+    for line in text.splitlines():
+        words = line.partition(";")[0].split()
+        if not words:
+            continue
+        if words[0].startswith("["):
+            section = "".join(words).strip("[]")
+        elif section == "moleculetype":
+            current = words[0]
+        elif section == "atoms":
+            sizes[current] = sizes.get(current, 0) + 1
+        elif section == "molecules":
+            end = first + sizes[words[0]] * int(words[1])
+            if words[0] == name:
+                ranges.append(f"index {first}:{end - 1}")
+            first = end
+    return " or ".join(ranges)
+
+
+def alchemy_from_gromacs(reference: Json, folder: Path) -> Json:
+    """The `alchemy` section for the free-energy settings of an .mdp file."""
+    mdp = reference["settings"]["mdp"]
+    lists = {ours: mdp[f"{theirs}-lambdas"].split() for theirs, ours in LAMBDAS.items()}
+    alchemy: Json = {"states": {name: list(map(float, words)) for name, words in lists.items()}}
+    if mdp["sc-function"] == "gapsys":
+        alchemy["soft_core"] = {
+            "type": "gapsys",
+            "vdw_scale": mdp["sc-gapsys-scale-linpoint-lj"],
+            "coulomb_scale": f"{mdp['sc-gapsys-scale-linpoint-q']} nm",
+            "sigma": f"{mdp['sc-gapsys-sigma-lj']} nm",
+        }
+    else:
+        alchemy["soft_core"] = {
+            "alpha": mdp["sc-alpha"],
+            "power": mdp["sc-power"],
+            "sigma": f"{mdp['sc-sigma']} nm",
+            "coulomb": mdp["sc-coul"] == "yes",
+        }
+    if molecule := mdp.get("couple-moltype"):
+        alchemy |= {
+            "decouple": select_molecules(folder / reference["inputs"][0], molecule),
+            "from": COUPLINGS[mdp["couple-lambda0"]],
+            "to": COUPLINGS[mdp["couple-lambda1"]],
+            "intramolecular": mdp["couple-intramol"] == "yes",
+        }
+    return alchemy
 
 
 def virial_pressure_of(reference: Json) -> Json | None:

@@ -5,11 +5,13 @@
 The folder and those below it hold a NAME.reference.json for each system, beside the files that it
 names, and may hold NIST's lj_reference.json and spce_reference.json. A reference has a deck, or the
 other engine's settings. Roil runs in double precision at a PME tolerance of 1e-6. A
-neuroevolution potential is compared in single precision too.
+neuroevolution potential is compared in single precision too, and so are alchemical states.
 """
 
 import argparse
+import gzip
 import json
+import re
 import sys
 import tempfile
 from collections.abc import Iterator, Sequence
@@ -20,7 +22,9 @@ import numpy as np
 
 from checks import Case, Check, NotRun, run_checks
 from reference_decks import (
+    LAMBDAS,
     Json,
+    alchemy_from_gromacs,
     from_calorine,
     from_gromacs,
     from_lammps,
@@ -45,12 +49,12 @@ LAMMPS_SUMS = {
 }
 GROMACS_SUMS = {
     "bonds": ["bond", "Bond", "Harmonic Pot.", "FENE Bonds"]
-    + ["g96_bond", "G96Bond", "Morse", "Cubic Bonds"],
+    + ["g96_bond", "G96Bond", "Morse", "Cubic Bonds", "harmonic_potential"],
     "angles": ["angle", "urey_bradley", "Angle", "U-B", "G96Angle", "Restr. Angles"]
     + ["g96_angle", "restricted_angle", "angle_and_urey_bradley"],
     "periodic_torsion": ["Proper Dih.", "Per. Imp. Dih.", "periodic_improper"],
     "rb_torsion": ["Ryckaert-Bell.", "Fourier Dih.", "CBT Dih."],
-    "restraint": ["Dih. Rest.", "dihedral_restraint", "position_restraint"],
+    "restraint": ["Dih. Rest.", "Restraint Pot.", "dihedral_restraint", "position_restraint"],
     "harmonic_improper": ["Improper Dih."],
     "cmap": ["CMAP Dih."],
     "lj14": ["LJ-14"],
@@ -63,6 +67,9 @@ DECKS = {"OpenMM": from_openmm, "LAMMPS": from_lammps, "calorine": from_calorine
 # For a neuroevolution potential, in each precision: the energy in eV per atom, and the forces and
 # the virial as ratios.
 NEP_TOLERANCES = {"double": (1e-8, 1e-7, 1e-5), "mixed": (1e-5, 1e-4, 1e-4)}
+# For alchemical states, in each precision: dH/dlambda and differences between states, in kJ/mol and
+# as a ratio that adds to it, and the forces as a ratio.
+STATE_TOLERANCES = {"double": (0.01, 1e-6, 1e-5), "mixed": (0.05, 1e-4, 1e-4)}
 JOULES_PER_KCAL_MOL = 4184 / 6.02214076e23
 
 
@@ -130,9 +137,83 @@ def compare_nep(
             yield check
 
 
+def state_differences(found: Json, reference: Json, precision: str) -> Iterator[Check]:
+    """Compares the `states` of `mdsim energy`, and gives the worst check of each kind."""
+    least, ratio, _ = STATE_TOLERANCES[precision]
+    totals = [state["total"] for state in found["states"]]
+    pairs: dict[str, list[tuple[float, float]]] = {"differences between states": []}
+    for state in reference["states"]:
+        index = state["state"]
+        for theirs, ours in LAMBDAS.items():
+            pair = found["states"][index]["dhdl"][ours], state["dhdl"][theirs]
+            pairs.setdefault(f"dH/dlambda, {ours}", []).append(pair)
+        others = {other["state"]: other["total"] - state["total"] for other in reference["states"]}
+        others |= dict(enumerate(state.get("total_of_each_state_minus_this", [])))
+        pairs["differences between states"] += [
+            (totals[other] - totals[index], expected) for other, expected in others.items()
+        ]
+    for name, values in pairs.items():
+        checks = [difference(name, abs(a - b), least + ratio * abs(b)) for a, b in values]
+        yield max(checks, key=lambda check: (not check.passes, check.found / check.tolerance))
+    # GROMACS leaves excluded pairs out of its mean C6, which moves the correction by up to 1%.
+    for name, tail in reference.get("dispersion_correction", {}).items():
+        ours = found["states"][int(name.removeprefix("state"))]["dispersion_correction"]
+        yield difference(f"dispersion_correction, {name}", abs(ours - tail), 0.01 * abs(tail))
+
+
+def keep_listed_particles(found: Path, expected: Path) -> None:
+    """A reference with the forces on a few particles says which in its first line."""
+    with gzip.open(expected, "rt") as file:
+        listed = re.search(r"particles (\d+) to (\d+)", file.readline())
+    if listed:
+        np.savetxt(found, np.loadtxt(found)[int(listed[1]) - 1 : int(listed[2])])
+
+
+def compare_states(
+    program: Path, reference: Json, folder: Path, options: Sequence[str], precision: str
+) -> Iterator[Check]:
+    if "deck" in reference:
+        deck = with_absolute_paths(reference["deck"], folder)
+    else:
+        deck = from_gromacs(reference, folder)
+        deck["alchemy"] = alchemy_from_gromacs(reference, folder)
+    found = None
+    for state in reference["states"]:
+        if found and precision != "double" and "forces_file" not in state:
+            continue
+        checks: list[Check] = []
+        with tempfile.TemporaryDirectory() as scratch:
+            chosen = [*options, "--state", str(state["state"])]
+            found = evaluate(program, deck, Path(scratch), chosen, precision)
+            if name := state.get("forces_file"):
+                ours, tolerance = Path(scratch, "forces.txt"), STATE_TOLERANCES[precision][2]
+                keep_listed_particles(ours, folder / name)
+                checks.append(force_difference(ours, folder / name, tolerance))
+        if precision == "double":
+            checks += energy_differences(found["energy"], state["energy"], GROMACS_SUMS)
+            if virial := virial_pressure_of(reference | state):
+                checks.append(virial_difference(found["virial_pressure"], virial, 1e-5))
+        for check in checks:
+            check.name = f"{check.name}, state {state['state']}"
+            yield check
+    assert found
+    yield from state_differences(found, reference, precision)
+
+
+def compare_alchemy(
+    program: Path, reference: Json, folder: Path, options: Sequence[str]
+) -> Iterator[Check]:
+    for precision in STATE_TOLERANCES:
+        for check in compare_states(program, reference, folder, options, precision):
+            check.name = f"{check.name}, {precision}"
+            yield check
+
+
 def compare(program: Path, path: Path, options: Sequence[str] = ()) -> list[Check]:
     """Evaluates the system of one reference file, with further options for mdsim."""
     reference, folder = json.loads(path.read_text()), path.parent.resolve()
+    if "states" in reference:
+        return list(compare_alchemy(program, reference, folder, options))
     engine = reference["engine"].split()[0]
     if "deck" in reference:
         deck = with_absolute_paths(reference["deck"], folder)

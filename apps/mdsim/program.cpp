@@ -37,6 +37,7 @@ driver::Program make_program(const Features& features) {
       .describe_methods = [&features](const deck::Node& deck, driver::Methods& methods) {
         describe_methods(features, deck, methods);
       }};
+  program.shorthands["alchemy.state"] = {"--state", "N", "Take one alchemical state, from 0"};
   for (const Feature& feature : features) {
     program.profiles.insert(program.profiles.end(), feature.plots.begin(), feature.plots.end());
   }

@@ -111,6 +111,8 @@ struct Program {
   /// Writes the report's methods paragraph, from the resolved deck of a run.
   std::function<void(const deck::Node&, Methods&)> describe_methods;
   std::vector<Profile> profiles;
+  /// Options that stand for `--set KEY=VALUE`, by their keys.
+  std::map<std::string, Command::Option> shorthands;
 };
 
 /// Whether release 0.1 began the run that wrote `checkpoint`. Such a run keeps that release's

@@ -34,6 +34,8 @@ inline constexpr std::size_t formula_bytes = 20'000'000, imported_types = 200;
 /// The rows of a Lennard-Jones table. A force field may define more types, if the system doesn't
 /// use them. Check this before allocating anything that grows with its square.
 inline constexpr std::size_t atom_types = 4096;
+/// The atoms whose nonbonded terms change in an alchemical run, and its states.
+inline constexpr std::size_t alchemical_atoms = 2000, alchemical_states = 1000;
 /// The elements of a many-body potential.
 inline constexpr std::size_t eam_elements = 128;
 /// For a neuroevolution potential: `n_max` and `basis_size`, `l_max`, and the neurons.

@@ -31,6 +31,7 @@ Features standard_features() {
       implicit_solvent_feature(),
       pair_lists_feature(),
       geometry_warnings_feature(),
+      alchemy_feature(),
 
       // One of the first two gives a stage its method, which the others refine.
       minimization_feature(),

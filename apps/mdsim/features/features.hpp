@@ -71,6 +71,9 @@ Feature gyration_feature();
 Feature profiles_feature();
 Feature green_kubo_feature();
 
+// alchemy/
+Feature alchemy_feature();
+
 // ../exchange/
 Feature exchange_feature();
 

@@ -6,6 +6,8 @@
 
 #include "roil/driver/deck/common_keys.hpp"
 #include "roil/md/forces/force.hpp"
+#include "roil/model/molecules/alchemy/alchemy.hpp"
+#include "roil/model/molecules/alchemy/perturbed_terms.hpp"
 #include "roil/model/molecules/bonded/queries.hpp"
 #include "roil/model/molecules/solvent/generalized_born.hpp"
 
@@ -91,8 +93,14 @@ std::vector<md::term::Index> Setup::energy_terms() const {
   std::array<bool, count> has{};
   for (int term = 0; term < count; ++term)
     has[term] = has_energy_term(topology.bonded, names[term]);
+  if (system.forces.alchemy) {
+    for (const PerturbedTerm& changing : system.forces.alchemy->terms)
+      has[std::ranges::find(names, energy_term_of(changing)) - names.begin()] = true;
+  }
   if (usual) has[bond] = has[angle] = has[torsion] = true;
-  has[lj14] = has[coulomb14] = usual || !topology.scaled_pairs.empty();
+  has[lj14] = has[coulomb14] =
+      usual || !topology.scaled_pairs.empty() ||
+      (system.forces.alchemy && !system.forces.alchemy->scaled_pairs.empty());
   has[lj] = !topology.manybody || !system.pairs.terms.empty() || has_stage_pairs;
   has[coulomb] = usual || system.has_charges();
   has[gb] = system.forces.implicit_solvent != nullptr;

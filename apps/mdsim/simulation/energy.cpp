@@ -9,7 +9,9 @@
 
 #include "roil/driver/cluster/device_choice.hpp"
 #include "roil/io/output/files/durable_file.hpp"
+#include "roil/md/forces/alchemy/state_energies.hpp"
 #include "roil/mdsim/setup/warnings.hpp"
+#include "roil/model/molecules/alchemy/alchemy.hpp"
 
 namespace roil::mdsim {
 namespace {
@@ -79,6 +81,31 @@ Report describe_energy(const md::Observables& observables, const Setup& setup) {
   return report;
 }
 
+/// Like the total of one state, the totals and their derivatives leave out the dispersion
+/// correction.
+Report describe_states(md::Context& context, const Setup& setup, double first_dispersion) {
+  const Alchemy& alchemy = *setup.system.forces.alchemy;
+  const auto measure = [&](double value) {
+    return Report::measure(value, Quantity::energy, setup.deck.units, 10);
+  };
+  std::vector<Report> states;
+  for (const Lambdas& lambda : alchemy.states) {
+    context.set_alchemical_state(static_cast<int>(states.size()));
+    md::StateEnergies found = context.state_energies();
+    const double dispersion =
+        first_dispersion +
+        (lambda.vdw - alchemy.states[alchemy.first_state].vdw) * found.dispersion_dhdl;
+    found.dhdl.vdw -= found.dispersion_dhdl;
+    Report& state = states.emplace_back();
+    for (int k = 0; k < Lambdas::count; ++k) state["lambda"][Lambdas::names[k]] = lambda[k];
+    state["total"] = measure(found.potential - dispersion);
+    for (int k = 0; k < Lambdas::count; ++k)
+      state["dhdl"][Lambdas::names[k]] = measure(found.dhdl[k]);
+    state["dispersion_correction"] = measure(dispersion);
+  }
+  return Report::list(states);
+}
+
 Report run_energy(const Features& features, deck::Deck& deck, const driver::Options& options,
                   driver::Console& console) {
   const std::string& forces_path = options.extra.at("--forces");
@@ -93,7 +120,10 @@ Report run_energy(const Features& features, deck::Deck& deck, const driver::Opti
   if (const auto& rotation = setup.system.frame.rotation)
     restore_file_axes(*rotation, observables.virial_pressure, forces);
   if (!forces_path.empty()) write_forces(forces_path, forces, deck.units.scale(Quantity::force));
-  return describe_energy(observables, setup);
+  Report report = describe_energy(observables, setup);
+  if (setup.system.forces.alchemy)
+    report["states"] = describe_states(*context, setup, observables.dispersion_correction);
+  return report;
 }
 
 }  // namespace

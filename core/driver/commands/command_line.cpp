@@ -77,6 +77,13 @@ void add_options(CLI::App& app, const Program& program, Options& options) {
   app.add_flag("--overwrite", options.overwrite, "Replace what an earlier run or init wrote");
   app.add_flag("--quiet", options.quiet, "Print no progress");
   app.add_flag("--json", options.json, "Print the result as one JSON object");
+  for (const auto& [key, option] : program.shorthands) {
+    const auto set_key = [&options, prefix = key + "="](const std::string& value) {
+      options.overrides.push_back(prefix + value);
+    };
+    app.add_option_function<std::string>(option.name, set_key, option.help)
+        ->type_name(option.value_name);
+  }
 }
 
 void add_ensemble_options(CLI::App& command, Options& options) {

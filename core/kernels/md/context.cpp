@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "roil/device/transfers/snapshot_ring.hpp"
+#include "roil/md/forces/alchemy/alchemical_force.hpp"
 #include "roil/md/forces/restraints/references.hpp"
 #include "roil/md/sampling/requirements.hpp"
 #include "roil/md/stepping/checkpoint.hpp"
@@ -15,6 +16,7 @@
 #include "roil/md/stepping/stage_start.hpp"
 #include "roil/md/stepping/stepper.hpp"
 #include "roil/md/system/argument_checks.hpp"
+#include "roil/model/molecules/alchemy/alchemy.hpp"
 #include "roil/model/molecules/virtual_sites.hpp"
 
 namespace roil::md {
@@ -211,6 +213,23 @@ class ContextImpl final : public Context {
   std::vector<Vec3d> forces() override { return stepper().forces(); }
   PerAtomValues per_atom_values() override { return stepper().per_atom_values(); }
   Samples samples() override { return stepper().samples(); }
+
+  void set_alchemical_state(int state) override {
+    if (!forces_.alchemy || state < 0 || state >= std::ssize(forces_.alchemy->states))
+      throw InputError("the system has no alchemical state " + std::to_string(state));
+    for (const auto& [name, value] : lambda_parameters(*forces_.alchemy, state)) {
+      custom_parameters_[name] = value;
+      if (system_) system_->changed_parameters[name] = value;
+    }
+    if (!stepper_) return;
+    stepper_->update_parameters();
+    stepper_->resume_minimization();
+  }
+
+  StateEnergies state_energies() override {
+    if (!forces_.alchemy) throw InputError("the system has no alchemical states");
+    return stepper().state_energies();
+  }
 
   void save(Archive& archive) override { save_state(stepper().state(), archive); }
 

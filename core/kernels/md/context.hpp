@@ -24,6 +24,7 @@
 namespace roil::md {
 
 struct Samples;
+struct StateEnergies;
 struct System;
 
 /// Holds the state, and runs one stage after another on it. Before the first stage it can be set
@@ -111,6 +112,15 @@ class Context {
   /// The profiles and transport coefficients that the stage asks for, from its steps so far. The
   /// type is in sampling/samples.hpp.
   virtual Samples samples() = 0;
+
+  // Alchemy, for a system with `ForceSettings::alchemy`.
+
+  /// Sets the parameters "lambda.coulomb", "lambda.vdw", "lambda.bonded" and "lambda.restraint" to
+  /// those of one of its states. They keep their values from stage to stage.
+  virtual void set_alchemical_state(int state) = 0;
+  /// The present step's energy in all states, for the cost of about one evaluation. The type is in
+  /// forces/alchemy/state_energies.hpp.
+  virtual StateEnergies state_energies() = 0;
 
   // Checkpoints. They hold the state and the forces' saved state under "md/", but no settings: the
   // stage, the seed and the parameters are the caller's to keep.

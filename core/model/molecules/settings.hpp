@@ -17,8 +17,9 @@
 #include "roil/model/vec3.hpp"
 
 namespace roil {
+struct Alchemy;
 struct GeneralizedBorn;
-}
+}  // namespace roil
 
 namespace roil::md {
 
@@ -83,6 +84,8 @@ struct ForceSettings {
   std::vector<ForceFactory> custom_forces;
   /// Null without one. A system with a box can have none.
   std::shared_ptr<const GeneralizedBorn> implicit_solvent;
+  /// Null unless the system has alchemical states. It applies in vacuum too.
+  std::shared_ptr<const Alchemy> alchemy;
 };
 
 struct Thermostat {

@@ -90,6 +90,46 @@ struct Atom {
   double born_radius = 0, born_screen = 0;
 };
 
+/// An atom's values in state B of a topology for free energies.
+struct PerturbedAtom {
+  int atom;
+  double mass, charge;
+  int type;
+};
+
+/// A 1-4 pair in the states A and B.
+struct PerturbedPair {
+  AtomPair atoms;
+  std::array<double, 2> charge_product;
+  std::array<LennardJones, 2> lennard_jones;
+};
+
+/// A bonded term in the states A and B. alchemy/perturbed_terms.hpp lists the kinds, and says what
+/// their parameters are.
+struct PerturbedTerm {
+  using Parameters = std::array<double, 6>;
+
+  int kind;
+  /// A term of fewer than four atoms repeats its last one.
+  std::array<int, 4> atoms;
+  std::array<Parameters, 2> parameters;
+  /// Whether it follows the lambda of restraints, and not that of bonded terms.
+  bool is_restraint = false;
+};
+
+/// What a topology's state B has in place of the rest of the topology, which is state A.
+struct StateB {
+  std::vector<PerturbedAtom> atoms;
+  std::vector<PerturbedPair> scaled_pairs;
+  std::vector<PerturbedTerm> terms;
+  /// The message about the first change that Roil can't make, or else empty.
+  std::string obstacle;
+
+  bool empty() const {
+    return atoms.empty() && scaled_pairs.empty() && terms.empty() && obstacle.empty();
+  }
+};
+
 struct Topology {
   std::vector<Atom> atoms;
   std::vector<std::string> residue_names;
@@ -123,6 +163,7 @@ struct Topology {
   double coulomb_constant = 138.93545764438198;  ///< kJ nm/mol/e^2; 1 in reduced units.
 
   std::vector<WeightedParent> further_parents;  ///< Of the virtual sites.
+  StateB state_b;
 
   int residue_number(int residue) const {
     return residue_numbers.empty() ? residue + 1 : residue_numbers[residue];

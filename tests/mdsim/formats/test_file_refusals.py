@@ -10,7 +10,6 @@ GROMACS = [
     (TOP, "2  3  1\n", "2  3  8  0 1\n", "[ bonds ] of function 8 (tabulated)"),
     (TOP, "3  4  5  1\n", "3  4  5  9  0.5 25\n", "[ angles ] of function 9 (linear)"),
     (TOP, "[ cmap ]", "[ angle_restraints ]", "[ angle_restraints ]"),
-    (TOP, "[ system ]", "[ intermolecular_interactions ]", "[ intermolecular_interactions ]"),
     (TOP, "12  6  7  1  0.4", "12  6  7  3  0.4", "[ virtual_sites2 ] of function 3"),
     (TOP, "12  6  7  1  0.4", "12  6  7  1", "lacks parameters"),
     (TOP, "1  2\n", "2  9\n", "no parameters for [ bonds ] of function 1 between N O"),

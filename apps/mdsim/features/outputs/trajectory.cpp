@@ -168,6 +168,8 @@ struct TrajectoryRequest {
       column.unit.clear();
     } else if (setup.system.has_charges()) {
       name.fail("is computed only for systems without charges");
+    } else if (setup.system.forces.alchemy) {
+      name.fail("is computed only for systems without 'alchemy'");
     } else if (name.text == "energy") {
       column.unit = h5md_unit(1 / units.scale(Quantity::energy), "kJ mol-1");
     } else {

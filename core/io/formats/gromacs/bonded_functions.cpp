@@ -34,6 +34,19 @@ void add_fene_bond(const TermLine& t) {
   t.bonded.add(FeneBond{t.atoms<2>(), t.parameters[1], t.parameters[0], 0, 0});
 }
 
+void add_flat_bottomed_bond(const TermLine& t) {
+  const std::span<const double> p = t.parameters;
+  if (p[0] > p[1] || p[1] > p[2]) t.location.fail("a restraint's three distances must ascend");
+  t.bonded.add(FlatBottomedBond{t.atoms<2>(), p[3], p[0], p[1], p[2]});
+}
+
+/// The angle, the half width of the flat bottom and the force constant.
+void add_dihedral_restraint(const TermLine& t) {
+  const std::span<const double> p = t.parameters;
+  if (p[1] < 0) t.location.fail("the width of a dihedral restraint can't be negative");
+  t.bonded.add(DihedralRestraint{t.atoms<4>(), p[2], p[0] * degree, p[1] * degree});
+}
+
 /// A term whose parameters are an angle and then a force constant.
 template <class Term>
 void add_angular(const TermLine& t) {
@@ -44,12 +57,13 @@ void add_angular(const TermLine& t) {
 void add_urey_bradley(const TermLine& t) {
   add_angular<HarmonicAngle>(t);
   const std::span<const double> p = t.parameters;
-  if (p[3] != 0) t.bonded.add(UreyBradley{{t.atom_indices[0], t.atom_indices[2]}, p[3], p[2]});
+  if (p[3] != 0 || t.keeps_idle_terms)
+    t.bonded.add(UreyBradley{{t.atom_indices[0], t.atom_indices[2]}, p[3], p[2]});
 }
 
 void add_periodic_dihedral(const TermLine& t) {
   const double phase = t.parameters[0] * degree, k = t.parameters[1], n = t.parameters[2];
-  if (k == 0) return;
+  if (k == 0 && !t.keeps_idle_terms) return;
   if (n != std::rint(n)) t.location.fail("a dihedral's multiplicity must be a whole number");
   t.bonded.add(PeriodicTorsion{t.atoms<4>(), k, std::abs(n), phase * (n < 0 ? -1 : 1)});
 }
@@ -82,6 +96,7 @@ constexpr BondedFunction function_table[] = {
     {"bonds", 5, 0, nullptr, true},
     {"bonds", 6, 2, add_harmonic_bond},
     {"bonds", 7, 2, add_fene_bond, true},
+    {"bonds", 10, 4, add_flat_bottomed_bond},
     {"angles", 1, 2, add_angular<HarmonicAngle>},
     {"angles", 2, 2, add_angular<CosineHarmonicAngle>},
     {"angles", 5, 4, add_urey_bradley},
@@ -93,6 +108,7 @@ constexpr BondedFunction function_table[] = {
     {"dihedrals", 5, 4, add_fourier_dihedral},
     {"dihedrals", 9, 3, add_periodic_dihedral},
     {"dihedrals", 11, 6, add_bending_torsion},
+    {"dihedral_restraints", 1, 3, add_dihedral_restraint},
 };
 
 struct UnsupportedFunction {
@@ -102,17 +118,11 @@ struct UnsupportedFunction {
 };
 
 constexpr UnsupportedFunction unsupported_functions[] = {
-    {"bonds", 8, "tabulated"},
-    {"bonds", 9, "tabulated"},
-    {"bonds", 10, "restraint"},
-    {"angles", 3, "bond-bond cross"},
-    {"angles", 4, "bond-angle cross"},
-    {"angles", 6, "quartic"},
-    {"angles", 8, "tabulated"},
-    {"angles", 9, "linear"},
-    {"dihedrals", 8, "tabulated"},
-    {"dihedrals", 10, "restricted"},
-    {"position_restraints", 2, "flat-bottomed"},
+    {"bonds", 8, "tabulated"},        {"bonds", 9, "tabulated"},
+    {"angles", 3, "bond-bond cross"}, {"angles", 4, "bond-angle cross"},
+    {"angles", 6, "quartic"},         {"angles", 8, "tabulated"},
+    {"angles", 9, "linear"},          {"dihedrals", 8, "tabulated"},
+    {"dihedrals", 10, "restricted"},  {"position_restraints", 2, "flat-bottomed"},
 };
 
 }  // namespace

@@ -19,6 +19,8 @@ struct TermLine {
   std::span<const int> atom_indices;
   std::span<const double> parameters;  ///< In the file's order, with angles in degrees.
   BondedTerms& bonded;
+  /// Whether a term with no force constant is added too, since it has one in the other state.
+  bool keeps_idle_terms = false;
 
   template <std::size_t size>
   std::array<int, size> atoms() const {

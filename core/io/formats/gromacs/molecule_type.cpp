@@ -15,6 +15,7 @@
 #include "roil/io/formats/common/units.hpp"
 #include "roil/io/formats/gromacs/bonded_functions.hpp"
 #include "roil/io/formats/gromacs/molecule_sites.hpp"
+#include "roil/io/formats/gromacs/state_b.hpp"
 #include "roil/io/text/records.hpp"
 #include "roil/model/molecules/adjacency.hpp"
 #include "roil/model/molecules/builders/assembly.hpp"
@@ -50,6 +51,23 @@ class MoleculeTypeReader {
     return std::move(molecule_);
   }
 
+  /// Adds terms between any atoms of the whole system.
+  void read_between_molecules(std::span<const Section> sections, Topology& whole) && {
+    for (const Section& section : sections) {
+      const std::string& name = section.name;
+      if (section.lines.empty() || name == "bonds" || name == "pairs" || name == "angles" ||
+          name == "dihedrals" || name == "dihedral_restraints") {
+        continue;
+      }
+      section.location.fail(fmt::format(
+          "Roil can't compute [ {} ] under [ intermolecular_interactions ]", printable(name)));
+    }
+    is_between_molecules_ = true;
+    topology_ = std::move(whole);
+    read_sections(sections);
+    whole = std::move(topology_);
+  }
+
  private:
   using LineReaders = std::map<std::string, void (MoleculeTypeReader::*)(const Record&)>;
 
@@ -73,7 +91,7 @@ class MoleculeTypeReader {
          {"constraints", &MoleculeTypeReader::read_constraint},
          {"settles", &MoleculeTypeReader::read_settle},
          {"position_restraints", &MoleculeTypeReader::read_position_restraint},
-         {"dihedral_restraints", &MoleculeTypeReader::read_dihedral_restraint}}};
+         {"dihedral_restraints", &MoleculeTypeReader::read_bonded<4>}}};
     for (const Section& section : sections) {
       const auto knows_it = [&](const LineReaders& pass) { return pass.contains(section.name); };
       if (section.lines.empty() || std::ranges::any_of(passes, knows_it)) continue;
@@ -110,6 +128,33 @@ class MoleculeTypeReader {
   }
 
   const AtomType& type_of(int atom) const { return *used_.types.items[topology_.atoms[atom].type]; }
+
+  /// Null if the atom is the same in both states.
+  const PerturbedAtom* find_in_state_b(int atom) const {
+    const std::vector<PerturbedAtom>& atoms = topology_.state_b.atoms;
+    const auto found = std::ranges::lower_bound(atoms, atom, {}, &PerturbedAtom::atom);
+    return found != atoms.end() && found->atom == atom ? &*found : nullptr;
+  }
+
+  const AtomType& type_in_state_b(int atom) const {
+    const PerturbedAtom* in_b = find_in_state_b(atom);
+    return in_b ? *used_.types.items[in_b->type] : type_of(atom);
+  }
+
+  /// Like `parameter_sets`, which gave `in_a`, for the atoms' types in state B. As in `grompp`, A's
+  /// parameters serve where the line has any, or where the force field has none for those types.
+  template <std::size_t size>
+  const std::vector<Numbers>& sets_in_state_b(const Record& line,
+                                              const std::array<int, size>& atoms, int function,
+                                              std::size_t count,
+                                              const std::vector<Numbers>& in_a) const {
+    if (line.size() > size + 1 || topology_.state_b.atoms.empty()) return in_a;
+    Names names;
+    for (const int atom : atoms) names.push_back(type_in_state_b(atom).bonded_name);
+    const std::vector<Numbers>* found = force_field_.match(directive_, function, names).sets;
+    const auto is_whole = [&](const Numbers& set) { return set.size() >= count; };
+    return found && std::ranges::all_of(*found, is_whole) ? *found : in_a;
+  }
 
   template <std::size_t size>
   Names bonded_names(const std::array<int, size>& atoms) const {
@@ -153,11 +198,28 @@ class MoleculeTypeReader {
                                .type = used_.types.number(type),
                                .element = mass == 0 ? element::none : type.element,
                                .residue = static_cast<int>(topology_.residue_names.size()) - 1});
+    if (has_mass && line.size() > 8) read_atom_in_state_b(line);
     line.require_at_most(used_.types.items.size(), limits::atom_types, "atom types");
-    if (has_mass && line.size() > 8 && force_field_.has_atom_type(line[8])) {
-      molecule_.state_b = line;
-    }
     atom_lines_.push_back(&line);
+  }
+
+  void read_atom_in_state_b(const Record& line) {
+    const bool has_charge = line.size() > 9 && !is_remark(line[9]);
+    const bool has_mass = has_charge && line.size() > 10 && !is_remark(line[10]);
+    if (!force_field_.has_atom_type(line[8])) {
+      if (!has_charge) return;  // It is a remark.
+      return note_obstacle(
+          line, fmt::format("to the type '{}', which is not in [ atomtypes ],", printable(line[8])),
+          topology_.state_b);
+    }
+    const AtomType& type = force_field_.atom_type(line, 8);
+    const Atom& in_a = topology_.atoms.back();
+    const PerturbedAtom in_b{.atom = static_cast<int>(topology_.atoms.size()) - 1,
+                             .mass = has_mass ? line.real(10) : type.mass,
+                             .charge = has_charge ? line.real(9) : type.charge,
+                             .type = used_.types.number(type)};
+    if (in_b.mass != in_a.mass || in_b.charge != in_a.charge || in_b.type != in_a.type)
+      topology_.state_b.atoms.push_back(in_b);
   }
 
   /// A residue's number may end with an insertion code, as in "52A".
@@ -180,14 +242,17 @@ class MoleculeTypeReader {
     }
     const BondedFunction& function =
         find_bonded_function(line, directive_, function_number(line, size));
+    if (function.connects && is_between_molecules_)
+      line.fail("a chemical bond can't join two molecules; function 6 is a plain spring");
     if (function.connects) topology_.connections.push_back({atoms[0], atoms[1]});
     if (!function.add) return;
     const bool is_replaced = sites_.replaces(directive_, function.number, atoms);
-    for (const Numbers& set :
-         parameter_sets(line, listed, function.number, function.parameter_count)) {
-      sites_.note_rest_value(atoms, set[0]);
-      if (!is_replaced) function.add({line, atoms, set, topology_.bonded});
-    }
+    const std::size_t count = function.parameter_count;
+    const std::vector<Numbers> sets = parameter_sets(line, listed, function.number, count);
+    sites_.note_rest_value(atoms, sets[0][0]);
+    if (is_replaced) return;
+    add_in_both_states(line, function, atoms, sets,
+                       sets_in_state_b(line, listed, function.number, count, sets), topology_);
   }
 
   void read_pair(const Record& line) {
@@ -204,6 +269,29 @@ class MoleculeTypeReader {
              force_field_.coulomb_14_scale,
          line.size() > 3 ? force_field_.lennard_jones_from(line.real(3), line.real(4))
                          : force_field_.pair_14(line, type_of(atoms[0]), type_of(atoms[1]))});
+    read_pair_in_state_b(line, topology_.scaled_pairs.back());
+  }
+
+  void read_pair_in_state_b(const Record& line, const ScaledPair& in_a) {
+    const auto [i, j] = in_a.atoms;
+    const PerturbedAtom *first = find_in_state_b(i), *second = find_in_state_b(j);
+    LennardJones in_b = in_a.lennard_jones;
+    if (line.size() > 6) {
+      in_b = force_field_.lennard_jones_from(line.real(5), line.real(6));
+    } else if (line.size() <= 3 && (first || second)) {
+      const AtomType &one = type_in_state_b(i), &other = type_in_state_b(j);
+      if (force_field_.generates_pairs ||
+          force_field_.match("pairs", 1, {one.name, other.name}).sets) {
+        in_b = force_field_.pair_14(line, one, other);
+      }
+    }
+    if (!first && !second && in_b.c6 == in_a.lennard_jones.c6 && in_b.c12 == in_a.lennard_jones.c12)
+      return;
+    const double charges = (first ? first->charge : topology_.atoms[i].charge) *
+                           (second ? second->charge : topology_.atoms[j].charge) *
+                           force_field_.coulomb_14_scale;
+    topology_.state_b.scaled_pairs.push_back(
+        {in_a.atoms, {in_a.charge_product, charges}, {in_a.lennard_jones, in_b}});
   }
 
   /// [ pairs_nb ]: two charges and the Lennard-Jones parameters, with no fudge factor and no
@@ -236,12 +324,17 @@ class MoleculeTypeReader {
     const AtomPair atoms = atoms_of<2>(line);
     const int function = function_of(line, 2, {1, 2});
     (function == 1 ? topology_.connections : connections_without_exclusions_).push_back(atoms);
-    const double length = parameter_sets(line, atoms, function, 1)[0][0];
+    const std::vector<Numbers> sets = parameter_sets(line, atoms, function, 1);
+    const double length = sets[0][0];
     sites_.note_rest_value(atoms, length);
     if (sites_.replaces(directive_, function, atoms)) return;
     if (sites_.is_site(atoms[0]) || sites_.is_site(atoms[1]))
       line.fail("a constraint can't hold a virtual site");
     topology_.fixed_distances.push_back({atoms, length});
+    if (sets_in_state_b(line, atoms, function, 1, sets)[0].back() != length) {
+      note_obstacle(line, "the length of a constraint, as it can that of a bond,",
+                    topology_.state_b);
+    }
   }
 
   void read_settle(const Record& line) {
@@ -262,18 +355,11 @@ class MoleculeTypeReader {
 
   void note_constraint(const Record& line) { sites_.note_constraint(atoms_of<2>(line)); }
 
-  /// The angle, the half width of the flat bottom and the force constant.
-  void read_dihedral_restraint(const Record& line) {
-    const auto atoms = atoms_of<4>(line);
-    function_of(line, 4, {1});
-    const double half_width = line.real(6) * degree;
-    if (half_width < 0) line.fail("the width of a dihedral restraint can't be negative");
-    topology_.bonded.add(DihedralRestraint{atoms, line.real(7), line.real(5) * degree, half_width});
-  }
-
   void read_position_restraint(const Record& line) {
     function_of(line, 1, {1});
     molecule_.restraints.emplace_back(atoms_of<1>(line)[0], line.vector(2));
+    if (line.size() > 7 && line.vector(5) != line.vector(2))
+      note_obstacle(line, "a position restraint", topology_.state_b);
   }
 
   /// The sites of a Go model lie exactly on their beads, and have no interaction with them. The
@@ -317,6 +403,7 @@ class MoleculeTypeReader {
   Topology& topology_ = molecule_.topology;
   MoleculeSites sites_;
   std::string directive_;
+  bool is_between_molecules_ = false;
   std::vector<const Record*> atom_lines_;
   std::vector<AtomPair>
       connections_without_exclusions_;  ///< Settles and constraints of function 2.
@@ -327,6 +414,11 @@ class MoleculeTypeReader {
 MoleculeType read_molecule_type(std::span<const Section> sections, const ForceField& force_field,
                                 const AtomOrders& orders, UsedTypes& used) {
   return MoleculeTypeReader(force_field, orders, used).read(sections);
+}
+
+void read_intermolecular_terms(std::span<const Section> sections, const ForceField& force_field,
+                               const AtomOrders& orders, UsedTypes& used, Topology& whole) {
+  MoleculeTypeReader(force_field, orders, used).read_between_molecules(sections, whole);
 }
 
 }  // namespace roil::gromacs

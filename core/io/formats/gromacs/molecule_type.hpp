@@ -3,7 +3,6 @@
 // Reads one [ moleculetype ] into a topology of its own.
 
 #include <map>
-#include <optional>
 #include <span>
 #include <utility>
 #include <vector>
@@ -35,11 +34,14 @@ struct UsedTypes {
 struct MoleculeType {
   Topology topology;
   std::vector<std::pair<int, Vec3d>> restraints;  ///< An atom, and its constant along each axis.
-  std::optional<TextLocation> state_b;            ///< The line of an atom with a state B, if any.
 };
 
 /// `sections` run from a [ moleculetype ] up to the next.
 MoleculeType read_molecule_type(std::span<const Section> sections, const ForceField& force_field,
                                 const AtomOrders& orders, UsedTypes& used);
+
+/// `sections` follow [ intermolecular_interactions ], and number the atoms of the `whole` system.
+void read_intermolecular_terms(std::span<const Section> sections, const ForceField& force_field,
+                               const AtomOrders& orders, UsedTypes& used, Topology& whole);
 
 }  // namespace roil::gromacs

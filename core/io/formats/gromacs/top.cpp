@@ -18,6 +18,7 @@
 #include "roil/io/formats/common/read_options.hpp"
 #include "roil/io/formats/gromacs/gromacs.hpp"
 #include "roil/io/formats/gromacs/molecule_type.hpp"
+#include "roil/io/formats/gromacs/state_b.hpp"
 #include "roil/io/text/records.hpp"
 #include "roil/model/molecules/builders/assembly.hpp"
 #include "roil/model/molecules/elements.hpp"
@@ -42,6 +43,7 @@ class TopReader {
       : preprocessor_(path, options), sections_(split_sections(preprocessor_)) {}
 
   TopologyFile read() && {
+    std::span<const Section> intermolecular;
     for (std::size_t k = 0; k < sections_.size(); ++k) {
       const Section& section = sections_[k];
       if (force_field_.read(section) || section.name == "system") {
@@ -52,10 +54,8 @@ class TopReader {
         current_ = nullptr;
         molecule_lines_.insert(molecule_lines_.end(), section.lines.begin(), section.lines.end());
       } else if (section.name == "intermolecular_interactions") {
-        const auto is_empty = [](const Section& later) { return later.lines.empty(); };
-        if (std::ranges::all_of(std::span(sections_).subspan(k), is_empty)) break;
-        section.location.fail(
-            "Roil can't compute [ intermolecular_interactions ]; see 'collective_restraints'");
+        intermolecular = std::span(sections_).subspan(k + 1);
+        break;
       } else if (current_) {
         current_->sections = {current_->sections.data(), &section + 1};
       } else {
@@ -72,10 +72,12 @@ class TopReader {
       preprocessor_.end().fail(
           "[ molecules ] is missing or empty; is this an .itp file, or cut short?");
     }
+    read_intermolecular_terms(intermolecular, force_field_, orders_, used_, topology);
     const std::vector<const AtomType*>& types = used_.types.items;
     topology.type_count = static_cast<int>(types.size());
     for (const AtomType* type : types) topology.type_names.emplace_back(type->name);
     topology.lennard_jones = force_field_.table(types);
+    drop_renamed_atoms(topology);
     for (const Record* line : used_.cmaps.items)
       topology.cmap_grids.push_back(read_cmap_grid(*line));
     result_.forces.family = find_family();
@@ -121,10 +123,6 @@ class TopReader {
     Definition& definition = find_definition(line);
     if (!definition.molecule) {
       definition.molecule = read_molecule_type(definition.sections, force_field_, orders_, used_);
-      if (const auto location = definition.molecule->state_b) {
-        result_.notes.push_back(location->text() +
-                                ": atoms have a state B, but Roil runs state A alone");
-      }
     }
     return *definition.molecule;
   }

@@ -71,7 +71,8 @@ int coupling_period(const Dynamics& dynamics, bool remove_com_motion) {
 /// has charges, needs a box of twice the cutoff. Any other may be as thin as a part of an atom.
 double least_box_height(const System& system) {
   const Topology& topology = system.topology;
-  if (system.charged || !topology.exclusions.empty() || !topology.connections.empty())
+  if (system.charged || !topology.exclusions.empty() || !topology.connections.empty() ||
+      system.forces.alchemy)
     return 2 * system.range;
   return system.scales.length / 4;
 }

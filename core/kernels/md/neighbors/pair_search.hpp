@@ -191,7 +191,7 @@ struct PairSearch {
         for (int first = begin; first < end; first += Team::size()) {
           const int other = first + Team::lane();
           const bool wanted =
-              other < end && lists_pair(row.cluster, other, shift) &&
+              other < end && lists_pair(row, other, shift) &&
               box_distance_squared(low, high, grid.bounds[other]) < square(row.radius);
           const int index = Team::append(wanted, row.queued);
           if (wanted) scratch.queue[index] = atoms.images.partner(other * cluster_size, shift);
@@ -201,13 +201,21 @@ struct PairSearch {
     }
   }
 
-  /// Whether the pairs between two clusters belong in the row of `cluster`. The choice alternates
-  /// like the squares of a chessboard, which keeps all rows about equally long.
-  ROIL_INLINE bool lists_pair(int cluster, int other, int shift) const {
+  /// Whether the pairs between two clusters belong in `row`. The choice alternates like the
+  /// squares of a chessboard, which keeps all rows about equally long. But a cluster with
+  /// alchemical atoms leaves what it can to the others, since all its own partners need masks.
+  ROIL_INLINE bool lists_pair(const RowState& row, int other, int shift) const {
     if (full_list) return true;
+    const int cluster = row.cluster;
     if (cluster == other) return shift >= atoms.images.centre();
+    const bool is_other_alchemical = alchemical_atoms_of(other) != 0;
+    if (is_other_alchemical != (row.bounds.alchemical_atoms != 0)) return is_other_alchemical;
     const int apart = cluster ^ other;
     return ((apart ^ apart >> 1 ^ apart >> 2) & 1) == (cluster < other);
+  }
+
+  ROIL_INLINE unsigned alchemical_atoms_of(int cluster) const {
+    return grid.is_alchemical ? grid.bounds[cluster].alchemical_atoms : 0;
   }
 
   /// The squared distance between two axis-aligned boxes.
@@ -232,20 +240,23 @@ struct PairSearch {
       const bool has_lj = full_list || atoms.type[atoms.images.slot(partner)] != no_lennard_jones;
       const bool in_range = k == first + Team::lane() && r.x < far_away / 2 &&
                             scratch.cluster_atoms.in_range(r, square(row.radius));
-      add(row, partner, in_range ? interaction_mask(row.cluster, partner, scratch) : 0, has_lj);
+      add(row, partner, in_range ? interaction_mask(row, partner, scratch) : 0, has_lj);
     }
     row.queued = 0;
     Team::sync();
   }
 
   /// The atoms of the cluster that `partner` interacts with: not those that it is excluded from,
-  /// and within its own cluster not itself, nor any pair twice.
-  ROIL_HD unsigned interaction_mask(int cluster, Partner partner, const Scratch& scratch) const {
-    const int slot = atoms.images.slot(partner);
-    unsigned mask = all_interact;
+  /// and within its own cluster not itself, nor any pair twice. Alchemical atoms interact with
+  /// none.
+  ROIL_HD unsigned interaction_mask(const RowState& row, Partner partner,
+                                    const Scratch& scratch) const {
+    const int cluster = row.cluster, slot = atoms.images.slot(partner);
+    if (alchemical_atoms_of(slot / cluster_size) >> slot % cluster_size & 1) return 0;
+    unsigned mask = all_interact & ~row.bounds.alchemical_atoms;
     if (slot / cluster_size == cluster && atoms.images.image(partner) == atoms.images.centre()) {
       const unsigned own_bit = 1U << slot % cluster_size;
-      mask = full_list ? all_interact ^ own_bit : own_bit - 1;
+      mask &= full_list ? all_interact ^ own_bit : own_bit - 1;
     }
     if ((scratch.exclusion_filter[slot / 32 % filter_words] >> slot % 32 & 1) == 0) return mask;
     const int id = atoms.id[slot];

@@ -18,6 +18,8 @@ template <class Real>
 struct alignas(16) ClusterBounds {
   Vec3<Real> low, high;
   int lj_atoms;  ///< How many of its atoms have Lennard-Jones terms.
+  /// A bit for each of its atoms that `Species::is_alchemical`.
+  unsigned alchemical_atoms;
 };
 
 /// The sorted grid, which leads from a cell to the clusters in it.
@@ -29,6 +31,8 @@ struct SearchGridView {
   /// The first block of each column, followed by the number of blocks.
   const int* block_start;
   ClusterBounds<Real>* bounds;
+  /// By id. Null without alchemy.
+  const char* is_alchemical;
 };
 
 /// Assigns the atoms to slots. The order depends on the positions alone, so a resumed run repeats
@@ -56,7 +60,8 @@ class SpatialOrder {
   }
 
   SearchGridView<Real> grid() const {
-    return {columns_, cell_start_.data(), block_start_.data(), bounds_.data()};
+    return {columns_, cell_start_.data(), block_start_.data(), bounds_.data(),
+            is_alchemical_.size() > 0 ? is_alchemical_.data() : nullptr};
   }
 
  private:
@@ -65,6 +70,7 @@ class SpatialOrder {
   Buffer<Velocity> velocities_;
   Buffer<Real> charges_;
   Buffer<int> types_;
+  Buffer<char> is_alchemical_;
   Buffer<std::uint32_t> keys_, sorted_keys_;
   Buffer<int> ids_, sorted_ids_, cell_start_, block_start_;
   Buffer<ClusterBounds<Real>> bounds_;

@@ -182,7 +182,7 @@ struct FillBlock {
 
   ROIL_HD ClusterBounds<Real> bounding_box(const Scratch& scratch, const int* members) const {
     ClusterBounds<Real> bounds{
-        {far_away, far_away, far_away}, {-far_away, -far_away, -far_away}, 0};
+        {far_away, far_away, far_away}, {-far_away, -far_away, -far_away}, 0, 0};
     for (int k = 0; k < cluster_size; ++k) {
       if (scratch.id[members[k]] == no_atom) continue;
       const Vec3<Real> r = scratch.r[members[k]];
@@ -192,6 +192,8 @@ struct FillBlock {
         bounds.high[axis] = greater(bounds.high[axis], r[axis]);
       }
       bounds.lj_atoms += has_lj(scratch.id[members[k]]);
+      if (grid.is_alchemical && grid.is_alchemical[scratch.id[members[k]]])
+        bounds.alchemical_atoms |= 1U << k;
     }
     return bounds;
   }
@@ -206,6 +208,7 @@ SpatialOrder<Real>::SpatialOrder(Stream& stream, const Species& species, SearchG
       velocities_(stream, positions_.size()),
       charges_(stream, std::vector<Real>(species.charge.begin(), species.charge.end())),
       types_(stream, species.type),
+      is_alchemical_(stream, species.is_alchemical),
       keys_(stream, positions_.size()),
       sorted_keys_(stream, positions_.size()),
       ids_(stream, positions_.size()),

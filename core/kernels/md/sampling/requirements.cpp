@@ -80,6 +80,10 @@ void require_valid_sampling(const Topology& topology, const Frame& frame,
   if (!std::holds_alternative<Dynamics>(stage.method))
     throw InputError("a minimisation can't be sampled");
   if (!frame.box) throw InputError("sampling needs a box, and this system is in vacuum");
+  if (forces.alchemy && has_atom_stresses(topology) &&
+      (!stage.profiles.empty() || stage.green_kubo->thermal_conductivity)) {
+    throw InputError("Roil has no stress or heat current of single atoms in an alchemical system");
+  }
   for (const ProfileSettings& profile : stage.profiles)
     require_valid_profile(profile, static_cast<int>(topology.atoms.size()));
   if (stage.green_kubo) require_valid_green_kubo(topology, forces, stage, *stage.green_kubo);

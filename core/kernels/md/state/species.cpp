@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "roil/md/state/atoms.hpp"
+#include "roil/model/molecules/alchemy/alchemy.hpp"
 
 namespace roil::md {
 namespace {
@@ -31,7 +32,7 @@ std::vector<int> interacting_types(const Topology& topology) {
 
 }  // namespace
 
-Species::Species(const Topology& topology, bool merge_types) {
+Species::Species(const Topology& topology, bool merge_types, const Alchemy* alchemy) {
   std::vector<int> renumbered(topology.type_count, no_lennard_jones);
   if (merge_types) {
     const std::vector<int> kept = interacting_types(topology);
@@ -59,6 +60,15 @@ Species::Species(const Topology& topology, bool merge_types) {
     total_mass += atom.mass;
   }
   least_mass = 1 / std::ranges::max(inverse_mass);
+
+  if (!alchemy) return;
+  is_alchemical.resize(charge.size());
+  for (const AlchemicalAtom& changing : alchemy->atoms) {
+    const auto [a, b] = changing.charge;
+    charge[changing.atom] =
+        (std::abs(a) > std::abs(b) ? a : b) * std::sqrt(topology.coulomb_constant);
+    is_alchemical[changing.atom] = 1;
+  }
 }
 
 }  // namespace roil::md

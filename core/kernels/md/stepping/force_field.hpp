@@ -4,6 +4,8 @@
 #include <vector>
 
 #include "roil/md/constraints/virtual_sites.hpp"
+#include "roil/md/forces/alchemy/state_energies.hpp"
+#include "roil/md/forces/pair/dispersion.hpp"
 #include "roil/md/state/observables.hpp"
 #include "roil/md/stepping/force_list.hpp"
 
@@ -39,6 +41,11 @@ class ForceField {
   std::vector<double> restraint_values();
   /// What the forces report of the present step. It waits for the stream.
   NamedValues report(const ForceTask<Real>& task);
+
+  /// What alchemy adds to the topology's dispersion correction, at the lambdas in use.
+  DispersionCorrection added_dispersion() const;
+  /// See `AlchemicalForce::measure`.
+  StateEnergies measure_states(const ForceTask<Real>& task);
 
   void save(Archive& archive);
 

@@ -2,6 +2,7 @@
 #include <type_traits>
 #include <utility>
 
+#include "roil/md/forces/alchemy/alchemical_force.hpp"
 #include "roil/md/stepping/force_field.hpp"
 
 namespace roil::md {
@@ -143,6 +144,7 @@ void ForceField<Real>::upload_parameters(const NamedValues& overrides) {
   for (const Force::Parameter& parameter : declared_parameters_)
     values.push_back(by_name.at(parameter.name));
   parameters_.upload(stream_, values);
+  if (forces_.alchemy) forces_.alchemy->note_parameters(stream_, by_name);
 }
 
 template <class Real>
@@ -182,6 +184,18 @@ NamedValues ForceField<Real>::report(const ForceTask<Real>& task) {
   for (std::size_t index = 0; index < forces_.entries.size(); ++index)
     forces_.entries[index].force->report(step_of(index, stream_, task), values);
   return values;
+}
+
+template <class Real>
+DispersionCorrection ForceField<Real>::added_dispersion() const {
+  return forces_.alchemy ? forces_.alchemy->added_dispersion() : DispersionCorrection{};
+}
+
+template <class Real>
+StateEnergies ForceField<Real>::measure_states(const ForceTask<Real>& task) {
+  std::size_t index = 0;
+  while (forces_.entries.at(index).force.get() != forces_.alchemy) ++index;
+  return forces_.alchemy->measure(step_of(index, stream_, task));
 }
 
 template <class Real>

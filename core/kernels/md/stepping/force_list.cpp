@@ -1,10 +1,13 @@
 #include "roil/md/stepping/force_list.hpp"
 
+#include <algorithm>
+#include <numbers>
 #include <utility>
 #include <variant>
 
 #include <fmt/core.h>
 
+#include "roil/md/forces/alchemy/alchemical_force.hpp"
 #include "roil/md/forces/bonded/bonded_force.hpp"
 #include "roil/md/forces/manybody/manybody_force.hpp"
 #include "roil/md/forces/pair/atom_pairs.hpp"
@@ -12,6 +15,7 @@
 #include "roil/md/forces/pme/pme.hpp"
 #include "roil/md/forces/solvent/born_force.hpp"
 #include "roil/md/system/random_streams.hpp"
+#include "roil/model/molecules/alchemy/alchemy.hpp"
 
 namespace roil::md {
 namespace {
@@ -51,6 +55,22 @@ typename AtomPairs<Real>::Options pair_options(const System& system, double spli
   return options;
 }
 
+/// `forces` start with PME, if there is any.
+template <class Real>
+AlchemicalLayout<Real> alchemical_layout(const System& system, const Layout& layout,
+                                         const ForceList<Real>& forces) {
+  double neighbors = system.atoms();
+  if (!system.vacuum()) {
+    const double radius = 1.25 * system.range;
+    neighbors =
+        std::min(neighbors, 4 * std::numbers::pi / 3 * std::pow(radius, 3) * layout.basis.density);
+  }
+  const auto* pme =
+      layout.pme ? static_cast<const Pme<Real>*>(forces.entries[0].force.get()) : nullptr;
+  return {layout.basis.box, layout.pme, pme ? pme->potential_grid() : nullptr, neighbors,
+          layout.slots};
+}
+
 }  // namespace
 
 template <class Real>
@@ -76,6 +96,12 @@ ForceList<Real> make_forces(Stream& stream, const System& system, const Layout& 
       std::make_unique<BondedForce<Real>>(stream, BondedTables<Real>(system, splitting, core));
   forces.constant_coulomb_energy = bonded->constant_energy();
   add(listed_branch, std::move(bonded));
+  if (system.forces.alchemy) {
+    auto alchemy =
+        make_alchemical_force(stream, system, alchemical_layout(system, layout, forces), core);
+    forces.alchemy = alchemy.get();
+    add(listed_branch, std::move(alchemy));
+  }
   if (system.stage) {
     auto restraints = std::make_unique<Restraints<Real>>(system.topology, *system.stage);
     forces.restraints = restraints.get();
@@ -117,6 +143,10 @@ template ForceList<double> make_forces(Stream&, const System&, const Layout&,
 
 NamedValues custom_parameters(const ForceSettings& settings) {
   NamedValues values;
+  if (const auto& alchemy = settings.alchemy) {
+    for (const auto& [name, value] : lambda_parameters(*alchemy, alchemy->first_state))
+      values[name] = value;
+  }
   for (const ForceFactory& make : settings.custom_forces) {
     for (const auto& [name, value] : make()->parameters()) {
       if (parameter::is_of_integrator(name))

@@ -13,6 +13,8 @@
 
 namespace roil::md {
 
+class AlchemicalForce;
+
 template <class Real>
 struct ForceList {
   struct Entry {
@@ -28,6 +30,8 @@ struct ForceList {
   std::vector<Entry> entries;
   /// One of the entries. Null before the first stage.
   const Restraints<Real>* restraints = nullptr;
+  /// One of the entries, or null.
+  AlchemicalForce* alchemy = nullptr;
   /// The part of the Coulomb energy that doesn't depend on the positions, and that no kernel adds.
   double constant_coulomb_energy = 0;
 };
@@ -37,8 +41,8 @@ template <class Real>
 ForceList<Real> make_forces(Stream& stream, const System& system, const Layout& layout,
                             const PairList<Real>& list, double core);
 
-/// The custom forces' parameters, with their initial values. Throws InputError if two forces
-/// disagree on a value, or if one takes a name of the integrator's.
+/// The parameters of the custom forces and of alchemy, with their initial values. Throws InputError
+/// if two forces disagree on a value, or if one takes a name of the integrator's.
 NamedValues custom_parameters(const ForceSettings& settings);
 
 }  // namespace roil::md

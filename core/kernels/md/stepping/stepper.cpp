@@ -308,8 +308,17 @@ Energies Stepper<Real>::energies(const NamedValues& other_parameters) {
 }
 
 template <class Real>
+StateEnergies Stepper<Real>::state_energies() {
+  const double potential = present_energies().total;
+  StateEnergies found = force_field_.measure_states(device_.force_task(0, Tally::nothing));
+  found.potential = potential;
+  return found;
+}
+
+template <class Real>
 double Stepper<Real>::dispersion_energy(const Control<Real>& control) const {
-  return integrator_.thermodynamics().dispersion.energy / control.cell.box.volume();
+  return (integrator_.thermodynamics().dispersion.energy + force_field_.added_dispersion().energy) /
+         control.cell.box.volume();
 }
 
 template <class Real>
@@ -346,7 +355,10 @@ Observables Stepper<Real>::observe() {
     result.dispersion_correction = dispersion_energy(control);
     result.pressure = pressure.trace() / system_.forces.dimensions;
     result.pressure_tensor = to_tensor(pressure);
-    result.virial_pressure = to_tensor(Thermodynamics{}.pressure(
+    // The forces' virial holds what alchemy adds to the dispersion correction.
+    const Thermodynamics uncorrected{
+        .dispersion = {.virial = -force_field_.added_dispersion().virial}};
+    result.virial_pressure = to_tensor(uncorrected.pressure(
         control.virial(), {.internal_virial = kinetic.internal_virial}, volume));
   }
 

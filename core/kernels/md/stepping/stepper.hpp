@@ -47,6 +47,7 @@ class Stepper {
   void update_parameters();
 
   Energies energies(const NamedValues& other_parameters);
+  StateEnergies state_energies();
   Observables observe();
   std::vector<Vec3d> forces();
   PerAtomValues per_atom_values();

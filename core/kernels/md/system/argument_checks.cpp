@@ -89,6 +89,8 @@ void require_usable_parameter(const System& system, const std::string& name, dou
   if (!std::isfinite(value)) throw InputError(fmt::format("the value of '{}' is not finite", name));
   if (parameter::is_of_integrator(name) && value < 0)
     throw InputError(fmt::format("the value of '{}' is negative", name));
+  if (system.forces.alchemy && name.starts_with("lambda.") && (value < 0 || value > 1))
+    throw InputError(fmt::format("the value of '{}' must be from 0 to 1", name));
   if (name != parameter::temperature || value > 0) return;
   const std::string& type = system.dynamics()->thermostat->type;
   if (find_thermostat_info(type).needs_positive_temperature)

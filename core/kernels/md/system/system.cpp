@@ -7,6 +7,7 @@
 
 #include "roil/md/system/argument_checks.hpp"
 #include "roil/model/errors.hpp"
+#include "roil/model/molecules/alchemy/alchemy.hpp"
 
 namespace roil::md {
 namespace {
@@ -20,7 +21,8 @@ ForceSettings settings_for_stage(ForceSettings settings, const Frame& input,
             .periodic = {false, false, false},
             .reproducible = settings.reproducible,
             .custom_forces = std::move(settings.custom_forces),
-            .implicit_solvent = std::move(settings.implicit_solvent)};
+            .implicit_solvent = std::move(settings.implicit_solvent),
+            .alchemy = std::move(settings.alchemy)};
   }
   if (settings.implicit_solvent) throw InputError("implicit solvent needs a system with no box");
   if (stage && !stage->pairs.empty()) settings.pairs = stage->pairs;
@@ -54,6 +56,20 @@ Ramp mean_reservoir_temperature(const Dynamics& dynamics, double factor) {
     ++count;
   }
   return count > 0 ? Ramp::between(first / count, last / count, dynamics.steps) : Ramp{};
+}
+
+bool has_any_charge(const Topology& topology, const Alchemy* alchemy) {
+  const auto is_ever_charged = [](const AlchemicalAtom& atom) {
+    return atom.charge[0] != 0 || atom.charge[1] != 0;
+  };
+  const auto has_charge = [](const Atom& atom) { return atom.charge != 0; };
+  if (!alchemy) return std::ranges::any_of(topology.atoms, has_charge);
+  // The topology's charges of alchemical atoms don't count.
+  const auto replaced = std::ranges::count_if(alchemy->atoms, [&](const AlchemicalAtom& atom) {
+    return has_charge(topology.atoms[atom.atom]);
+  });
+  return std::ranges::count_if(topology.atoms, has_charge) > replaced ||
+         std::ranges::any_of(alchemy->atoms, is_ever_charged);
 }
 
 bool needs_lists_by_atom(const System& system) {
@@ -113,10 +129,9 @@ System::System(const Topology& topology, const Frame& input, const ForceSettings
       stage_index(stage_index),
       thermostat(thermostat_of(dynamics())),
       forces(settings_for_stage(settings, input, this->stage)),
-      charged(
-          std::ranges::any_of(topology.atoms, [](const Atom& atom) { return atom.charge != 0; })),
+      charged(has_any_charge(topology, forces.alchemy.get())),
       by_atom(needs_lists_by_atom(*this)),
-      species(topology, !by_atom),
+      species(topology, !by_atom, forces.alchemy.get()),
       groups(topology, frozen_or_moving(*this)),
       range(longest_cutoff_of(*this)),
       scales(scales_of(*this)) {}

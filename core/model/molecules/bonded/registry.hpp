@@ -10,6 +10,7 @@
 #include "roil/model/molecules/bonded/cosine_harmonic_angle.hpp"
 #include "roil/model/molecules/bonded/dihedral_restraint.hpp"
 #include "roil/model/molecules/bonded/fene_bond.hpp"
+#include "roil/model/molecules/bonded/flat_bottomed_bond.hpp"
 #include "roil/model/molecules/bonded/gromos_bond.hpp"
 #include "roil/model/molecules/bonded/harmonic_angle.hpp"
 #include "roil/model/molecules/bonded/harmonic_bond.hpp"
@@ -31,6 +32,7 @@ using BondedTerms = TermLists<  //
     BreakableQuarticBond,       //
     GromosBond,                 //
     MorseBond,                  //
+    FlatBottomedBond,           //
     UreyBradley,                //
     HarmonicAngle,              //
     CosineAngle,                //

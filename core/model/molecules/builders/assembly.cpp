@@ -23,6 +23,8 @@ void renumber(VirtualSite& site, int offset) {
 
 void renumber(WeightedParent& parent, int offset) { parent.atom += offset; }
 
+void renumber(PerturbedAtom& in_b, int offset) { in_b.atom += offset; }
+
 template <class Term>
 void renumber(Term& term, int offset) {
   renumber(term.atoms, offset);
@@ -77,6 +79,10 @@ void append_copies(Topology& whole, const Topology& part, int copies) {
     append_lists(&Topology::further_parents);
     whole.bonded.for_each_list(
         [&]<class Term>(std::vector<Term>& terms) { append(terms, part.bonded.of<Term>()); });
+    append(whole.state_b.atoms, part.state_b.atoms);
+    append(whole.state_b.scaled_pairs, part.state_b.scaled_pairs);
+    append(whole.state_b.terms, part.state_b.terms);
+    if (whole.state_b.obstacle.empty()) whole.state_b.obstacle = part.state_b.obstacle;
     for (const auto& [name, atoms] : part.groups) append(whole.groups[name], atoms);
     for (const Atom& atom : part.atoms) {
       whole.atoms.emplace_back(atom).residue += static_cast<int>(whole.residue_names.size());

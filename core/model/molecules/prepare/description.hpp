@@ -69,6 +69,8 @@ struct SystemSettings {
   OptionalSetting<double> hydrogen_mass;
   /// For the energy of the coordinates as they are: nothing is constrained, and no mass is moved.
   bool is_single_point = false;
+  /// Whether the masses and the constraints must suit the topology's state B too.
+  bool is_alchemical = false;
 };
 
 struct SystemDescription {

@@ -5,6 +5,7 @@
 
 #include <fmt/core.h>
 
+#include "roil/model/molecules/alchemy/end_states.hpp"
 #include "roil/model/molecules/builders/replicate.hpp"
 #include "roil/model/molecules/builders/sample.hpp"
 #include "roil/model/molecules/prepare/boundaries.hpp"
@@ -113,7 +114,13 @@ PreparedSystem prepare(SystemDescription description) {
   for (const GroupDefinition& group : settings.groups) define_group(system, group);
   system.long_bonds = find_long_bonds(system);
   prepare_nonbonded(system, settings.nonbonded);
-  if (!settings.is_single_point) prepare_for_dynamics(system, settings);
+  if (settings.is_single_point) return system;
+  if (settings.is_alchemical) {
+    use_larger_masses(system.topology);
+    constrain_both_states(system.topology, [&] { prepare_for_dynamics(system, settings); });
+  } else {
+    prepare_for_dynamics(system, settings);
+  }
   return system;
 }
 

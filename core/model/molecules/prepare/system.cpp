@@ -21,7 +21,9 @@ double MolecularSystem::mass() const { return sum_over_atoms(topology, &Atom::ma
 double MolecularSystem::charge() const { return sum_over_atoms(topology, &Atom::charge); }
 
 bool MolecularSystem::has_charges() const {
-  return std::ranges::any_of(topology.atoms, [](const Atom& atom) { return atom.charge != 0; });
+  const auto is_charged = [](const auto& atom) { return atom.charge != 0; };
+  return std::ranges::any_of(topology.atoms, is_charged) ||
+         std::ranges::any_of(topology.state_b.atoms, is_charged);
 }
 
 bool MolecularSystem::has_lennard_jones_table() const {

@@ -168,7 +168,7 @@ BondedForce<Real>::BondedForce(Stream& stream, const BondedTables<Real>& tables)
     : cmap_patches_(stream, tables.cmap_patches),
       torsion_cosines_(stream, tables.torsion_cosines),
       constant_energy_(tables.constant_energy),
-      has_restraints_(!tables.bonded.template of<DihedralRestraint>().empty()) {
+      has_restraints_(has_energy_term(tables.bonded, term::names[term::restraint])) {
   BondedContext<Real> context = tables.context;
   context.cmap_patches = cmap_patches_.data();
   context.torsion_cosines = torsion_cosines_.data();

@@ -52,7 +52,7 @@ class BondedTableBuilder {
     for (const double q : charge) tables_.constant_energy -= coulomb.field.offset * q * q / 2;
     const AtomPairMap<double> rigid = rigid_distances(topology_);
     for (const AtomPair& atoms : topology_.exclusions) {
-      const double charges = charge[atoms[0]] * charge[atoms[1]];
+      const double charges = system_.species.excluded_charges(atoms);
       if (charges == 0) continue;
       if (const double* length = rigid.find(atoms[0], atoms[1])) {
         const double squared =

@@ -44,7 +44,7 @@ RigidPairCorrection rigid_pair_correction(const System& system, double splitting
   for (const auto& [a, b] : system.topology.exclusions) {
     const double* length = rigid.find(a, b);
     if (!length) continue;
-    const double charges = system.species.charge[a] * system.species.charge[b];
+    const double charges = system.species.excluded_charges({a, b});
     const Vec3d r = positions[b] - positions[a];
     const PairResult<double> pair = excluded(norm(r));
     correction.energy += charges * (pair.energy - excluded(*length).energy);

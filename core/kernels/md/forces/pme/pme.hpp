@@ -71,6 +71,8 @@ class Pme final : public Force {
 
   std::vector<std::string> energy_terms() const override { return term::names_of({term::coulomb}); }
   void add_forces(const ForceStep& step) override;
+  /// The potential that the last evaluation found at the grid points.
+  const Real* potential_grid() const { return potential_grid_.data(); }
 
  private:
   template <class Mesh>
