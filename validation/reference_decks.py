@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from scipy.special import erfcinv
 
 Json = dict[str, Any]
 
@@ -127,6 +128,26 @@ def alchemy_from_gromacs(reference: Json, folder: Path) -> Json:
             "intramolecular": mdp["couple-intramol"] == "yes",
         }
     return alchemy
+
+
+def with_background_virial(reference: Json, state: Json) -> Json:
+    """A state's reference, with the right virial for the background of a net charge.
+
+    The background's energy E goes as 1/V, so it adds E to each diagonal component of the sum of
+    r ⊗ F. GROMACS 2022 adds 2 E / V instead, with V in nm^3.
+    """
+    if "virial" not in state or reference["settings"]["mdp"]["coulombtype"] != "PME":
+        return reference | state
+    settings, fraction = reference["settings"], state["lambda"]["coul"]
+    beta = erfcinv(settings["mdp"]["ewald-rtol"]) / settings["mdp"]["rcoulomb"]
+    volume = np.linalg.det(settings["box_vectors"])
+    squares = (1 - fraction) * reference["net_charge"] ** 2
+    squares += fraction * reference["net_charge_b"] ** 2
+    energy = -np.pi * settings["coulomb_constant"] * squares / (2 * volume * beta**2)
+    virial = dict(state["virial"])
+    for name in ("xx", "yy", "zz"):
+        virial[name] += energy * (1 - 2 / volume)
+    return reference | {"virial": virial}
 
 
 def virial_pressure_of(reference: Json) -> Json | None:

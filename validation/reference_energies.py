@@ -33,6 +33,7 @@ from reference_decks import (
     from_openmm,
     virial_pressure_of,
     with_absolute_paths,
+    with_background_virial,
 )
 from runs import find_program, run_program
 
@@ -191,7 +192,7 @@ def compare_states(
                 checks.append(force_difference(ours, folder / name, tolerance))
         if precision == "double":
             checks += energy_differences(found["energy"], state["energy"], GROMACS_SUMS)
-            if virial := virial_pressure_of(reference | state):
+            if virial := virial_pressure_of(with_background_virial(reference, state)):
                 checks.append(virial_difference(found["virial_pressure"], virial, 1e-5))
         for check in checks:
             check.name = f"{check.name}, state {state['state']}"

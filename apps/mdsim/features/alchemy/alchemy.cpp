@@ -4,6 +4,7 @@
 #include "roil/model/molecules/alchemy/alchemy.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <memory>
 #include <utility>
 
@@ -59,7 +60,7 @@ void add_boresch_restraints(const Value& keys, const Setup& setup, Alchemy& alch
   }
   if (!alchemy.boresch || (!given && setup.purpose != Setup::Purpose::dynamics)) return;
   (given ? source_of((*given)["atoms"]) : system.topology_source).locate_errors([&] {
-    alchemy.boresch->require_bent(system.topology, system.frame);
+    alchemy.boresch->require_usable(system.topology, system.frame);
   });
 }
 
@@ -121,7 +122,7 @@ void add_alchemy(Setup& setup, const Archive* /*resumed*/) {
 /// A list that is left out is all zeros, which is easily overlooked.
 void warn_of_unchanged_parts(const Setup& setup, Warnings& warnings) {
   const auto& alchemy = setup.system.forces.alchemy;
-  const Value* states = alchemy ? setup.deck["alchemy"].find("states") : nullptr;
+  const Value* states = setup.deck["alchemy"].find("states");
   if (!states || states->children.empty() || states->find("count")) return;
   const AlchemicalChanges changes = find_changes(*alchemy, setup.system.topology);
   for (int k = 0; k < Lambdas::count; ++k) {
@@ -129,6 +130,19 @@ void warn_of_unchanged_parts(const Setup& setup, Warnings& warnings) {
     warnings.add(*states, fmt::format("has no list for '{}', so those terms stay as in state A",
                                       Lambdas::names[k]));
   }
+}
+
+void warn_of_alchemy(const Setup& setup, Warnings& warnings) {
+  if (!setup.system.forces.alchemy) return;
+  warn_of_unchanged_parts(setup, warnings);
+  double change = 0;
+  for (const AlchemicalAtom& atom : setup.system.forces.alchemy->atoms)
+    change += atom.charge[1] - atom.charge[0];
+  if (!setup.plan.pme || std::abs(change) < 0.05) return;
+  warnings.add(setup.deck["alchemy"],
+               fmt::format("the net charge changes by {:+.2f} e, so the free energy depends on the "
+                           "box; Roil adds no correction for that",
+                           change));
 }
 
 void add_dhdl_columns(const Setup& setup, std::vector<LogColumn>& columns) {
@@ -169,7 +183,7 @@ Feature alchemy_feature() {
                 settings.is_alchemical = deck.root.find("alchemy") != nullptr;
               },
           .complete = add_alchemy,
-          .warn = warn_of_unchanged_parts,
+          .warn = warn_of_alchemy,
           .add_columns = add_dhdl_columns,
           .describe_system = describe_alchemy};
 }

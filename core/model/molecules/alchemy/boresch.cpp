@@ -97,7 +97,12 @@ std::vector<PerturbedTerm> BoreschRestraints::terms() const {
   return all;
 }
 
-void BoreschRestraints::require_bent(const Topology& topology, const Frame& frame) const {
+void BoreschRestraints::require_usable(const Topology& topology, const Frame& frame) const {
+  if (frame.box && 2 * targets[0] >= frame.box->least_height()) {
+    throw InputError(fmt::format("{} and {} would be held half of the box apart, or further",
+                                 describe_atom(topology, atoms[2]),
+                                 describe_atom(topology, atoms[3])));
+  }
   constexpr double per_degree = std::numbers::pi / 180, least_bend = 10;
   const auto require = [&](int first, double angle, const char* verb) {
     if (std::sin(angle) >= std::sin(least_bend * per_degree)) return;

@@ -29,8 +29,9 @@ struct BoreschRestraints {
   /// The terms whose force constants grow from zero with the restraint lambda.
   std::vector<PerturbedTerm> terms() const;
 
-  /// Throws InputError if three atoms of the chain lie in a line, in `frame` or at the targets.
-  void require_bent(const Topology& topology, const Frame& frame) const;
+  /// Throws InputError if three atoms of the chain lie in a line, in `frame` or at the targets, or
+  /// if the distance spans half of the box.
+  void require_usable(const Topology& topology, const Frame& frame) const;
 
   /// In nm^3, for one molecule at 1 mol/L.
   static constexpr double standard_volume = 1.66053906717;

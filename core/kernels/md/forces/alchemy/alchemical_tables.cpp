@@ -166,9 +166,14 @@ class AlchemicalTableBuilder {
     // Both halves of the sum are cut where their terms have fallen to exp(-reach^2), which is a
     // little below that of PME's own terms at its cutoff.
     const double reach = std::max(splitting_ * system_.forces.cutoff, 2.5) + 0.2;
-    const double splitting = 2 * reach / box.least_height(), longest = reach * splitting / pi;
+    // Like PME's grid, the splitting goes in steps, so that nearly equal boxes get the same sum.
+    const double splitting =
+        std::exp2(std::ceil(32 * std::log2(2 * reach / box.least_height())) / 32);
+    const double longest = reach * splitting / pi;
     formulas_.change_splitting = splitting;
-    formulas_.constants.change_self = (splitting_ - splitting) * std::numbers::inv_sqrtpi * squares;
+    // With the error function, the self term makes up for the mean of the waves that are left out.
+    formulas_.constants.change_self =
+        (splitting_ - splitting * std::erf(reach)) * std::numbers::inv_sqrtpi * squares;
     formulas_.constants.change_background =
         (background_factor(splitting) - background_factor(splitting_)) * square(net);
 

@@ -240,7 +240,7 @@ struct AlchemicalWork {
   template <class Sink>
   struct AddTerm {
     const AlchemicalWork& work;
-    const PerturbedTerm& term;
+    const PerturbedTerm& changing;
     const Lambdas& lambdas;
     Sink& sink;
 
@@ -253,25 +253,25 @@ struct AlchemicalWork {
       Vec3<Scalar> r[Evaluator::arity] = {}, f[Evaluator::arity] = {};
       ROIL_UNROLL
       for (int k = 0; k < Evaluator::arity; ++k) {
-        slot[k] = work.atoms.slot_of[term.atoms[k]];
+        slot[k] = work.atoms.slot_of[changing.atoms[k]];
         if (k == 0) continue;
         const Vec3d arm = work.cell->minimum_image(work.direct_arm(slot[k - 1], slot[k]));
         r[k] = r[k - 1] + arm.as<Scalar>();
       }
       const auto energy_at = [&](double lambda) {
         double energy[term::count] = {};
-        Evaluator{{}, potential_at<Scalar, Term>(term, lambda)}.evaluate(r, f, energy, {});
+        Evaluator{{}, potential_at<Scalar, Term>(changing, lambda)}.evaluate(r, f, energy, {});
         return energy[Evaluator::energy_index];
       };
-      const double lambda = term.is_restraint ? lambdas.restraint : lambdas.bonded;
+      const double lambda = changing.is_restraint ? lambdas.restraint : lambdas.bonded;
       const double energy = energy_at(lambda);
-      sink.add_energy(term::restraint, term.is_restraint ? energy : 0);
-      sink.add_energy(term::Index(Evaluator::energy_index), term.is_restraint ? 0 : energy);
+      sink.add_energy(term::restraint, changing.is_restraint ? energy : 0);
+      sink.add_energy(term::Index(Evaluator::energy_index), changing.is_restraint ? 0 : energy);
       if constexpr (Sink::measures) {
         constexpr double step = 1e-5;
         const double slope = (energy_at(lambda + step) - energy_at(lambda - step)) / (2 * step);
-        sink.add_slope(&Lambdas::restraint, term.is_restraint ? slope : 0);
-        sink.add_slope(&Lambdas::bonded, term.is_restraint ? 0 : slope);
+        sink.add_slope(&Lambdas::restraint, changing.is_restraint ? slope : 0);
+        sink.add_slope(&Lambdas::bonded, changing.is_restraint ? 0 : slope);
       } else {
         Vec3<Real> on_first{};
         ROIL_UNROLL
