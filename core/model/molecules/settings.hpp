@@ -17,8 +17,9 @@
 #include "roil/model/vec3.hpp"
 
 namespace roil {
+struct Alchemy;
 struct GeneralizedBorn;
-}
+}  // namespace roil
 
 namespace roil::md {
 
@@ -89,6 +90,8 @@ struct ForceSettings {
   /// Takes out of PME the Coulomb forces between the images along z. If that axis is periodic, the
   /// atoms form one slab, with vacuum above it. If not, PME needs this.
   bool slab_correction = false;
+  /// Null unless the system has alchemical states. It applies in vacuum too.
+  std::shared_ptr<const Alchemy> alchemy;
 };
 
 struct Thermostat {

@@ -81,6 +81,8 @@ class Pme final : public Force {
     return term::names_of({parameters_.is_dispersion ? term::lj : term::coulomb});
   }
   void add_forces(const ForceStep& step) override;
+  /// The potential that the last evaluation found at the grid points.
+  const Real* potential_grid() const { return potential_grid_.data(); }
 
  private:
   template <class Mesh>
