@@ -9,6 +9,7 @@ dependencies:
   - gxx=12
   - cli11
   - cmake
+  - eigen
   - fftw
   - fmt
   - gemmi

@@ -1,5 +1,6 @@
 # Finds the libraries that Roil links, for its own build and for projects that use an installed one.
 find_package(CLI11 REQUIRED)
+find_package(Eigen3 REQUIRED NO_MODULE)
 find_package(fmt REQUIRED)
 find_package(HDF5 REQUIRED COMPONENTS C)
 find_package(muparser REQUIRED)

@@ -11,7 +11,7 @@ export MDSIM=$PWD/build/$preset/bin/mdsim FLUIDSIM=$PWD/build/$preset/bin/fluids
 apt_packages=(
   g++ cmake ninja-build libcli11-dev libfftw3-dev libfmt-dev libgmock-dev libgtest-dev libhdf5-dev
   libnetcdf-dev libpugixml-dev libvtk9-dev libyaml-cpp-dev nlohmann-json3-dev python3-venv zlib1g-dev
-  gemmi-dev tao-pegtl-dev libmuparser-dev libopenmpi-dev openmpi-bin python3-dev
+  gemmi-dev tao-pegtl-dev libmuparser-dev libopenmpi-dev openmpi-bin python3-dev libeigen3-dev
 )
 mapfile -t conda_packages < <(sed -n '/^dependencies:/,$s/^  - //p' environment.yml)
 

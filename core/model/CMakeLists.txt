@@ -1,2 +1,2 @@
 roil_library(model)
-target_link_libraries(roil_model PRIVATE fmt::fmt muparser::muparser OpenMP::OpenMP_CXX)
+target_link_libraries(roil_model PRIVATE Eigen3::Eigen fmt::fmt muparser::muparser OpenMP::OpenMP_CXX)

@@ -1,10 +1,10 @@
 #include "roil/driver/loop/block_average.hpp"
 
-#include <algorithm>
 #include <cmath>
 #include <numeric>
 
 #include "roil/driver/archive_scalars.hpp"
+#include "roil/model/statistics/time_series.hpp"
 
 namespace roil::driver {
 namespace {
@@ -13,26 +13,6 @@ constexpr std::size_t max_blocks = 1024;
 
 double sum_of(const std::vector<double>& values) {
   return std::accumulate(values.begin(), values.end(), 0.0);
-}
-
-/// The sum of a series' autocovariances over all lags, cut off where noise takes over, by the
-/// initial monotone sequence rule of Geyer, Statistical Science 7, 473 (1992).
-double long_run_variance(std::vector<double> series) {
-  const auto count = static_cast<double>(series.size());
-  const double mean = sum_of(series) / count;
-  for (double& value : series) value -= mean;
-  const auto covariance = [&](std::size_t lag) {
-    return std::inner_product(series.begin() + lag, series.end(), series.begin(), 0.0) /
-           (count - 1);
-  };
-  double variance = -covariance(0), ceiling = INFINITY;
-  for (std::size_t lag = 0; lag + 1 < series.size(); lag += 2) {
-    ceiling = std::min(ceiling, covariance(lag) + covariance(lag + 1));
-    if (ceiling <= 0) break;
-    variance += 2 * ceiling;
-  }
-  // A short series can look anticorrelated by chance, which is no ground for a smaller error.
-  return std::max(covariance(0), variance);
 }
 
 }  // namespace
@@ -62,7 +42,8 @@ double BlockAverage::mean() const {
 
 std::optional<double> BlockAverage::error() const {
   if (block_means_.size() < 2) return std::nullopt;
-  return std::sqrt(long_run_variance(block_means_) / static_cast<double>(block_means_.size()));
+  return std::sqrt(statistics::long_run_variance(block_means_) /
+                   static_cast<double>(block_means_.size()));
 }
 
 void BlockAverage::save(Archive& archive, const std::string& group) const {
