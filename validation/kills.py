@@ -30,6 +30,19 @@ CASES = {
             "rdf: {every: 4 steps, max_distance: 0.6 nm}}",
         ],
     ),
+    "windows": (
+        "mdsim",
+        INPUTS / "exchange/exchange.yaml",
+        12,
+        [
+            "exchange=null",
+            "alchemy={decouple: index 0, states: {vdw: [0, 0.1, 0.2]}, every: 2 steps}",
+            "stages=[{name: run, steps: 1, timestep: 0.005, barostat: {type: c-rescale, "
+            "pressure: 1, tau: 1}, thermostat: {type: langevin, temperature: 1, friction: 1}}]",
+            "output={log: {every: 3 steps}, checkpoint: {every: 7 steps}, "
+            "trajectory: {every: 5 steps}}",
+        ],
+    ),
     "spectral": (
         "fluidsim",
         INPUTS / "turbulence/turbulence.yaml",

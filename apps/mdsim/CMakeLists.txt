@@ -1,5 +1,5 @@
 roil_library(mdsim)
-target_link_libraries(roil_mdsim PUBLIC Roil::driver Roil::md PRIVATE fmt::fmt)
+target_link_libraries(roil_mdsim PUBLIC Roil::driver Roil::md PRIVATE fmt::fmt nlohmann_json::nlohmann_json)
 roil_optimise_lightly(roil_mdsim)
 roil_embed(mdsim molecules_scene.py)
 roil_program(mdsim)

@@ -6,21 +6,33 @@
 #include <utility>
 
 #include "embedded/molecules_scene.hpp"
-#include "roil/mdsim/exchange/replica_exchange_simulation.hpp"
+#include "roil/driver/report/html.hpp"
+#include "roil/mdsim/exchange/replica_exchange.hpp"
 #include "roil/mdsim/features/features.hpp"
 #include "roil/mdsim/features/system/first_release.hpp"
 #include "roil/mdsim/import/command.hpp"
 #include "roil/mdsim/mdsim.hpp"
 #include "roil/mdsim/simulation/energy.hpp"
 #include "roil/mdsim/simulation/simulation.hpp"
+#include "roil/mdsim/windows/alchemical_windows.hpp"
+#include "roil/mdsim/windows/estimate_command.hpp"
+#include "roil/mdsim/windows/report_section.hpp"
 
 namespace roil::mdsim {
+namespace {
 
-driver::Program make_program(const Features& features) {
-  const auto load = [&features](
+std::optional<Windows> find_windows(const Setup& setup) { return find_alchemical_windows(setup); }
+
+}  // namespace
+
+driver::Program make_program(const Features& features, Replicas replicas) {
+  const auto load = [&features, replicas](
                         deck::Deck& deck,
                         const driver::Options& options) -> std::unique_ptr<driver::Simulation> {
     Setup setup = make_setup(deck, features, options, Setup::Purpose::dynamics);
+    if (replicas == Replicas::one) return std::make_unique<MolecularSimulation>(std::move(setup));
+    if (auto windows = find_windows(setup))
+      return make_window_simulation(setup, std::move(*windows));
     if (deck.root.find("exchange")) return make_replica_exchange_simulation(setup);
     return std::make_unique<MolecularSimulation>(std::move(setup));
   };
@@ -32,7 +44,8 @@ driver::Program make_program(const Features& features) {
       .load = load,
       .keep_first_defaults = keep_first_defaults,
       .commands = {energy_command(features)},
-      .converters = {import_command(features)},
+      .converters = {import_command(features), estimate_command(features, find_windows)},
+      .report_section = report_windows,
       .scene = embedded::molecules_scene,
       .describe_methods = [&features](const deck::Node& deck, driver::Methods& methods) {
         describe_methods(features, deck, methods);

@@ -7,7 +7,10 @@
 
 namespace roil::mdsim {
 
+/// With `one`, a deck's windows are left out: the solver is a MolecularSolver, in the first window.
+enum class Replicas { as_in_deck, one };
+
 /// `features` outlives the result.
-driver::Program make_program(const Features& features);
+driver::Program make_program(const Features& features, Replicas replicas = Replicas::as_in_deck);
 
 }  // namespace roil::mdsim

@@ -17,6 +17,9 @@
 
 namespace roil::driver {
 
+class Html;
+struct Results;
+
 /// The options and arguments of the command line.
 struct Options {
   std::filesystem::path deck, out;
@@ -106,6 +109,8 @@ struct Program {
   std::function<void(deck::Node& document, const deck::Node& first)> keep_first_defaults;
   std::vector<Command> commands;
   std::vector<Converter> converters;
+  /// A part of a run's report, which comes before the plots of its log. It may be empty.
+  std::function<Html(const Results&)> report_section;
   /// A Python module that ends in a call of `main` from viewing.py. Empty: folders get no view.py.
   std::string_view scene;
   /// Writes the report's methods paragraph, from the resolved deck of a run.

@@ -17,6 +17,8 @@
 
 namespace roil::driver {
 
+class Console;
+
 using app::Solver;
 using app::Span;
 
@@ -144,6 +146,8 @@ class Simulation {
   virtual std::int64_t state_bytes() const = 0;
   virtual Rate rate(Span done, double seconds) const = 0;
   virtual std::optional<Size> size() const { return std::nullopt; }
+  /// The number of windows that each step advances, for a free energy.
+  virtual int windows() const { return 1; }
   /// Adds figures about one step to the result of `bench`.
   virtual void describe_step(Report& /*report*/) const {}
   /// The steps that `bench` takes before it times: enough for the solver to tune itself, and to
@@ -155,6 +159,13 @@ class Simulation {
   virtual void require_decomposable(int ranks) const {
     throw InputError("one simulation takes one rank and one device; to use " +
                      std::to_string(ranks) + ", give --replicas or --sweep");
+  }
+
+  /// Once the run has finished and its outputs are closed: draws what follows from the files in
+  /// `folder`, and adds it to the summary. Returns a line that tells the user, or an empty one.
+  virtual std::string conclude(const std::filesystem::path& /*folder*/, Report& /*summary*/,
+                               Console& /*console*/) const {
+    return {};
   }
 
   /// The simulation and `device` outlive the solver. Throws DeviceError if it doesn't fit.

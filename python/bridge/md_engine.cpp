@@ -84,7 +84,7 @@ MdEngine::MdEngine(const Request& request, std::vector<Callback> callbacks)
   };
   parts_->features.push_back({.complete = complete});
   parts_->features.push_back(mdsim::custom_forces_feature(kinds));
-  load(mdsim::make_program(parts_->features), request);
+  load(mdsim::make_program(parts_->features, mdsim::Replicas::one), request);
   context_ = &dynamic_cast<mdsim::MolecularSolver&>(run().solver()).context();
 }
 

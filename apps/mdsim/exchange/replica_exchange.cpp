@@ -1,3 +1,8 @@
+// After Sugita and Okamoto, Chem. Phys. Lett. 314, 141. The replicas at two neighbouring
+// temperatures trade places with the probability
+//   min(1, exp((1 / kT_cold - 1 / kT_hot) (H_cold - H_hot))), where H = U + pV.
+// The kinetic energy drops out, because velocities are scaled by sqrt(T_new / T_old).
+
 #include "roil/mdsim/exchange/replica_exchange.hpp"
 
 #include <algorithm>
@@ -6,7 +11,9 @@
 
 #include <fmt/core.h>
 
-#include "roil/driver/time/clock.hpp"
+#include "roil/mdsim/features/outputs/sampling.hpp"
+#include "roil/mdsim/replicas/replica_simulation.hpp"
+#include "roil/mdsim/replicas/replica_solver.hpp"
 
 namespace roil::mdsim {
 namespace {
@@ -41,26 +48,17 @@ double common_pressure(const md::Barostat& barostat, const deck::Value& keys) {
 }
 
 /// Replicas are exchanged only in stages where each is in equilibrium at its own temperature.
-std::optional<ReplicaExchange::Stage> read_exchange_stage(const Setup& setup, int index,
-                                                          double lowest) {
-  const auto* dynamics = std::get_if<md::Dynamics>(&setup.stages[index].method);
+bool is_exchange_stage(const Setup& setup, int index, double lowest) {
   for (const char* key : {"moving", "thermostats", "heat"}) {
     if (const deck::Value* keys = setup.stage_keys(index).find(key))
       keys->fail(
           "does not go with 'exchange', which needs each replica in equilibrium at one "
           "temperature");
   }
-  if (!dynamics || !dynamics->thermostat || dynamics->strain) return std::nullopt;
+  const auto* dynamics = std::get_if<md::Dynamics>(&setup.stages[index].method);
+  if (!dynamics || !dynamics->thermostat || dynamics->strain) return false;
   const md::Thermostat& thermostat = *dynamics->thermostat;
-  if (!is_same_temperature(thermostat.temperature, lowest) || thermostat.final_temperature)
-    return std::nullopt;
-  const deck::Value& every = setup.deck["exchange"]["every"];
-  return ReplicaExchange::Stage{
-      every.interval_type == deck::IntervalType::steps
-          ? every.integer
-          : std::max<std::int64_t>(1, driver::nearest_steps(every.number, dynamics->timestep)),
-      dynamics->barostat ? common_pressure(*dynamics->barostat, setup.stage_keys(index)["barostat"])
-                         : 0};
+  return is_same_temperature(thermostat.temperature, lowest) && !thermostat.final_temperature;
 }
 
 /// `setup`, with `temperature` wherever its stages have the `lowest`.
@@ -79,30 +77,100 @@ Setup at_temperature(Setup setup, double lowest, double temperature) {
   return setup;
 }
 
-}  // namespace
-
-ReplicaExchange read_replica_exchange(const Setup& setup) {
-  const deck::Value& list = setup.deck["exchange"]["temperatures"];
-  ReplicaExchange exchange{.temperatures = read_temperatures(list),
-                           .boltzmann = setup.system.topology.boltzmann,
-                           .seed = setup.seed};
-  const double lowest = exchange.temperatures.front();
-  for (int index = 0; index < std::ssize(setup.stages); ++index)
-    exchange.stages.push_back(read_exchange_stage(setup, index, lowest));
-  if (std::ranges::none_of(exchange.stages, &std::optional<ReplicaExchange::Stage>::has_value)) {
-    list.fail(fmt::format("no stage has a thermostat that stays at the first of these, {}",
-                          list.children[0].text));
+Ladder make_temperature_ladder(const Setup& setup, const std::vector<double>& temperatures) {
+  const deck::Value& keys = setup.deck["exchange"];
+  const double lowest = temperatures.front();
+  Ladder ladder{.letter = "T",
+                .steps_between_rounds = std::vector<std::int64_t>(setup.stages.size()),
+                .sweeps = 1,
+                .seed = setup.seed};
+  std::vector<double> pressures(setup.stages.size());
+  for (int index = 0; index < std::ssize(setup.stages); ++index) {
+    if (!is_exchange_stage(setup, index, lowest)) continue;
+    ladder.steps_between_rounds[index] = steps_in(keys["every"], setup.stages[index]);
+    if (const auto& barostat = std::get<md::Dynamics>(setup.stages[index].method).barostat)
+      pressures[index] = common_pressure(*barostat, setup.stage_keys(index)["barostat"]);
+  }
+  if (std::ranges::count(ladder.steps_between_rounds, 0) == std::ssize(setup.stages)) {
+    keys["temperatures"].fail(
+        fmt::format("no stage has a thermostat that stays at the first of these, {}",
+                    keys["temperatures"].children[0].text));
   }
   if (const deck::Value* msd = setup.deck["output"].find("msd")) {
     msd->fail("has no meaning under 'exchange', where atoms jump between replicas");
   }
-  for (int index = 0; index < exchange.size(); ++index) {
-    Setup heated = at_temperature(setup, lowest, exchange.temperatures[index]);
-    // The members of an ensemble have consecutive seeds, so these differ in their high bits.
-    heated.seed += static_cast<std::uint64_t>(index) << 48;
-    exchange.simulations.push_back(std::make_unique<MolecularSimulation>(std::move(heated)));
+  for (int rung = 0; rung < std::ssize(temperatures); ++rung)
+    ladder.add_rung(at_temperature(setup, lowest, temperatures[rung]), rung);
+
+  ladder.measure = [pressures](md::Context& context, int /*rung*/, int stage) {
+    const double work = pressures[stage] == 0 ? 0 : pressures[stage] * context.box()->volume();
+    return Ladder::Measurement{context.energies().total + work};
+  };
+  ladder.log_acceptance = [temperatures, boltzmann = setup.system.topology.boltzmann](
+                              int cold, const Ladder::Measurement& cold_enthalpy,
+                              const Ladder::Measurement& hot_enthalpy) {
+    return (1 / temperatures[cold] - 1 / temperatures[cold + 1]) / boltzmann *
+           (cold_enthalpy[0] - hot_enthalpy[0]);
+  };
+  ladder.move = [temperatures](md::Context& context, int from, int to, int /*stage*/) {
+    if (from == to) return;
+    context.set_parameter("temperature", temperatures[to]);
+    context.scale_velocities(std::sqrt(temperatures[to] / temperatures[from]));
+  };
+  return ladder;
+}
+
+class ReplicaExchangeSolver final : public ReplicaSolver {
+ public:
+  ReplicaExchangeSolver(const Ladder& ladder, Device& device)
+      : ReplicaSolver(ladder, device), temperatures_(ladder) {}
+
+  std::optional<std::string> end_warning() override {
+    if (auto warning = ReplicaSolver::end_warning()) return warning;
+    for (int rung = 0; rung + 1 < temperatures_.size(); ++rung) {
+      if (attempts(rung) < 20 || acceptance(rung) >= 0.05) continue;
+      return fmt::format(
+          "exchange.temperatures: under 5% of the exchanges between {} and {} were accepted; put "
+          "more temperatures between them",
+          temperatures_.label(rung), temperatures_.label(rung + 1));
+    }
+    return std::nullopt;
   }
-  return exchange;
+
+ private:
+  const Ladder& temperatures_;
+};
+
+class ReplicaExchangeSimulation final : public ReplicaSimulation {
+ public:
+  ReplicaExchangeSimulation(const Setup& setup, std::vector<double> temperatures)
+      : ReplicaSimulation(make_temperature_ladder(setup, temperatures), setup),
+        temperatures_(std::move(temperatures)),
+        units_(setup.deck.units) {}
+
+  Report describe() const override {
+    Report report = ReplicaSimulation::describe();
+    for (int rung = 0; rung < ladder().size(); ++rung) {
+      report["exchange"][ladder().label(rung)] =
+          Report::measure(temperatures_[rung], Quantity::temperature, units_);
+    }
+    return report;
+  }
+
+  std::unique_ptr<app::Solver> make_solver(Device& device) const override {
+    return std::make_unique<ReplicaExchangeSolver>(ladder(), device);
+  }
+
+ private:
+  std::vector<double> temperatures_;
+  UnitSystem units_;
+};
+
+}  // namespace
+
+std::unique_ptr<driver::Simulation> make_replica_exchange_simulation(const Setup& setup) {
+  return std::make_unique<ReplicaExchangeSimulation>(
+      setup, read_temperatures(setup.deck["exchange"]["temperatures"]));
 }
 
 }  // namespace roil::mdsim

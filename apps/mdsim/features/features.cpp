@@ -51,6 +51,7 @@ Features standard_features() {
       restraints_feature(),
       collective_restraints_feature(),
       exchange_feature(),
+      windows_feature(),
 
       trajectory_feature(),
       final_coordinates_feature(),

@@ -77,4 +77,7 @@ Feature alchemy_feature();
 // ../exchange/
 Feature exchange_feature();
 
+// ../windows/
+Feature windows_feature();
+
 }  // namespace roil::mdsim

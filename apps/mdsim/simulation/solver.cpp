@@ -104,6 +104,7 @@ void MolecularSolver::describe(Report& report) const {
 
 void MolecularSolver::swap_state(MolecularSolver& other) {
   std::swap(run_.context, other.run_.context);
+  std::swap(run_.stage, other.run_.stage);
   std::swap(unstrained_edges_, other.unstrained_edges_);
   std::swap(unstrained_box_, other.unstrained_box_);
   for (MolecularSolver* solver : {this, &other}) solver->context().set_seed(solver->setup_.seed);

@@ -45,12 +45,16 @@ void add_results(Table& table, Json summary) {
   }
   table.set("stage", CsvTable::escape_name(last));
   for (const auto& [name, value] : summary["speed"].items()) table.set(name, value);
-  for (const auto& [name, average] : summary["stages"][last]["averages"].items()) {
+  const auto set_estimate = [&](const std::string& name, const Json& value, const Json& error) {
     const std::string unit = summary["units"].value(name, "");
     const std::string ending = unit.empty() ? "" : " [" + unit + "]";
-    table.set(name + ending, average["mean"]);
-    table.set(std::string(name).append(".error").append(ending), average["error"]);
-  }
+    table.set(name + ending, value);
+    table.set(std::string(name).append(".error").append(ending), error);
+  };
+  if (Json found = summary["free_energy"]; found.is_object())
+    set_estimate("free_energy", found["value"], found["error"]);
+  for (const auto& [name, average] : summary["stages"][last]["averages"].items())
+    set_estimate(name, average["mean"], average["error"]);
 }
 
 }  // namespace

@@ -183,6 +183,8 @@ void History::restore(const Archive& archive) {
 void add_speed(Report& report, const Simulation& simulation, Span done, double seconds) {
   if (done.steps == 0) return;
   report["us_per_step"] = 1e6 * seconds / static_cast<double>(done.steps);
+  if (const auto windows = static_cast<double>(simulation.windows()); windows > 1)
+    report["us_per_window_step"] = 1e6 * seconds / (windows * static_cast<double>(done.steps));
   if (done.time == 0) return;
   const Rate rate = simulation.rate(done, seconds);
   report[rate.key] = rate.value;

@@ -151,7 +151,11 @@ ExitStatus Run::execute(const StopSignals& signals) {
   announce(device);
   const Outcome outcome = simulate(device, *solver, history, signals);
   if (!outcome.message.empty()) console_.error(outcome.message);
-  const std::string summary = summarize(outcome, device, *solver, history).to_json();
+  Report report = summarize(outcome, device, *solver);
+  const std::string conclusion =
+      outcome.status == finished ? simulation_->conclude(folder_.path(), report, console_) : "";
+  history.summarize(report);
+  const std::string summary = report.to_json();
   try {
     replace_text(folder_.summary(), summary);
   } catch (const OutputError&) {
@@ -159,7 +163,8 @@ ExitStatus Run::execute(const StopSignals& signals) {
     if (outcome.status != failed) throw;
   }
   if (outcome.status == finished) remove_written(folder_.progress());
-  console_.result(summary, closing_line(outcome.status));
+  console_.result(summary,
+                  (conclusion.empty() ? "" : conclusion + "\n") + closing_line(outcome.status));
   return outcome.status;
 }
 
@@ -249,8 +254,7 @@ Outcome Run::simulate(const Device& device, Solver& solver, History& history,
   }
 }
 
-Report Run::summarize(const Outcome& outcome, const Device& device, const Solver& solver,
-                      const History& history) const {
+Report Run::summarize(const Outcome& outcome, const Device& device, const Solver& solver) const {
   Report summary;
   const bool has_failed = !outcome.message.empty();
   summary["status"] = has_failed ? "failed" : outcome.status == stopped ? "stopped" : "finished";
@@ -269,7 +273,6 @@ Report Run::summarize(const Outcome& outcome, const Device& device, const Solver
   for (const Column& column : simulation_->columns()) summary["units"][column.name] = column.unit;
   summary["derived"] = describe_solver(solver);
   summary["device_bytes"] = device.memory().peak_bytes;
-  history.summarize(summary);
   return summary;
 }
 

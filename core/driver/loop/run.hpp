@@ -43,8 +43,7 @@ class Run {
   void start_folder();
   Outcome simulate(const Device& device, Solver& solver, History& history,
                    const StopSignals& signals);
-  Report summarize(const Outcome& outcome, const Device& device, const Solver& solver,
-                   const History& history) const;
+  Report summarize(const Outcome& outcome, const Device& device, const Solver& solver) const;
   std::string closing_line(ExitStatus status) const;
 
   const Program& program_;

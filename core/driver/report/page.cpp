@@ -106,11 +106,13 @@ std::string page_of(const Program& program, const std::filesystem::path& folder)
           "<meta http-equiv=Content-Security-Policy content=\"default-src 'none'; style-src "
           "'unsafe-inline'\">\n") +
       Html::tag("title", title) + Html::tag("style", Html::markup(embedded::style));
-  const Html body = Html::tag("h1", title) +
-                    Html::tag("p class=note", program.name + ": " + program.description) +
-                    (is_ensemble ? members_of(folder, runs) : facts_of(runs[0])) +
-                    warnings_of(runs) + profile_section(program.profiles, runs) +
-                    stage_sections(runs) + methods_of(program, runs[0], is_ensemble);
+  const Html body =
+      Html::tag("h1", title) +
+      Html::tag("p class=note", program.name + ": " + program.description) +
+      (is_ensemble ? members_of(folder, runs) : facts_of(runs[0])) + warnings_of(runs) +
+      (program.report_section && !is_ensemble ? program.report_section(runs[0]) : Html()) +
+      profile_section(program.profiles, runs) + stage_sections(runs) +
+      methods_of(program, runs[0], is_ensemble);
   return "<!doctype html>\n" +
          Html::tag("html lang=en", Html::tag("head", head) + Html::tag("body", body)).text();
 }

@@ -108,7 +108,9 @@ Key alchemy_key() {
                   .at_least(0)
                   .optional(),
               interval("every", "between samples of all states' energies, and exchanges")
-                  .by_default("1 ps", "100 steps")})
+                  .by_default("1 ps", "100 steps"),
+              flag("exchange", "let the [windows](free-energies.md) trade replicas")
+                  .by_default("true")})
       .about("[Alchemy](alchemy.md) has the formulas.");
 }
 

@@ -17,7 +17,7 @@ void read_start_frame(const deck::Deck& deck, Inputs& inputs) {
     if (!format || !has_half_step_velocities(*format)) inputs.input_timestep = 0;
     return;
   }
-  if (start->document.find("exchange")) {
+  if (start->checkpoint.contains("exchange/replicas")) {
     start->key.fail("holds several replicas; start from one's final coordinates instead");
   }
   Frame frame = start->key.blame([&] { return md::load_frame(start->checkpoint); });
