@@ -23,11 +23,12 @@ void collect_leaves(const Entry& entry, const std::string& path,
 
 std::map<std::string, const Entry*> physical_settings(const ImportedRun& run) {
   std::map<std::string, const Entry*> leaves;
-  for (const char* name : {"system", "forces"}) {
+  for (const char* name : {"system", "forces", "alchemy"}) {
     if (const Entry* entry = run.shared.find(name)) collect_leaves(*entry, name, leaves);
   }
   // The accuracy is no part of the model.
   leaves.erase("forces.electrostatics.tolerance");
+  leaves.erase("alchemy.every");
   return leaves;
 }
 

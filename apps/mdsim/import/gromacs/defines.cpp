@@ -82,6 +82,12 @@ void set_text_list(Entry& shared, const char* path, std::vector<std::string> tex
 
 }  // namespace
 
+ReadOptions mdp_read_options(const Settings& mdp) {
+  const std::vector<std::string> folders = read_flags(mdp, "include", "-I");
+  return {.include_dirs = {folders.begin(), folders.end()},
+          .defines = read_flags(mdp, "define", "-D")};
+}
+
 void add_defines(const Request& request, const std::vector<Settings>& files,
                  std::vector<ImportedRun>& runs, Problems& problems) {
   // The deck's topology has the restraints of the first run that has any.

@@ -9,6 +9,7 @@
 #include <fmt/ranges.h>
 
 #include "roil/mdsim/import/gromacs/defines.hpp"
+#include "roil/mdsim/import/gromacs/free_energy.hpp"
 #include "roil/mdsim/import/gromacs/mdp_file.hpp"
 #include "roil/model/spelling.hpp"
 
@@ -403,6 +404,7 @@ Job import_mdp_files(const Request& request) {
   for (const std::string& path : request.files) {
     files.push_back(read_mdp(path, job.problems));
     runs.push_back(MdpTranslator(files.back(), path, !request.index.empty()).translate());
+    add_free_energy(request, files.back(), runs.back());
   }
   add_defines(request, files, runs, job.problems);
   for (std::size_t i = 0; i < files.size(); ++i) {

@@ -10,6 +10,7 @@ namespace {
 
 constexpr std::string_view mdp_names =
     // These are translated.
+    "free-energy "
     "include define integrator tinit dt nsteps init-step comm-mode comm-grps emtol nstxout "
     "nstvout nstenergy nstxout-compressed nstxtcout compressed-x-grps xtc-grps pbc coulombtype "
     "rcoulomb epsilon-r epsilon-rf vdwtype vdw-modifier rvdw rvdw-switch DispCorr ewald-rtol "
@@ -39,7 +40,6 @@ constexpr std::string_view mdp_names =
     "init-wl-delta init-lambda-counts init-wl-histogram-counts fmm-*";
 
 constexpr LimitedSetting limited_mdp_settings[] = {
-    {"free-energy", "no", "free-energy perturbation"},
     {"simulated-tempering", "no", "simulated tempering"},
     {"awh", "no", "accelerated weight histograms"},
     {"rotation", "no", "enforced rotation"},

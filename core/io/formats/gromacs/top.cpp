@@ -42,7 +42,7 @@ class TopReader {
   TopReader(const std::filesystem::path& path, const ReadOptions& options)
       : preprocessor_(path, options), sections_(split_sections(preprocessor_)) {}
 
-  TopologyFile read() && {
+  TopologyFile read() {
     std::span<const Section> intermolecular;
     for (std::size_t k = 0; k < sections_.size(); ++k) {
       const Section& section = sections_[k];
@@ -87,6 +87,21 @@ class TopReader {
     }
     result_.included = preprocessor_.included;
     return std::move(result_);
+  }
+
+  /// After `read`.
+  std::vector<int> atoms_of(const std::string& molecule_type) {
+    std::vector<int> atoms;
+    int next = 0;
+    for (const Record& line : molecule_lines_) {
+      const bool is_chosen = lower_case(line[0]) == lower_case(molecule_type);
+      const auto end =
+          next + static_cast<int>(line.count(1) * molecule_of(line).topology.atoms.size());
+      for (; next < end; ++next) {
+        if (is_chosen) atoms.push_back(next);
+      }
+    }
+    return atoms;
   }
 
  private:
@@ -234,6 +249,13 @@ class TopReader {
 
 TopologyFile read_top(const std::filesystem::path& path, const ReadOptions& options) {
   return TopReader(path, options).read();
+}
+
+std::vector<int> atoms_of_molecule_type(const std::filesystem::path& path,
+                                        const ReadOptions& options, const std::string& name) {
+  TopReader reader(path, options);
+  reader.read();
+  return reader.atoms_of(name);
 }
 
 }  // namespace roil::gromacs
