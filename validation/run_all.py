@@ -44,6 +44,7 @@ CASES = {
     "lj-transport": Script(["lj_transport.py"]),
     "ensembles": Script(["ensembles.py"]),
     "exchange": Script(["exchange.py"]),
+    "free-energies": Script(["free_energies.py"]),
     "water": Script(["water_density.py"]),
     "bilayers": Script(["bilayers.py"]),
     "workflows": Script(["workflows.py"]),

@@ -56,6 +56,7 @@ Features standard_features() {
       nmr_restraints_feature(),
       collective_restraints_feature(),
       exchange_feature(),
+      windows_feature(),
 
       trajectory_feature(),
       stage_outputs_feature(),

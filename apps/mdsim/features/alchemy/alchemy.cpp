@@ -36,6 +36,9 @@ void refuse_other_forces(const Value& keys, const Setup& setup) {
   const PreparedSystem& system = setup.system;
   if (setup.deck["forces"].find("implicit_solvent"))
     keys.fail("needs explicit solvent, since the Born radii don't follow lambda");
+  if (system.forces.lj_pme_remainder > 0 || system.forces.slab_correction ||
+      !system.topology.c4.empty())
+    keys.fail("goes with none of 'lj_pme', 'slab_correction' and 12-6-4 terms");
   if (system.topology.manybody) keys.fail("a many-body potential can't follow lambda");
   if (!system.forces.pairs.empty() || (!system.frame.box && !system.pairs.terms.empty()))
     keys.fail("needs all pair potentials to be 'lennard-jones', with the cutoff of any charges");

@@ -126,6 +126,12 @@ void add_defines_of_run(const Defines& own, const Defines& common, TopologyUnder
 
 }  // namespace
 
+ReadOptions mdp_read_options(const Settings& mdp) {
+  const std::vector<std::string> folders = read_flags(mdp, "include", "-I");
+  return {.include_dirs = {folders.begin(), folders.end()},
+          .defines = read_flags(mdp, "define", "-D")};
+}
+
 void add_defines(const Request& request, const std::vector<Settings>& files,
                  std::vector<ImportedRun>& runs, Problems& problems) {
   std::vector<std::string> folders;
