@@ -61,4 +61,16 @@ std::optional<std::int64_t> Object::integer(const std::string& name) const {
   return value;
 }
 
+std::optional<std::string> Object::text(const std::string& name) const {
+  if (!call(H5Aexists, handle_, name.c_str())) return std::nullopt;
+  const Handle attribute = acquire(H5Aopen, handle_, name.c_str(), H5P_DEFAULT);
+  if (call(H5Sget_simple_extent_npoints, acquire(H5Aget_space, attribute)) != 1)
+    throw Error("'" + name + "' is not one text");
+  char* characters = nullptr;
+  call(H5Aread, attribute, text_type(H5T_VARIABLE), &characters);
+  std::string value = characters ? characters : "";
+  H5free_memory(characters);
+  return value;
+}
+
 }  // namespace roil::hdf5

@@ -63,6 +63,8 @@ class Object {
 
   /// Reads an integer attribute, if it exists.
   std::optional<std::int64_t> integer(const std::string& name) const;
+  /// Likewise for a text of variable length.
+  std::optional<std::string> text(const std::string& name) const;
 
  protected:
   Handle handle_;
