@@ -31,6 +31,9 @@ inline constexpr std::size_t lattice_sites = 300'000'000;
 /// and substitutions that are evaluated, and the atom types that it gives pair coefficients.
 inline constexpr std::size_t script_commands = 200'000, imported_stages = 2000;
 inline constexpr std::size_t formula_bytes = 20'000'000, imported_types = 200;
+/// The operations in the expression of a collective variable, and the pairs of atoms that a
+/// coordination number counts.
+inline constexpr std::size_t formula_operations = 1000, coordination_pairs = 100'000'000;
 /// The rows of a Lennard-Jones table. A force field may define more types, if the system doesn't
 /// use them. Check this before allocating anything that grows with its square.
 inline constexpr std::size_t atom_types = 4096;

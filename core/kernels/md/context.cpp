@@ -122,6 +122,8 @@ class ContextImpl final : public Context {
     return {taken, true};
   }
 
+  void skip_to(std::int64_t step, bool is_taken) override { stepper().skip_to(step, is_taken); }
+
   std::int64_t step() const override { return stepper_ ? stepper_->step() : 0; }
   bool converged() const override { return stepper_ && stepper_->converged(); }
 

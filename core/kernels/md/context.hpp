@@ -129,6 +129,9 @@ class Context {
   };
   /// Like `advance`, but it also returns once the box has changed enough to need other grids.
   virtual Progress advance_until_new_grids(std::int64_t steps) = 0;
+  /// Goes to a later step without moving an atom. With `is_taken`, the forces count the present
+  /// step as one that was taken. Without, it must not have been evaluated.
+  virtual void skip_to(std::int64_t step, bool is_taken) = 0;
   virtual Plan plan() const = 0;
   virtual const System& system() = 0;
   virtual Precision precision() const = 0;

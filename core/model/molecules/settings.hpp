@@ -23,6 +23,7 @@ struct GeneralizedBorn;
 namespace roil::md {
 
 class Force;
+struct Biasing;
 
 /// `mixed` computes forces in single precision, and keeps positions and sums in double.
 enum class Precision { mixed, double_ };
@@ -184,10 +185,24 @@ struct Restraint {
 /// for one group, its distance from where the stage found it; for two, their distance; for four,
 /// their dihedral angle.
 struct CollectiveRestraint {
+  /// A wall acts only below or above the target. The `linear` energy is k times the value.
+  enum class Shape { harmonic, lower_wall, upper_wall, linear };
+  /// A `relative` target counts from the value at the stage's start. An `approaching` one starts at
+  /// that value, and is reached at the stage's end.
+  enum class Start { fixed, relative, approaching };
+
   std::vector<std::vector<int>> groups;
   double k, target;
   /// The axes that count towards a distance.
   std::array<bool, 3> axes{true, true, true};
+  /// In place of `groups`: the index of one of the variables of `Stage::biasing`.
+  std::optional<int> variable;
+  Shape shape = Shape::harmonic;
+  /// How far the target moves over the stage, at a steady rate.
+  double travel = 0;
+  Start start = Start::fixed;
+  /// If given, this takes the place of "collective_restraints.N" in the names of its parameters.
+  std::string name;
 };
 
 struct Dynamics {
@@ -267,6 +282,8 @@ struct Stage {
   std::optional<GreenKuboSettings> green_kubo;
   /// A factor on the force constants of the topology's dihedral restraints.
   double dihedral_restraint_factor = 1;
+  /// Named variables and the biases on them, or null. The type is in bias/biasing.hpp.
+  std::shared_ptr<const Biasing> biasing;
 };
 
 }  // namespace roil::md

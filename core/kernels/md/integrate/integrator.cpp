@@ -7,6 +7,7 @@
 
 #include "roil/md/forces/force.hpp"
 #include "roil/md/system/random_streams.hpp"
+#include "roil/model/molecules/bias/queries.hpp"
 
 namespace roil::md {
 namespace {
@@ -31,14 +32,10 @@ bool conserve_momentum(const std::vector<ForceFactory>& forces) {
 
 bool conserves_momentum(const System& system) {
   const Stage& stage = *system.stage;
-  const auto is_tethered = [](const CollectiveRestraint& restraint) {
-    return restraint.groups.size() == 1;
-  };
   const Dynamics& dynamics = *system.dynamics();
   if (!dynamics.moving.empty() || std::ranges::any_of(thermostats_of(dynamics), adds_friction))
     return false;
-  return stage.restraints.empty() && stage.frozen.empty() &&
-         std::ranges::none_of(stage.collective_restraints, is_tethered) &&
+  return stage.restraints.empty() && stage.frozen.empty() && !is_tethered(stage) &&
          conserve_momentum(system.forces.custom_forces) && conserve_momentum(stage.forces);
 }
 

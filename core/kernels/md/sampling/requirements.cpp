@@ -8,6 +8,7 @@
 
 #include "roil/md/thermostats/registry.hpp"
 #include "roil/model/errors.hpp"
+#include "roil/model/molecules/bias/biasing.hpp"
 
 namespace roil::md {
 namespace {
@@ -37,9 +38,10 @@ std::string obstacle_to_green_kubo(const ForceSettings& forces, const Stage& sta
   if (!stage.frozen.empty()) return "frozen atoms";
   if (!dynamics.moving.empty()) return "moving groups";
   if (!dynamics.reservoirs.empty()) return "thermostats on groups, or sources of heat";
-  const auto pulls = [](const CollectiveRestraint& restraint) { return restraint.k > 0; };
+  const auto pulls = [](const CollectiveRestraint& restraint) { return restraint.k != 0; };
   if (!stage.restraints.empty() || std::ranges::any_of(stage.collective_restraints, pulls))
     return "restraints";
+  if (stage.biasing && (stage.biasing->bias || stage.biasing->host_bias)) return "a bias";
   return stage.forces.empty() && forces.custom_forces.empty() ? "" : "external or custom forces";
 }
 

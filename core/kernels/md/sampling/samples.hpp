@@ -6,6 +6,7 @@
 #include <optional>
 #include <vector>
 
+#include "roil/md/state/bias_sample.hpp"
 #include "roil/md/state/observables.hpp"
 #include "roil/model/vec3.hpp"
 
@@ -49,6 +50,9 @@ struct Samples {
   /// At the last sample for a thermal conductivity: d/dt sum_i r_i E_i, where E_i is an atom's
   /// energy.
   Vec3d energy_current{};
+
+  /// Evenly spaced steps under the stage's bias, from when that began.
+  std::vector<BiasSample> bias;
 };
 
 }  // namespace roil::md

@@ -7,6 +7,7 @@
 
 #include "roil/md/stepping/stage_start.hpp"
 #include "roil/md/stepping/stepper.hpp"
+#include "roil/model/molecules/bias/biasing.hpp"
 
 namespace roil::md {
 namespace {
@@ -92,7 +93,13 @@ template <class Real>
 void update_compressibility(Stream& stream, const System& system, HostState& state) {
   const Dynamics* dynamics = system.dynamics();
   if (!dynamics || !dynamics->barostat || dynamics->barostat->compressibility) return;
-  const double measured = measure_compressibility<Real>(stream, system, state);
+  std::optional<System> trial;
+  if (const auto& biasing = system.stage->biasing; biasing && biasing->host_bias) {
+    // A bias on the host can't be copied, and must not learn from the trial runs.
+    trial.emplace(system).stage->biasing =
+        std::make_shared<const Biasing>(Biasing{biasing->variables, biasing->bias});
+  }
+  const double measured = measure_compressibility<Real>(stream, trial ? *trial : system, state);
   double& in_use = state.calibration.compressibility;
   if (is_outdated(in_use, measured)) in_use = measured;
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -37,6 +38,7 @@ class ForceField {
   /// The terms that the forces name.
   NamedValues read_named_energies(const Control<Real>& control);
   std::vector<double> restraint_values();
+  std::vector<BiasSample> bias_samples();
   /// What the forces report of the present step. It waits for the stream.
   NamedValues report(const ForceTask<Real>& task);
 
@@ -44,7 +46,8 @@ class ForceField {
 
  private:
   struct SideStream {
-    explicit SideStream(Device& device) : stream(device), done(device) {}
+    explicit SideStream(Device& device, Stream::Priority priority = Stream::Priority::normal)
+        : stream(device, priority), done(device) {}
 
     Stream stream;
     Event done;
@@ -62,6 +65,9 @@ class ForceField {
   const System& system_;
   StateView state_;
   SideStream pair_side_, listed_side_;
+  /// For the collective variables, in steps that add up nothing. Their few threads would otherwise
+  /// wait behind the bonded terms, and then for the pair kernel to make room.
+  std::optional<SideStream> variables_side_;
   Event fork_;
   ForceList<Real> forces_;
   std::vector<Slice> slices_;

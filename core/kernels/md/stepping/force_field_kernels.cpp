@@ -44,6 +44,7 @@ ForceField<Real>::ForceField(Stream& stream, const System& system, ForceList<Rea
     const Archive own_state = saved.group(entry.archive_group);
     if (!entry.is_custom() || !own_state.entries().empty()) force.restore(own_state, stream);
   }
+  if (forces_.variables) variables_side_.emplace(stream.device(), Stream::Priority::high);
   parameters_ = {stream, declared_parameters_.size()};
   custom_sums_ = {stream, custom_terms_.size()};
   upload_parameters();
@@ -76,11 +77,14 @@ ForceStep ForceField<Real>::step_of(std::size_t force, Stream& stream,
 
 template <class Real>
 void ForceField<Real>::add_forces(const ForceTask<Real>& task, PairList<Real>& list, bool prune) {
+  std::vector<SideStream*> sides{&listed_side_, &pair_side_};
+  const bool has_variables_side = variables_side_ && task.tally == Tally::nothing;
+  if (has_variables_side) sides.push_back(&*variables_side_);
   fork_.record(stream_);
-  for (SideStream* side : {&listed_side_, &pair_side_}) side->stream.wait(fork_);
+  for (SideStream* side : sides) side->stream.wait(fork_);
 
-  const auto join_side_streams = [this] {
-    for (SideStream* side : {&listed_side_, &pair_side_}) {
+  const auto join_side_streams = [&] {
+    for (SideStream* side : sides) {
       side->done.record(side->stream);
       stream_.wait(side->done);
     }
@@ -90,7 +94,9 @@ void ForceField<Real>::add_forces(const ForceTask<Real>& task, PairList<Real>& l
   if (task.tally != Tally::nothing) custom_sums_.clear(custom_stream);
   for (std::size_t index = 0; index < forces_.entries.size(); ++index) {
     const auto& entry = forces_.entries[index];
-    Stream& stream = stream_of(entry.branch);
+    Stream& stream = has_variables_side && entry.force.get() == forces_.variables
+                         ? variables_side_->stream
+                         : stream_of(entry.branch);
     if (entry.branch == pair_branch && std::exchange(prune, false))
       list.prune(stream, task.atoms, task.control);
     try {
@@ -173,7 +179,12 @@ NamedValues ForceField<Real>::read_named_energies(const Control<Real>& control) 
 
 template <class Real>
 std::vector<double> ForceField<Real>::restraint_values() {
-  return forces_.restraints ? forces_.restraints->values(stream_) : std::vector<double>{};
+  return forces_.variables ? forces_.variables->restraint_values(stream_) : std::vector<double>{};
+}
+
+template <class Real>
+std::vector<BiasSample> ForceField<Real>::bias_samples() {
+  return forces_.variables ? forces_.variables->bias_samples(stream_) : std::vector<BiasSample>{};
 }
 
 template <class Real>

@@ -5,11 +5,13 @@
 
 #include <fmt/core.h>
 
+#include "roil/md/forces/bias/host_bias.hpp"
 #include "roil/md/forces/bonded/bonded_force.hpp"
 #include "roil/md/forces/manybody/manybody_force.hpp"
 #include "roil/md/forces/pair/atom_pairs.hpp"
 #include "roil/md/forces/pair/cluster_pairs.hpp"
 #include "roil/md/forces/pme/pme.hpp"
+#include "roil/md/forces/restraints/restraints.hpp"
 #include "roil/md/forces/solvent/born_force.hpp"
 #include "roil/md/system/random_streams.hpp"
 
@@ -76,10 +78,13 @@ ForceList<Real> make_forces(Stream& stream, const System& system, const Layout& 
       std::make_unique<BondedForce<Real>>(stream, BondedTables<Real>(system, splitting, core));
   forces.constant_coulomb_energy = bonded->constant_energy();
   add(listed_branch, std::move(bonded));
-  if (system.stage) {
-    auto restraints = std::make_unique<Restraints<Real>>(system.topology, *system.stage);
-    forces.restraints = restraints.get();
-    add(listed_branch, std::move(restraints));
+  if (system.stage)
+    add(listed_branch, std::make_unique<Restraints<Real>>(system.topology, *system.stage));
+  if (auto variables =
+          system.stage ? make_variable_force<Real>(system.topology, *system.stage) : nullptr) {
+    forces.variables = variables.get();
+    add(listed_branch, std::move(variables));
+    forces.entries.back().archive_group = VariableForce::archive_group;
   }
 
   if (system.by_atom) {
@@ -106,6 +111,10 @@ ForceList<Real> make_forces(Stream& stream, const System& system, const Layout& 
   for (const ForceFactory& make : system.stage->forces) {
     add(listed_branch, make());
     forces.entries.back().archive_group = fmt::format("{}forces/{}/", stage_group, index++);
+  }
+  if (const auto& biasing = system.stage->biasing; biasing && biasing->host_bias) {
+    add(listed_branch, make_host_bias_force(biasing->host_bias));
+    forces.entries.back().archive_group = fmt::format("{}host_bias/", custom_forces_group);
   }
   return forces;
 }

@@ -7,8 +7,9 @@
 #include <vector>
 
 #include "roil/md/forces/force.hpp"
-#include "roil/md/forces/restraints/restraints.hpp"
+#include "roil/md/forces/variables/variable_force.hpp"
 #include "roil/md/neighbors/pair_list.hpp"
+#include "roil/md/state/force_task.hpp"
 #include "roil/md/stepping/layout.hpp"
 
 namespace roil::md {
@@ -24,10 +25,10 @@ struct ForceList {
     bool is_custom() const { return !archive_group.empty(); }
   };
 
-  /// In the order in which they are enqueued. The custom forces come last.
+  /// In the order in which they are enqueued.
   std::vector<Entry> entries;
-  /// One of the entries. Null before the first stage.
-  const Restraints<Real>* restraints = nullptr;
+  /// One of the entries. Null unless the stage has collective variables.
+  const VariableForce* variables = nullptr;
   /// The part of the Coulomb energy that doesn't depend on the positions, and that no kernel adds.
   double constant_coulomb_energy = 0;
 };

@@ -137,7 +137,8 @@ void flip_box_if_needed(const System& system, HostState& state) {
   if (state.forces.group(RestraintReferences::archive_group).entries().empty()) return;
   RestraintReferences references = load_references(state.forces, *system.stage);
   const BoxFlips flip = BoxFlips::between(before, after);
-  for (auto* points : {&references.of_atoms, &references.of_groups, &references.images}) {
+  for (auto* points : {&references.of_atoms, &references.of_groups, &references.images,
+                       &references.member_images}) {
     for (Vec3d& point : *points) point = flip.to_flipped(point);
   }
   save_references(references, state.forces);

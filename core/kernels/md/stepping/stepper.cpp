@@ -229,6 +229,20 @@ void Stepper<Real>::set_positions(std::span<const Vec3d> positions) {
 }
 
 template <class Real>
+void Stepper<Real>::skip_to(std::int64_t step, bool is_taken) {
+  if (is_taken) force_field_.after_step(device_.force_task(0, Tally::nothing));
+  step_ = step;
+  rebuild(device_.fetch());
+}
+
+template <class Real>
+Samples Stepper<Real>::samples() {
+  Samples found = sampler_.results(step_);
+  found.bias = force_field_.bias_samples();
+  return found;
+}
+
+template <class Real>
 NamedValues Stepper<Real>::parameters() const {
   NamedValues values = force_field_.parameters();
   if (system_.thermostat) values[parameter::temperature] = system_.temperature().at(step_);

@@ -39,6 +39,8 @@ class Stepper {
 
   /// Builds new lists too.
   void set_positions(std::span<const Vec3d> positions);
+  /// See `Context::skip_to`.
+  void skip_to(std::int64_t step, bool is_taken);
   /// Takes over velocities that lag the positions by half of `timestep`, which may be zero.
   void adopt_velocities(double timestep);
 
@@ -51,7 +53,7 @@ class Stepper {
   std::vector<Vec3d> forces();
   PerAtomValues per_atom_values();
   std::vector<Vec3d> velocities_on_step();
-  Samples samples() { return sampler_.results(step_); }
+  Samples samples();
 
   BoxFlips flips() const { return flips_; }
   const Integrator& integrator() const { return integrator_; }

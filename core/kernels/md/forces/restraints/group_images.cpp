@@ -14,6 +14,8 @@
 namespace roil::md {
 namespace {
 
+constexpr const char* axes_advice = ", or leave that direction out of 'axes'";
+
 /// The middle of the widest gap between points on a circle of length one. There is none if another
 /// gap is nearly as wide, or if it is below `least`.
 std::optional<double> middle_of_widest_gap(std::vector<double> points, double least) {
@@ -57,16 +59,14 @@ GroupImages::GroupImages(const Topology& topology, const Frame& frame, Periodic 
   }
 }
 
-bool GroupImages::is_in_one_piece(const CollectiveRestraint& restraint) const {
-  const int first = pieces_[restraint.groups.front().front()];
-  return std::ranges::all_of(restraint.groups, [&](const std::vector<int>& group) {
-    return std::ranges::all_of(group, [&](int atom) { return pieces_[atom] == first; });
+bool GroupImages::is_in_one_piece(const std::vector<std::vector<int>>& groups) const {
+  return std::ranges::all_of(groups, [&](const std::vector<int>& group) {
+    return std::ranges::all_of(group,
+                               [&](int atom) { return pieces_[atom] == pieces_[groups[0][0]]; });
   });
 }
 
-Periodic GroupImages::edges_that_count(const CollectiveRestraint& restraint) const {
-  const auto [x, y, z] = restraint.axes;
-  const Vec3d axes = Vec3<bool>{x, y, z}.as<double>();
+Periodic GroupImages::edges_that_count(Vec3d axes) const {
   const Box& box = *frame_.box;
   return {periodic_[0] && times(box.a, axes) != Vec3d{},
           periodic_[1] && times(box.b, axes) != Vec3d{},
@@ -74,12 +74,13 @@ Periodic GroupImages::edges_that_count(const CollectiveRestraint& restraint) con
 }
 
 /// Along each edge, the box is cut in the widest gap between the pieces' centres.
-Vec3d GroupImages::make_whole(const CollectiveRestraint& restraint, std::size_t group) const {
+std::vector<Vec3d> GroupImages::make_whole(const std::vector<int>& atoms, Vec3d axes,
+                                           const char* advice) const {
   struct Piece {
     Vec3d moment;
     double weight;
+    Vec3d shift;
   };
-  const std::vector<int>& atoms = restraint.groups[group];
   const std::vector<double> weights = mass_fractions(topology_, atoms);
   std::map<int, Piece> pieces;
   for (std::size_t k = 0; k < atoms.size(); ++k) {
@@ -90,8 +91,7 @@ Vec3d GroupImages::make_whole(const CollectiveRestraint& restraint, std::size_t 
   }
   // A gap that is narrower than an atom is no surface.
   const double diameter = topology_.boltzmann == 1 ? 1 : 0.3;
-  const Periodic counts = edges_that_count(restraint);
-  Vec3d shift{};
+  const Periodic counts = edges_that_count(axes);
   for (int axis = 0; axis < 3 && pieces.size() > 1; ++axis) {
     if (!counts[axis]) continue;
     std::vector<double> centres;
@@ -102,19 +102,34 @@ Vec3d GroupImages::make_whole(const CollectiveRestraint& restraint, std::size_t 
       throw InputError(fmt::format(
           "the group that starts with {} is spread across the periodic box along {}, so it can't "
           "be made whole and has no centre there; select a compact group{}",
-          describe_atom(topology_, atoms.front()), "xyz"[axis],
-          restraint.groups.size() == 2 ? ", or leave that direction out of 'axes'" : ""));
+          describe_atom(topology_, atoms.front()), "xyz"[axis], advice));
     }
     // The first piece stays where it is.
     const double stays = std::floor(centres.front() - *cut);
-    for (const auto& [id, piece] : pieces)
-      shift[axis] += piece.weight * (stays - std::floor(piece.moment[axis] / piece.weight - *cut));
+    for (auto& [id, piece] : pieces)
+      piece.shift[axis] = stays - std::floor(piece.moment[axis] / piece.weight - *cut);
   }
-  return shift;
+  std::vector<Vec3d> shifts;
+  shifts.reserve(atoms.size());
+  for (const int atom : atoms) shifts.push_back(pieces[pieces_[atom]].shift);
+  return shifts;
+}
+
+std::vector<Vec3d> GroupImages::find(const Variable& variable) const {
+  std::vector<Vec3d> shifts;
+  if (!variable.has_centres()) return shifts;
+  const char* advice = variable.type == Variable::Type::distance ? axes_advice : "";
+  for (const std::vector<int>& atoms : variable.groups) {
+    const std::vector<Vec3d> more = periodic_ == Periodic{}
+                                        ? std::vector<Vec3d>(atoms.size())
+                                        : make_whole(atoms, variable.axes, advice);
+    shifts.insert(shifts.end(), more.begin(), more.end());
+  }
+  return shifts;
 }
 
 void GroupImages::require_near_target(const CollectiveRestraint& restraint) const {
-  if (restraint.groups.size() != 2 || restraint.k == 0 || is_in_one_piece(restraint)) return;
+  if (restraint.groups.size() != 2 || restraint.k == 0 || is_in_one_piece(restraint.groups)) return;
   double farthest = 0;
   for (int axis = 0; axis < 3; ++axis) {
     if (!restraint.axes[axis]) continue;
@@ -131,14 +146,18 @@ void GroupImages::require_near_target(const CollectiveRestraint& restraint) cons
 std::vector<Vec3d> GroupImages::find(const CollectiveRestraint& restraint) const {
   std::vector<Vec3d> shifts(restraint.groups.size());
   // A single group's shift would cancel against that of its reference point.
-  if (periodic_ == Periodic{} || shifts.size() == 1 || is_in_one_piece(restraint)) return shifts;
+  if (periodic_ == Periodic{} || shifts.size() == 1 || is_in_one_piece(restraint.groups))
+    return shifts;
   require_near_target(restraint);
   const Box& box = *frame_.box;
   Vec3d before{};
   for (std::size_t group = 0; group < shifts.size(); ++group) {
     const std::vector<int>& atoms = restraint.groups[group];
     const std::vector<double> weights = mass_fractions(topology_, atoms);
-    shifts[group] = make_whole(restraint, group);
+    const auto [x, y, z] = restraint.axes;
+    const std::vector<Vec3d> of_atoms =
+        make_whole(atoms, Vec3<bool>{x, y, z}.as<double>(), shifts.size() == 2 ? axes_advice : "");
+    for (std::size_t k = 0; k < atoms.size(); ++k) shifts[group] += of_atoms[k] * weights[k];
     Vec3d centre = box.cartesian(shifts[group]);
     for (std::size_t k = 0; k < atoms.size(); ++k)
       centre += frame_.positions[atoms[k]] * weights[k];

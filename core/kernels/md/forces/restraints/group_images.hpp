@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "roil/model/molecules/bias/biasing.hpp"
 #include "roil/model/molecules/frame.hpp"
 #include "roil/model/molecules/settings.hpp"
 
@@ -21,6 +22,9 @@ class GroupImages {
   /// puts it nearest to the group before. Groups that all lie in one molecule need none. Throws
   /// InputError if a group has no centre, or if an image would be nearer than the target.
   std::vector<Vec3d> find(const CollectiveRestraint& restraint) const;
+  /// For each atom of each group, the fractional shift that makes the group whole. There are none
+  /// for a variable without centres. Throws InputError if a group has no centre.
+  std::vector<Vec3d> find(const Variable& variable) const;
 
   /// Throws InputError if the target is beyond half of the box. `find` checks this too.
   void require_near_target(const CollectiveRestraint& restraint) const;
@@ -29,15 +33,18 @@ class GroupImages {
   /// only logs a value, and the molecules may diffuse apart, so it takes the nearest images at each
   /// step.
   bool is_unwrapped(const CollectiveRestraint& restraint) const {
-    return restraint.k > 0 || is_in_one_piece(restraint);
+    return restraint.k > 0 || is_in_one_piece(restraint.groups);
   }
 
+  bool is_in_one_piece(const std::vector<std::vector<int>>& groups) const;
+
  private:
-  bool is_in_one_piece(const CollectiveRestraint& restraint) const;
-  /// The periodic edges whose images would change the restraint's value.
-  Periodic edges_that_count(const CollectiveRestraint& restraint) const;
-  /// The fractional shift of a group's centre that comes of bringing its pieces together.
-  Vec3d make_whole(const CollectiveRestraint& restraint, std::size_t group) const;
+  /// The periodic edges whose images would change a value that depends on these `axes`.
+  Periodic edges_that_count(Vec3d axes) const;
+  /// The fractional shift of each atom that brings a group's pieces together. `advice` ends the
+  /// message for a group that has no centre.
+  std::vector<Vec3d> make_whole(const std::vector<int>& atoms, Vec3d axes,
+                                const char* advice) const;
 
   const Topology& topology_;
   const Frame& frame_;

@@ -9,6 +9,7 @@
 #include "roil/md/state/box_flips.hpp"
 #include "roil/md/system/system.hpp"
 #include "roil/model/archive.hpp"
+#include "roil/model/molecules/bias/biasing.hpp"
 
 namespace roil::md {
 
@@ -26,7 +27,15 @@ struct RestraintReferences {
   std::vector<Vec3d> images;
   /// For each collective restraint, as GroupImages::is_unwrapped says.
   std::vector<std::int64_t> is_unwrapped;
+  /// For each atom of each group of each named variable that has centres, the shift that makes the
+  /// group whole.
+  std::vector<Vec3d> member_images;
+  /// For each named variable, whether all of its atoms are in one molecule.
+  std::vector<std::int64_t> is_in_one_piece;
 };
+
+/// The number of a variable's entries in `member_images`.
+int count_imaged_members(const Variable& variable);
 
 /// For a stage that starts at `frame`, whose box has had `flips` since the input. Throws InputError
 /// if a collective restraint has no clear meaning there.

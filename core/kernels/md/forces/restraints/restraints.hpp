@@ -1,7 +1,6 @@
 #pragma once
 
-// Harmonic restraints on single atoms, and on distances and dihedral angles between the centres of
-// mass of groups.
+// Restraints on the positions of single atoms.
 
 #include <string>
 #include <vector>
@@ -20,28 +19,8 @@ struct RestrainedAtom {
   int parameter;
 };
 
-/// An atom of a group, with its fraction of the group's mass.
-struct GroupMember {
-  int atom, group;
-  double weight;
-};
-
-struct IndexRange {
-  int begin, end;
-};
-
-struct RestrainedGroups {
-  IndexRange groups;
-  /// One for each axis that counts towards a distance, and zero for the others.
-  Vec3d axes;
-  Vec3d reference;
-  /// The index of the force constant among the parameters. The target follows it.
-  int parameter;
-  bool is_unwrapped;
-};
-
-/// The restraints of one stage. Their parameters are "restraints.N.k", "collective_restraints.N.k"
-/// and "collective_restraints.N.target", and their saved state is their reference points.
+/// The position restraints of one stage. Their parameters are "restraints.N.k". Their saved state
+/// is the reference points of all kinds of restraint.
 template <class Real>
 class Restraints final : public Force {
  public:
@@ -56,20 +35,11 @@ class Restraints final : public Force {
   void save(Archive& archive, Stream& stream) const override;
   void restore(const Archive& archive, Stream& stream) override;
 
-  /// Each collective restraint's distance or angle, as of the last forces. Waits for the stream.
-  std::vector<double> values(Stream& stream) const { return values_.download(stream); }
-
  private:
   const Topology& topology_;
   const Stage& stage_;
   RestraintReferences references_;
   Buffer<RestrainedAtom> atoms_;
-  Buffer<RestrainedGroups> collectives_;
-  Buffer<GroupMember> members_;
-  /// A team adds up a chunk, which is a range of members. A group is a range of chunks.
-  Buffer<IndexRange> chunks_, groups_;
-  Buffer<Vec3d> images_, chunk_centres_, group_forces_;
-  Buffer<double> values_;
 };
 
 }  // namespace roil::md
