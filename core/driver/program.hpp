@@ -69,6 +69,7 @@ struct Command {
   };
 
   std::string name, help;
+  /// One whose name has no dashes is a required argument after the deck.
   std::vector<Option> options;
   std::function<Report(deck::Deck&, const Options&, Console&)> run;
 };
@@ -89,6 +90,9 @@ struct Profile {
   /// Rows that agree in this column make one curve.
   std::string group;
   bool is_logarithmic = false;
+  /// `stem` is the start of the names of any number of files. In each, `y` is a function of the one
+  /// or two columns between `group` and it.
+  bool is_surface = false;
 };
 
 /// All that the driver needs to know of a program.

@@ -151,7 +151,8 @@ void add_commands(CLI::App& app, const Program& program, Options& options) {
     CLI::App* command = add_with_deck(own.name, own.help);
     for (const Command::Option& option : own.options) {
       command->add_option(option.name, options.extra[option.name], option.help)
-          ->type_name(option.value_name);
+          ->type_name(option.value_name)
+          ->required(!option.name.starts_with('-'));
     }
   }
   for (const Converter& converter : program.converters) {

@@ -82,6 +82,42 @@ Html label(double x, double y, std::string_view anchor, const std::string& text)
                    text);
 }
 
+/// The grid lines, the horizontal axis, and their labels.
+Html axes_of(const Scale& across, const Scale& up, const std::string& x_title) {
+  Html picture;
+  std::string grid;
+  for (const auto& [value, text] : up.ticks()) {
+    grid += fmt::format("M{},{:.1f}H{}", across.from, up(value), across.to);
+    picture += label(across.from - 5, up(value) + 4, "end", text);
+  }
+  std::string axis = fmt::format("M{},{}H{}", across.from, up.from, across.to);
+  for (const auto& [value, text] : across.ticks()) {
+    axis += fmt::format("M{:.1f},{}v4", across(value), up.from);
+    picture += label(across(value), up.from + 16, "middle", text);
+  }
+  picture += label((across.from + across.to) / 2, chart_height - 5, "middle", x_title);
+  picture += Html::markup(
+      fmt::format(R"(<path class="grid" d="{}"/><path class="axis" d="{}"/>)", grid, axis));
+  return picture;
+}
+
+/// The least distance between two different values.
+double grid_spacing(std::vector<double> values) {
+  std::ranges::sort(values);
+  double spacing = HUGE_VAL;
+  for (std::size_t k = 1; k < values.size(); ++k) {
+    if (values[k] > values[k - 1]) spacing = std::min(spacing, values[k] - values[k - 1]);
+  }
+  return spacing < HUGE_VAL ? spacing : 1;
+}
+
+Html figure_of(const std::string& title, const Html& picture, const Html& legend) {
+  const std::string svg =
+      fmt::format(R"(svg role="img" viewBox="0 0 {} {}")", chart_width, chart_height);
+  return Html::tag("figure", Html::tag("figcaption", title) + Html::tag(svg, picture) +
+                                 Html::tag("div class=legend", legend));
+}
+
 }  // namespace
 
 Html draw(Chart chart) {
@@ -96,20 +132,7 @@ Html draw(Chart chart) {
   for (const Chart::Curve& curve : chart.curves) across.take_in(curve.x), up.take_in(curve.y);
   across.pad(0), up.pad(0.05);
 
-  Html picture, legend;
-  std::string grid;
-  for (const auto& [value, text] : up.ticks()) {
-    grid += fmt::format("M{},{:.1f}H{}", across.from, up(value), across.to);
-    picture += label(across.from - 5, up(value) + 4, "end", text);
-  }
-  std::string axis = fmt::format("M{},{}H{}", across.from, up.from, across.to);
-  for (const auto& [value, text] : across.ticks()) {
-    axis += fmt::format("M{:.1f},{}v4", across(value), up.from);
-    picture += label(across(value), up.from + 16, "middle", text);
-  }
-  picture += label((across.from + across.to) / 2, chart_height - 5, "middle", chart.x_title);
-  picture += Html::markup(
-      fmt::format(R"(<path class="grid" d="{}"/><path class="axis" d="{}"/>)", grid, axis));
+  Html picture = axes_of(across, up, chart.x_title), legend;
   for (std::size_t k = 0; k < chart.curves.size(); ++k) {
     const Chart::Curve& curve = chart.curves[k];
     picture += Html::tag(fmt::format(R"(path class="curve c{}{}" d="{}")", k,
@@ -118,10 +141,44 @@ Html draw(Chart chart) {
     if (chart.curves.size() > 1)
       legend += Html::tag("span", Html::tag(fmt::format("i class=c{}", k), {}) + curve.label);
   }
-  const std::string svg =
-      fmt::format(R"(svg role="img" viewBox="0 0 {} {}")", chart_width, chart_height);
-  return Html::tag("figure", Html::tag("figcaption", chart.title) + Html::tag(svg, picture) +
-                                 Html::tag("div class=legend", legend));
+  return figure_of(chart.title, picture, legend);
+}
+
+Html draw(const Surface& surface) {
+  if (surface.values.empty()) return {};
+  const double dx = grid_spacing(surface.x), dy = grid_spacing(surface.y);
+  Scale across{66, chart_width - 16, false}, up{chart_height - 38, 6, false}, shades{0, 1, false};
+  across.take_in(surface.x), up.take_in(surface.y), shades.take_in(surface.values);
+  across.least -= dx / 2, across.most += dx / 2, up.least -= dy / 2, up.most += dy / 2;
+  shades.pad(0);
+  const auto colour = [&](double value) {
+    const double share = shades(value);
+    return fmt::format("hsl({:.0f} 70% {:.0f}%)", 240 - 190 * share, 18 + 70 * share);
+  };
+
+  constexpr int levels = 16;
+  std::vector<std::string> paths(levels);
+  const double width = across(dx) - across(0), height = up(0) - up(dy);
+  for (std::size_t k = 0; k < surface.values.size(); ++k) {
+    paths[std::clamp(static_cast<int>(shades(surface.values[k]) * levels), 0, levels - 1)] +=
+        fmt::format("M{:.1f},{:.1f}h{:.1f}v{:.1f}h-{:.1f}z", across(surface.x[k] - dx / 2),
+                    up(surface.y[k] + dy / 2), width + 0.2, height + 0.2, width + 0.2);
+  }
+  Html picture = axes_of(across, up, surface.x_title), legend;
+  picture += Html::tag(
+      fmt::format(R"svg(g transform="translate(22 {}) rotate(-90)")svg", (up.from + up.to) / 2),
+      label(0, 0, "middle", surface.y_title));
+  for (int level = 0; level < levels; ++level) {
+    const double value = std::lerp(shades.least, shades.most, (level + 0.5) / levels);
+    picture +=
+        Html::tag(fmt::format(R"(path style="fill:{}" d="{}")", colour(value), paths[level]), {});
+  }
+  for (const auto& [value, text] : shades.ticks()) {
+    const std::string swatch =
+        fmt::format(R"(i style="color:{};border-top-width:9px")", colour(value));
+    legend += Html::tag("span", Html::tag(swatch, {}) + text);
+  }
+  return figure_of(surface.title, picture, legend);
 }
 
 }  // namespace roil::driver

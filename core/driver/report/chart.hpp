@@ -25,4 +25,13 @@ struct Chart {
 /// A figure in SVG. A curve of any length takes a few kilobytes, and keeps its extremes.
 Html draw(Chart chart);
 
+/// A function of two variables, given at some points of a regular grid.
+struct Surface {
+  std::string title, x_title, y_title;
+  std::vector<double> x, y, values;
+};
+
+/// A map in SVG, shaded from dark for the lowest values to light for the highest.
+Html draw(const Surface& surface);
+
 }  // namespace roil::driver

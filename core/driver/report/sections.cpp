@@ -7,6 +7,7 @@
 
 #include "roil/driver/loop/progress.hpp"
 #include "roil/driver/report/chart.hpp"
+#include "roil/driver/report/surface_plots.hpp"
 
 namespace roil::driver {
 namespace {
@@ -160,6 +161,10 @@ Html stage_sections(const std::vector<Results>& runs) {
 Html profile_section(const std::vector<Profile>& profiles, const std::vector<Results>& runs) {
   Html plots;
   for (const Profile& profile : profiles) {
+    if (profile.is_surface) {
+      plots += surface_plots(profile, runs);
+      continue;
+    }
     std::map<std::string, Chart> charts;
     for (const Results& run : std::span(runs).first(std::min(runs.size(), Chart::max_curves)))
       add_profile(profile, run, runs.size() == 1, charts);
