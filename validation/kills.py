@@ -30,6 +30,18 @@ CASES = {
             "rdf: {every: 4 steps, max_distance: 0.6 nm}}",
         ],
     ),
+    "biased": (
+        "mdsim",
+        INPUTS / "alanine/alanine.yaml",
+        60,
+        [
+            "stages=[{name: run, steps: 1, timestep: 2 fs, "
+            "thermostat: {type: langevin, temperature: 300 K}, "
+            "bias: {type: opes, variables: [phi, psi], barrier: 50 kJ/mol, pace: 7 steps}}]",
+            "output={log: {every: 10 steps}, checkpoint: {every: 31 steps}, "
+            "trajectory: {every: 20 steps}}",
+        ],
+    ),
     "spectral": (
         "fluidsim",
         INPUTS / "turbulence/turbulence.yaml",

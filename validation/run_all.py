@@ -43,6 +43,7 @@ CASES = {
     "lj-transport": Script(["lj_transport.py"]),
     "ensembles": Script(["ensembles.py"]),
     "exchange": Script(["exchange.py"]),
+    "biases": Script(["run_biases.py"]),
     "water": Script(["water_density.py"]),
     "workflows": Script(["workflows.py"]),
     **{topic: Script(["run_fluid.py", topic], ["--coarse"]) for topic in fluid.TOPICS},

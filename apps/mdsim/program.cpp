@@ -12,6 +12,7 @@
 #include "roil/mdsim/import/command.hpp"
 #include "roil/mdsim/mdsim.hpp"
 #include "roil/mdsim/simulation/energy.hpp"
+#include "roil/mdsim/simulation/rerun.hpp"
 #include "roil/mdsim/simulation/simulation.hpp"
 
 namespace roil::mdsim {
@@ -31,7 +32,7 @@ driver::Program make_program(const Features& features) {
       .schema = deck_schema(features),
       .load = load,
       .keep_first_defaults = keep_first_defaults,
-      .commands = {energy_command(features)},
+      .commands = {energy_command(features), rerun_command(features)},
       .converters = {import_command(features)},
       .scene = embedded::molecules_scene,
       .describe_methods = [&features](const deck::Node& deck, driver::Methods& methods) {

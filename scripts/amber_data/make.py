@@ -189,6 +189,9 @@ def make_examples() -> None:
         save(structure, name)
         publish(name, INPUTS / name)
 
+    leap("alanine")
+    publish("alanine", INPUTS / "alanine")
+
     # LEaP gets the heavy atoms alone, and its own hydrogens and water are left unrelaxed.
     villin = app.PDBFile(str(Path(app.__file__).parent / "data" / "test.pdb"))
     model = app.Modeller(villin.topology, villin.positions)

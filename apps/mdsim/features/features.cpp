@@ -48,7 +48,10 @@ Features standard_features() {
       moving_groups_feature(),
       reservoirs_feature(),
       restraints_feature(),
+      variables_feature(),
       collective_restraints_feature(),
+      bias_feature(),
+      plumed_feature(),
       exchange_feature(),
 
       trajectory_feature(),

@@ -52,7 +52,12 @@ Feature stage_pairs_feature();
 Feature ramps_feature();
 Feature frozen_atoms_feature();
 Feature restraints_feature();
+
+// bias/ and plumed/
+Feature variables_feature();
 Feature collective_restraints_feature();
+Feature bias_feature();
+Feature plumed_feature();
 
 // driving/
 Feature moving_groups_feature();

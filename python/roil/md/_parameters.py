@@ -34,10 +34,16 @@ class Parameters(Mapping[str, float]):
             return scale("stiffness")
         if group != "collective_restraints":
             return None
-        is_angle = self._simulation._stage_keys()[group][int(rest[0])]["type"] == "dihedral"
+        keys = self._simulation._stage_keys()[group][int(rest[0])]
+        if "force" in keys:
+            return None
+        if "variable" in keys:
+            keys = self._simulation.deck["variables"][keys["variable"]]
+        is_angle = keys["type"] in ("angle", "dihedral")
+        is_length = not is_angle and keys["type"] not in ("coordination", "expression")
         if rest[1] == "k":
-            return scale("energy" if is_angle else "stiffness")
-        return math.degrees(1) if is_angle else scale("length")
+            return scale("stiffness" if is_length else "energy")
+        return scale("length") if is_length else math.degrees(1) if is_angle else 1
 
     def _values(self) -> dict[str, float]:
         values = self._simulation._engine.parameters()

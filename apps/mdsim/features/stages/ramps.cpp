@@ -14,7 +14,11 @@ namespace roil::mdsim {
 namespace {
 
 /// The name of the key that ramps a value over the stage, or null.
-const char* find_ramp_key(const md::Dynamics& dynamics) {
+const char* find_ramp_key(const md::Stage& stage, const md::Dynamics& dynamics) {
+  for (const md::CollectiveRestraint& restraint : stage.collective_restraints) {
+    if (restraint.travel != 0) return "final_target";
+    if (restraint.start == md::CollectiveRestraint::Start::approaching) return "umbrella";
+  }
   const auto ramps = [](const std::optional<md::Thermostat>& thermostat) {
     return thermostat && thermostat->final_temperature.value_or(thermostat->temperature) !=
                              thermostat->temperature;
@@ -47,7 +51,7 @@ void refuse_stretched_ramp(Setup& setup, const Archive* resumed) {
   const driver::Clock clock = driver::Clock::restore(*resumed);
   if (clock.stage_steps == 0 || clock.stage >= std::ssize(setup.stages)) return;
   const auto* dynamics = std::get_if<md::Dynamics>(&setup.stages[clock.stage].method);
-  const char* ramp = dynamics ? find_ramp_key(*dynamics) : nullptr;
+  const char* ramp = dynamics ? find_ramp_key(setup.stages[clock.stage], *dynamics) : nullptr;
   if (!ramp) return;
   const std::int64_t saved_steps = saved_stage_steps(*resumed, clock.stage, dynamics->timestep);
   if (saved_steps == dynamics->steps) return;

@@ -122,7 +122,7 @@ std::string Entry::flow() const {
 std::string deck_text(const Entry& deck) {
   std::string text;
   write_comment(text, deck.comment, 0);
-  for (const char* name : {"units", "seed", "system", "forces", "stages", "output"}) {
+  for (const char* name : {"units", "seed", "system", "forces", "variables", "stages", "output"}) {
     if (const Entry* entry = deck.find(name)) write_entry(text, *entry, 0, "");
   }
   return text;

@@ -10,6 +10,7 @@
 
 #include "roil/mdsim/import/gromacs/defines.hpp"
 #include "roil/mdsim/import/gromacs/mdp_file.hpp"
+#include "roil/mdsim/import/gromacs/pull.hpp"
 #include "roil/model/spelling.hpp"
 
 namespace roil::mdsim::importer {
@@ -34,7 +35,6 @@ class MdpTranslator {
     read_nonbonded();
     run_.is_minimization ? read_minimization() : read_dynamics();
     read_frozen_groups();
-    read_pull();
     read_electric_field();
     read_outputs();
     return std::move(run_);
@@ -261,47 +261,6 @@ class MdpTranslator {
     set("frozen", selection(groups), "freezegrps");
   }
 
-  void read_pull_coordinate(const std::string& prefix) {
-    mdp_.choice(prefix + "type", "umbrella");
-    const bool is_angle = mdp_.choice(prefix + "geometry", "distance dihedral") == "dihedral";
-    if (mdp_.is_yes(prefix + "start"))
-      mdp_.refuse(prefix + "start", "Roil needs the whole target in init");
-    if (mdp_.number(prefix + "rate", 0) != 0)
-      mdp_.refuse(prefix + "rate", "Roil's target doesn't move");
-    std::vector<std::string> numbers = mdp_.words(prefix + "groups"), groups, axes;
-    if (is_angle && numbers.size() == 6 && numbers[1] == numbers[2] && numbers[3] == numbers[4]) {
-      numbers = {numbers[0], numbers[1], numbers[3], numbers[5]};
-    }
-    for (const std::string& number : numbers) {
-      const std::string group = "pull-group" + number;
-      if (!mdp_.has(group + "-name")) mdp_.refuse(group + "-name", "a pull group needs its name");
-      if (mdp_.has(group + "-weights")) mdp_.refuse(group + "-weights", "Roil weights by mass");
-      groups.push_back(selection(mdp_.words(group + "-name")));
-    }
-    Entry& item = run_.stage.append("collective_restraints", mdp_.place(prefix + "groups"));
-    item.set("name", plain_name(prefix.substr(0, prefix.size() - 1)));
-    item.set("type", is_angle ? "dihedral" : "distance");
-    item.set("groups", yaml_list(groups));
-    item.set("k",
-             yaml_number(mdp_.number(prefix + "k", 0), is_angle ? "kJ/mol/rad^2" : "kJ/mol/nm^2"));
-    item.set("target", yaml_number(mdp_.number(prefix + "init", 0), is_angle ? "deg" : "nm"));
-    const std::vector<std::string> flags = mdp_.words(prefix + "dim");
-    for (std::size_t axis = 0; axis < std::min<std::size_t>(flags.size(), 3); ++axis) {
-      if (lower_case(flags[axis]).starts_with('y')) axes.emplace_back(1, "xyz"[axis]);
-    }
-    if (!flags.empty() && axes.size() < 3) item.set("axes", yaml_list(axes));
-  }
-
-  void read_pull() {
-    if (!mdp_.is_yes("pull")) return;
-    for (std::int64_t n = 1; n <= mdp_.integer("pull-ncoords", 1); ++n) {
-      const std::string prefix = fmt::format("pull-coord{}-", n);
-      if (!mdp_.has(prefix + "groups"))
-        return mdp_.refuse(prefix + "groups", "a coordinate needs it");
-      read_pull_coordinate(prefix);
-    }
-  }
-
   void read_electric_field() {
     std::vector<std::string> field;
     std::set<double> frequencies;
@@ -403,6 +362,7 @@ Job import_mdp_files(const Request& request) {
   for (const std::string& path : request.files) {
     files.push_back(read_mdp(path, job.problems));
     runs.push_back(MdpTranslator(files.back(), path, !request.index.empty()).translate());
+    add_pull_coordinates(files.back(), !request.index.empty(), runs.back(), job.deck);
   }
   add_defines(request, files, runs, job.problems);
   for (std::size_t i = 0; i < files.size(); ++i) {
