@@ -45,6 +45,7 @@ CASES = {
     "ensembles": Script(["ensembles.py"]),
     "exchange": Script(["exchange.py"]),
     "free-energies": Script(["free_energies.py"]),
+    "biases": Script(["run_biases.py"]),
     "water": Script(["water_density.py"]),
     "bilayers": Script(["bilayers.py"]),
     "workflows": Script(["workflows.py"]),

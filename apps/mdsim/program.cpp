@@ -13,6 +13,7 @@
 #include "roil/mdsim/import/command.hpp"
 #include "roil/mdsim/mdsim.hpp"
 #include "roil/mdsim/simulation/energy.hpp"
+#include "roil/mdsim/simulation/rerun.hpp"
 #include "roil/mdsim/simulation/simulation.hpp"
 #include "roil/mdsim/windows/alchemical_windows.hpp"
 #include "roil/mdsim/windows/estimate_command.hpp"
@@ -43,7 +44,7 @@ driver::Program make_program(const Features& features, Replicas replicas) {
       .schema = deck_schema(features),
       .load = load,
       .keep_first_defaults = keep_first_defaults,
-      .commands = {energy_command(features)},
+      .commands = {energy_command(features), rerun_command(features)},
       .converters = {import_command(features), estimate_command(features, find_windows)},
       .report_section = report_windows,
       .scene = embedded::molecules_scene,

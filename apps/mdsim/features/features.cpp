@@ -54,7 +54,10 @@ Features standard_features() {
       stage_defines_feature(),
       restraint_reference_feature(),
       nmr_restraints_feature(),
+      variables_feature(),
       collective_restraints_feature(),
+      bias_feature(),
+      plumed_feature(),
       exchange_feature(),
       windows_feature(),
 

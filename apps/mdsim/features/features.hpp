@@ -57,7 +57,12 @@ Feature restraints_feature();
 Feature stage_defines_feature();
 Feature restraint_reference_feature();
 Feature nmr_restraints_feature();
+
+// bias/ and plumed/
+Feature variables_feature();
 Feature collective_restraints_feature();
+Feature bias_feature();
+Feature plumed_feature();
 
 // driving/
 Feature moving_groups_feature();

@@ -8,6 +8,7 @@
 #include <fmt/core.h>
 
 #include "roil/md/forces/alchemy/alchemical_force.hpp"
+#include "roil/md/forces/bias/host_bias.hpp"
 #include "roil/md/forces/bonded/bonded_force.hpp"
 #include "roil/md/forces/manybody/manybody_force.hpp"
 #include "roil/md/forces/pair/atom_pairs.hpp"
@@ -15,6 +16,7 @@
 #include "roil/md/forces/pme/corrections.hpp"
 #include "roil/md/forces/pme/pme.hpp"
 #include "roil/md/forces/restraints/internal_restraints.hpp"
+#include "roil/md/forces/restraints/restraints.hpp"
 #include "roil/md/forces/solvent/born_force.hpp"
 #include "roil/md/system/random_streams.hpp"
 #include "roil/model/molecules/alchemy/alchemy.hpp"
@@ -115,10 +117,13 @@ ForceList<Real> make_forces(Stream& stream, const System& system, const Layout& 
     forces.alchemy = alchemy.get();
     add(listed_branch, std::move(alchemy));
   }
-  if (system.stage) {
-    auto restraints = std::make_unique<Restraints<Real>>(system.topology, *system.stage);
-    forces.restraints = restraints.get();
-    add(listed_branch, std::move(restraints));
+  if (system.stage)
+    add(listed_branch, std::make_unique<Restraints<Real>>(system.topology, *system.stage));
+  if (auto variables =
+          system.stage ? make_variable_force<Real>(system.topology, *system.stage) : nullptr) {
+    forces.variables = variables.get();
+    add(listed_branch, std::move(variables));
+    forces.entries.back().archive_group = VariableForce::archive_group;
   }
   if (system.stage && !system.stage->internal_restraints.empty())
     add(listed_branch, make_internal_restraints<Real>(system.stage->internal_restraints));
@@ -147,6 +152,10 @@ ForceList<Real> make_forces(Stream& stream, const System& system, const Layout& 
   for (const ForceFactory& make : system.stage->forces) {
     add(listed_branch, make());
     forces.entries.back().archive_group = fmt::format("{}forces/{}/", stage_group, index++);
+  }
+  if (const auto& biasing = system.stage->biasing; biasing && biasing->host_bias) {
+    add(listed_branch, make_host_bias_force(biasing->host_bias));
+    forces.entries.back().archive_group = fmt::format("{}host_bias/", custom_forces_group);
   }
   return forces;
 }

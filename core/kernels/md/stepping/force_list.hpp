@@ -7,8 +7,9 @@
 #include <vector>
 
 #include "roil/md/forces/force.hpp"
-#include "roil/md/forces/restraints/restraints.hpp"
+#include "roil/md/forces/variables/variable_force.hpp"
 #include "roil/md/neighbors/pair_list.hpp"
+#include "roil/md/state/force_task.hpp"
 #include "roil/md/stepping/layout.hpp"
 
 namespace roil::md {
@@ -28,10 +29,10 @@ struct ForceList {
 
   /// The stream of `dispersion_branch`, or null if no force runs there.
   std::unique_ptr<Stream> dispersion_stream;
-  /// In the order in which they are enqueued. The custom forces come last.
+  /// In the order in which they are enqueued.
   std::vector<Entry> entries;
-  /// One of the entries. Null before the first stage.
-  const Restraints<Real>* restraints = nullptr;
+  /// One of the entries. Null unless the stage has collective variables.
+  const VariableForce* variables = nullptr;
   /// One of the entries, or null.
   AlchemicalForce* alchemy = nullptr;
   /// The part of the Coulomb energy that doesn't depend on the positions, and that no kernel adds.
