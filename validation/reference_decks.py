@@ -2,10 +2,10 @@
 
 import gzip
 from pathlib import Path
+from statistics import NormalDist
 from typing import Any
 
 import numpy as np
-from scipy.special import erfcinv
 
 Json = dict[str, Any]
 
@@ -139,7 +139,9 @@ def with_background_virial(reference: Json, state: Json) -> Json:
     if "virial" not in state or reference["settings"]["mdp"]["coulombtype"] != "PME":
         return reference | state
     settings, fraction = reference["settings"], state["lambda"]["coul"]
-    beta = erfcinv(settings["mdp"]["ewald-rtol"]) / settings["mdp"]["rcoulomb"]
+    # erfc(beta rcoulomb) is ewald-rtol.
+    reach = -NormalDist(0, 0.5**0.5).inv_cdf(settings["mdp"]["ewald-rtol"] / 2)
+    beta = reach / settings["mdp"]["rcoulomb"]
     volume = np.linalg.det(settings["box_vectors"])
     squares = (1 - fraction) * reference["net_charge"] ** 2
     squares += fraction * reference["net_charge_b"] ** 2

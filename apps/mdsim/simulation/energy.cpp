@@ -83,7 +83,7 @@ Report describe_energy(const md::Observables& observables, const Setup& setup) {
 
 /// Like the total of one state, the totals and their derivatives leave out the dispersion
 /// correction.
-Report describe_states(md::Context& context, const Setup& setup, double first_dispersion) {
+Report describe_state_totals(md::Context& context, const Setup& setup, double first_dispersion) {
   const Alchemy& alchemy = *setup.system.forces.alchemy;
   const auto measure = [&](double value) {
     return Report::measure(value, Quantity::energy, setup.deck.units, 10);
@@ -122,7 +122,7 @@ Report run_energy(const Features& features, deck::Deck& deck, const driver::Opti
   if (!forces_path.empty()) write_forces(forces_path, forces, deck.units.scale(Quantity::force));
   Report report = describe_energy(observables, setup);
   if (setup.system.forces.alchemy)
-    report["states"] = describe_states(*context, setup, observables.dispersion_correction);
+    report["states"] = describe_state_totals(*context, setup, observables.dispersion_correction);
   return report;
 }
 

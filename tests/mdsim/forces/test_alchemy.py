@@ -88,6 +88,8 @@ def test_a_bond_to_hydrogen_is_constrained_unless_its_length_changes(mdsim):
     plain = mdsim.json("check", deck, sets=[*sets, "alchemy=null"])["constraints"]
     assert plain == 3 + 2 + 180
     assert mdsim.json("check", deck, sets=sets)["constraints"] == plain - 1
+    sets += ["system.hydrogen_mass=1.5 amu", "stages.1.timestep=3 fs"]
+    assert "stays flexible" in mdsim.call("check", deck, sets=sets).stderr
 
 
 @pytest.mark.parametrize("name", ["hybrid_beutler", "decouple_two"])

@@ -64,7 +64,7 @@ Key boresch_key() {
           "coordinates.");
 }
 
-Key states_key() {
+Key lambda_lists_key() {
   const auto lambdas = [](const char* name, const char* help) {
     return list_of(quantity(name, Quantity::number, help).at_least(0).at_most(1))
         .optional()
@@ -91,24 +91,24 @@ Key alchemy_key() {
         .by_default(fallback)
         .only_with("decouple");
   };
-  return record(
-             "alchemy", "a change of the system whose free energy is wanted",
-             {text("decouple", "a selection of whole molecules to turn off")
-                  .about("Without it, the system goes from its topology's state A to state B.")
-                  .optional(),
-              end_key("from", "their interactions in state A", "all"),
-              end_key("to", "their interactions in state B", "none"),
-              flag("intramolecular",
-                   "turn off the pairs within those molecules too, except for 1-4 pairs")
-                  .by_default("false")
-                  .only_with("decouple"),
-              soft_core_key().by_default("{}"), boresch_key().optional(), states_key().optional(),
-              integer("state", "the one state to take, counted from 0")
-                  .about("`--state N` sets it.")
-                  .at_least(0)
-                  .optional(),
-              interval("every", "between samples of all states' energies, and exchanges")
-                  .by_default("1 ps", "100 steps")})
+  return record("alchemy", "a change of the system whose free energy is wanted",
+                {text("decouple", "a selection of whole molecules to turn off")
+                     .about("Without it, the system goes from its topology's state A to state B.")
+                     .optional(),
+                 end_key("from", "their interactions in state A", "all"),
+                 end_key("to", "their interactions in state B", "none"),
+                 flag("intramolecular",
+                      "turn off the pairs within those molecules too, except for 1-4 pairs")
+                     .by_default("false")
+                     .only_with("decouple"),
+                 soft_core_key().by_default("{}"), boresch_key().optional(),
+                 lambda_lists_key().optional(),
+                 integer("state", "the one state to take, counted from 0")
+                     .about("`--state N` sets it.")
+                     .at_least(0)
+                     .optional(),
+                 interval("every", "between samples of all states' energies, and exchanges")
+                     .by_default("1 ps", "100 steps")})
       .about("[Alchemy](alchemy.md) has the formulas.");
 }
 

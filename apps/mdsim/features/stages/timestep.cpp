@@ -10,6 +10,7 @@
 #include "roil/driver/deck/common_keys.hpp"
 #include "roil/mdsim/features/features.hpp"
 #include "roil/mdsim/setup/warnings.hpp"
+#include "roil/model/molecules/alchemy/end_states.hpp"
 #include "roil/model/molecules/bonded/queries.hpp"
 #include "roil/model/molecules/describe.hpp"
 #include "roil/model/molecules/elements.hpp"
@@ -41,26 +42,35 @@ struct TimestepLimit {
 };
 
 /// Verlet's method needs five steps to a bond's period, which is 2 pi sqrt(reduced mass / k).
-TimestepLimit limit_from_bonds(const Topology& topology) {
+TimestepLimit limit_from_bonds(const PreparedSystem& system) {
+  const Topology& topology = system.topology;
+  std::vector<HarmonicBond> bonds = harmonic_bonds(topology.bonded);
+  const std::size_t unchanging = bonds.size();
+  if (system.forces.alchemy) {
+    for (const HarmonicBond& bond : harmonic_bonds_in_both_states(*system.forces.alchemy))
+      bonds.push_back(bond);
+  }
   TimestepLimit limit;
-  std::optional<AtomPair> fastest;
-  for (const HarmonicBond& bond : harmonic_bonds(topology.bonded)) {
+  const HarmonicBond* fastest = nullptr;
+  for (const HarmonicBond& bond : bonds) {
     const double inverse_mass =
         1 / topology.atoms[bond.atoms[0]].mass + 1 / topology.atoms[bond.atoms[1]].mass;
     const double timestep = 2 * std::numbers::pi / std::sqrt(bond.k * inverse_mass) / 5;
     // A bond to a virtual site moves the site's parents, whose masses this estimate doesn't know.
     if (std::isinf(inverse_mass) || !(timestep < limit.timestep)) continue;
     limit.timestep = timestep;
-    fastest = bond.atoms;
+    fastest = &bond;
   }
   if (!fastest) return limit;
   const auto is_hydrogen = [&](int atom) {
     return topology.atoms[atom].element == element::hydrogen;
   };
-  const auto [i, j] = *fastest;
+  const auto [i, j] = fastest->atoms;
   limit.cause = fmt::format(
       "the bond from {} to {}{}", describe_atom(topology, i), describe_atom(topology, j),
-      is_hydrogen(i) || is_hydrogen(j) ? ", which 'constraints: h-bonds' would hold fixed" : "");
+      fastest >= bonds.data() + unchanging ? ", which stays flexible since it changes in state B"
+      : is_hydrogen(i) || is_hydrogen(j)   ? ", which 'constraints: h-bonds' would hold fixed"
+                                           : "");
   return limit;
 }
 
@@ -85,7 +95,7 @@ void warn_of_long_timesteps(const Setup& setup, Warnings& warnings) {
   const TimestepLimit collisions{0.015 * system.pairs.shortest_time_scale,
                                  "Lennard-Jones collisions"};
   const TimestepLimit limit = std::min(
-      {collisions, limit_from_bonds(system.topology), limit_from_hydrogens(system.topology)},
+      {collisions, limit_from_bonds(system), limit_from_hydrogens(system.topology)},
       [](const TimestepLimit& a, const TimestepLimit& b) { return a.timestep < b.timestep; });
   for (const Value& stage : setup.deck["stages"].children) {
     const Value* timestep = stage.find("timestep");

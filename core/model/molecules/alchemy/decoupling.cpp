@@ -25,6 +25,19 @@ void require_whole_molecules(const Topology& topology, const std::vector<bool>& 
   }
 }
 
+/// An OpenMM System may replace the nonbonded terms of two molecules' atoms by such a pair.
+void require_no_exceptions_across(const Topology& topology, const std::vector<bool>& is_selected) {
+  for (const ScaledPair& pair : topology.scaled_pairs) {
+    const auto [i, j] = pair.atoms;
+    if (is_selected[i] == is_selected[j] ||
+        !std::ranges::binary_search(topology.exclusions, ordered(i, j)))
+      continue;
+    throw InputError(
+        fmt::format("{} and {} have nonbonded terms of their own, which Roil can't turn off",
+                    describe_atom(topology, i), describe_atom(topology, j)));
+  }
+}
+
 void keep_pairs_whole(const std::vector<int>& molecule, const Topology& topology,
                       const Adjacency& excluded, Alchemy& alchemy) {
   for (const int i : molecule) {
@@ -68,6 +81,7 @@ void decouple(const Decoupling& decoupling, const Frame& frame, Periodic periodi
   std::vector<bool> is_selected(topology.atoms.size());
   for (const int atom : decoupling.atoms) is_selected[atom] = true;
   require_whole_molecules(topology, is_selected);
+  require_no_exceptions_across(topology, is_selected);
   for (const AlchemicalAtom& earlier : alchemy.atoms) {
     if (!is_selected[earlier.atom]) continue;
     throw InputError(

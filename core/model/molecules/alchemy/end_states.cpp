@@ -124,4 +124,14 @@ void take_end_states(Topology& topology, Alchemy& alchemy) {
   take_perturbed_terms(topology, state_b.terms, alchemy);
 }
 
+std::vector<HarmonicBond> harmonic_bonds_in_both_states(const Alchemy& alchemy) {
+  std::vector<HarmonicBond> bonds;
+  for (const PerturbedTerm& term : alchemy.terms) {
+    if (!is_kind<HarmonicBond>(term)) continue;
+    for (const PerturbedTerm::Parameters& end : term.parameters)
+      bonds.push_back({{term.atoms[0], term.atoms[1]}, end[0], end[1]});
+  }
+  return bonds;
+}
+
 }  // namespace roil

@@ -4,6 +4,7 @@
 // that they differ in the potential energy alone.
 
 #include <functional>
+#include <vector>
 
 #include "roil/model/molecules/alchemy/alchemy.hpp"
 
@@ -20,5 +21,8 @@ void constrain_both_states(Topology& topology, const std::function<void()>& cons
 /// Moves all that changes out of the topology, whose constraints are final. Throws InputError if
 /// Roil can't make one of the changes.
 void take_end_states(Topology& topology, Alchemy& alchemy);
+
+/// The harmonic bonds among the terms that change, each as it is in state A and in state B.
+std::vector<HarmonicBond> harmonic_bonds_in_both_states(const Alchemy& alchemy);
 
 }  // namespace roil
