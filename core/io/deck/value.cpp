@@ -26,7 +26,9 @@ std::string Value::located(std::string_view message) const {
 Node to_node(const Value& value) {
   using Form = Node::Form;
   const Key& key = *value.key;
-  if (key.allows_single && value.children.size() == 1) {
+  // A bare value can stand only for a record's first key.
+  if (key.allows_single && value.children.size() == 1 &&
+      (key.kind == Kind::list || value.children[0].name == key.parts[0].name)) {
     Node single = to_node(value.children[0]);
     single.name = value.name;
     return single;

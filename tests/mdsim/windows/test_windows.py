@@ -24,7 +24,7 @@ system:
   types: {A: {mass: 1}}
 forces:
   pair: [{type: lennard-jones, epsilon: 1, sigma: 1, cutoff: 2}]
-alchemy: {decouple: index 0, soft_core: {sigma: 1}, states: 4, every: 10 steps}
+alchemy: {decouple: index 0, states: {vdw: [0, 0.5, 0.75, 1]}, every: 10 steps}
 stages:
   - {name: relax, minimize: {max_force: 0.01, max_steps: 5}}
   - name: run

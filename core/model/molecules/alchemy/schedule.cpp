@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 #include <utility>
 
 #include "roil/model/molecules/alchemy/perturbed_terms.hpp"
@@ -17,6 +18,8 @@ namespace {
 constexpr double state_spacing = 0.9;
 /// Thermodynamic integration needs some points even where MBAR would not.
 constexpr int fewest_chosen_states = 8, most_chosen_states = 64;
+/// Even a small atom's soft core gives dH/dlambda a peak, which takes a few states to follow.
+constexpr double least_core_length = 3.5;
 /// In kJ/mol.
 constexpr double room_kt = 2.5;
 
@@ -59,30 +62,38 @@ double bonded_length(const Alchemy& alchemy) {
 }
 
 /// A part of the path, on which some of the lambdas go from 0 to 1 together.
-struct PathLeg {
-  /// 1 for those that do.
-  Lambdas moves;
-  double length;
-  /// The density of states at a lambda, up to a factor.
-  double (*density)(double lambda) = [](double) { return 1.0; };
-
-  /// The lambda that has this share of the leg's states before it.
-  double lambda_at(double share) const {
-    constexpr int points = 10000;
-    std::vector<double> sums(points + 1);
-    for (int k = 0; k < points; ++k) sums[k + 1] = sums[k] + density((k + 0.5) / points);
-    const auto found = std::ranges::lower_bound(sums, (share - 1e-9) * sums.back());
-    return static_cast<double>(found - sums.begin()) / points;
+class PathLeg {
+ public:
+  /// `moves` is 1 for those that do. `slope` is the length per unit of lambda.
+  PathLeg(Lambdas moves, const std::function<double(double lambda)>& slope) : moves(moves) {
+    for (int k = 0; k < points; ++k)
+      lengths_.push_back(lengths_.back() + (slope((k + 0.5) / points) + 1e-6) / points);
   }
+
+  double length() const { return lengths_.back(); }
+
+  /// The lambda that has this share of the length before it, to four decimals.
+  double lambda_at(double share) const {
+    const double goal = share * length();
+    const auto above = std::upper_bound(lengths_.begin(), lengths_.end() - 1, goal);
+    const bool is_nearer_below = goal - above[-1] < *above - goal;
+    return static_cast<double>(above - lengths_.begin() - (is_nearer_below ? 1 : 0)) / points;
+  }
+
+  Lambdas moves;
+
+ private:
+  static constexpr int points = 10000;
+  std::vector<double> lengths_{0};
 };
 
-/// The solvent floods a soft core's cavity within a narrow range of lambda.
-double density_of_vanishing(double lambda) {
-  return 1 + 2.5 * std::exp(-std::pow((lambda - 0.72) / 0.14, 2));
+/// The solvent floods a soft core's cavity within a narrow range of lambda. The mean is about 1.
+double slope_of_vanishing(double lambda) {
+  return (1 + 2.5 * std::exp(-std::pow((lambda - 0.72) / 0.14, 2))) / 1.62;
 }
-double density_of_appearing(double lambda) { return density_of_vanishing(1 - lambda); }
+
 /// A harmonic restraint changes the most while it is weak.
-double density_of_restraining(double lambda) { return 1 / (lambda + 0.02); }
+double slope_of_restraining(double lambda) { return 1.3 / (lambda + 0.02); }
 
 std::vector<PathLeg> plan_legs(const Alchemy& alchemy, const Topology& topology) {
   const AlchemicalChanges changes = find_changes(alchemy, topology);
@@ -92,7 +103,7 @@ std::vector<PathLeg> plan_legs(const Alchemy& alchemy, const Topology& topology)
   // Restraints take hold before anything lets go.
   if (alchemy.boresch || open.restraint > 0) {
     const double bonded = alchemy.boresch ? std::exchange(open.bonded, 0) : 0;
-    legs.push_back({{.bonded = bonded, .restraint = open.restraint}, 4, density_of_restraining});
+    legs.push_back({{.bonded = bonded, .restraint = open.restraint}, slope_of_restraining});
     open.restraint = 0;
   }
   const double coulomb = coulomb_length(alchemy), bonded = open.bonded * bonded_length(alchemy);
@@ -100,18 +111,19 @@ std::vector<PathLeg> plan_legs(const Alchemy& alchemy, const Topology& topology)
 
   if (changes.atoms_appear == changes.atoms_vanish) {
     // Each end has atoms without repulsion, or neither has, so no order is better than another.
-    legs.push_back({open, std::hypot(coulomb + vdw, bonded)});
+    legs.emplace_back(open, [&](double) { return std::hypot(coulomb + vdw, bonded); });
   } else {
     // Charges change only while their atoms repel in full.
-    const PathLeg charges{{.coulomb = open.coulomb}, coulomb};
-    const PathLeg cores{{.vdw = open.vdw, .bonded = open.bonded},
-                        std::hypot(vdw, bonded),
-                        changes.atoms_vanish ? density_of_vanishing : density_of_appearing};
+    const PathLeg charges({.coulomb = open.coulomb}, [&](double) { return coulomb; });
+    const PathLeg cores({.vdw = open.vdw, .bonded = open.bonded}, [&](double lambda) {
+      const double gone = changes.atoms_vanish ? lambda : 1 - lambda;
+      return std::hypot(std::max(vdw, least_core_length) * slope_of_vanishing(gone), bonded);
+    });
     legs.push_back(changes.atoms_vanish ? charges : cores);
     legs.push_back(changes.atoms_vanish ? cores : charges);
   }
   std::erase_if(legs, [](const PathLeg& leg) { return leg.moves == Lambdas{}; });
-  if (legs.empty()) legs.push_back({{1, 1, 1, 1}, 0});
+  if (legs.empty()) legs.emplace_back(Lambdas{1, 1, 1, 1}, [](double) { return 0.0; });
   return legs;
 }
 
@@ -119,7 +131,7 @@ std::vector<PathLeg> plan_legs(const Alchemy& alchemy, const Topology& topology)
 std::vector<int> share_steps(const std::vector<PathLeg>& legs, int steps) {
   std::vector<int> shares(legs.size());
   const auto step_length = [&](std::size_t leg) {
-    return shares[leg] == 0 ? INFINITY : legs[leg].length / shares[leg];
+    return shares[leg] == 0 ? INFINITY : legs[leg].length() / shares[leg];
   };
   for (int step = 0; step < steps; ++step) {
     std::size_t longest = 0;
@@ -137,7 +149,7 @@ std::vector<Lambdas> choose_states(const Alchemy& alchemy, const Topology& topol
                                    std::optional<int> count) {
   const std::vector<PathLeg> legs = plan_legs(alchemy, topology);
   double length = 0;
-  for (const PathLeg& leg : legs) length += leg.length;
+  for (const PathLeg& leg : legs) length += leg.length();
   const auto suitable = static_cast<int>(std::clamp<double>(
       std::ceil(length / state_spacing) + 1, fewest_chosen_states, most_chosen_states));
   const std::vector<int> steps = share_steps(legs, count.value_or(suitable) - 1);
