@@ -89,6 +89,23 @@ def test_check_lays_the_levels_and_rounds_the_cell_size_down(fluidsim):
 
 
 @pytest.mark.parametrize(
+    ("boxes", "expected"),
+    [
+        ([([5, 5, 5], [7, 7, 7]), ([11, 5, 5], [13, 7, 7])], None),
+        ([([5, 5, 5], [7, 7, 7]), ([10, 8, 5], [13, 9, 7])], [([5, 5, 5], [13, 9, 7])]),
+        ([([5, 3, 5], [7.2, 7, 7])], [([5, 0, 5], [8, 7, 7])]),
+        ([([3, 5, 5], [7, 7, 7])], [([0, 5, 5], [24, 7, 7])]),
+    ],
+    ids=["apart", "joined", "near a wall", "near a periodic face"],
+)
+def test_blocks_keep_their_distance(fluidsim, boxes, expected):
+    refine = [{"box": {"min": low, "max": high}, "cell_size": 0.5} for low, high in boxes]
+    blocks = fluidsim.json("check", SHEAR, sets=[f"refine={json.dumps(refine)}"])["blocks"]
+    found = [block["reaches"] for block in blocks.values()][1:]
+    assert found == [f"from {low} to {high}" for low, high in expected or boxes]
+
+
+@pytest.mark.parametrize(
     ("change", "message"),
     [
         ("refine={around: cylindr, cell_size: 5 mm}", "no body is called .* mean 'cylinder'"),
