@@ -56,10 +56,10 @@ def spring_free_energy(temperature: float = 300) -> float:
 
 
 def spring_deck(folder: Path, steps: int) -> Deck:
-    """Two atoms whose bond changes. Samples are correlated, being closer than the friction time."""
+    """Two atoms whose bond changes. The friction is so high that the samples are correlated."""
     (folder / "spring.top").write_text(SPRING_TOPOLOGY)
     (folder / "spring.gro").write_text(SPRING_COORDINATES)
-    thermostat = {"type": "langevin", "temperature": "300 K", "friction": "5 /ps"}
+    thermostat = {"type": "langevin", "temperature": "300 K", "friction": "40 /ps"}
     return {
         "seed": 1,
         "system": {"topology": "spring.top", "coordinates": "spring.gro", "box": "none"},

@@ -68,10 +68,14 @@ Ladder make_window_ladder(const Setup& setup, const Windows& windows,
   ladder.log_acceptance = [](int a, const Ladder::Measurement& x, const Ladder::Measurement& y) {
     return (x[a] - x[a + 1]) + (y[a + 1] - y[a]);
   };
-  ladder.move = [windows](md::Context& context, int /*from*/, int to, int stage) {
+  ladder.move = [windows](md::Context& context, int from, int to, int stage) {
     if (windows.acts_in && !windows.acts_in(stage)) return;
-    if (windows.enter) return windows.enter(context, to);
-    for (const auto& [name, value] : windows.parameters[to]) context.set_parameter(name, value);
+    const auto enter = [&] {
+      if (windows.enter) return windows.enter(context, to);
+      for (const auto& [name, value] : windows.parameters[to]) context.set_parameter(name, value);
+    };
+    // Velocities that lag by half a step would give the replica a kick, and bias the result.
+    from == to ? enter() : context.keep_velocities_on_step(enter);
   };
   return ladder;
 }

@@ -194,6 +194,14 @@ class ContextImpl final : public Context {
     if (value != before) stepper_->resume_minimization();
   }
 
+  void keep_velocities_on_step(const std::function<void()>& change) override {
+    if (!system().dynamics()) return change();
+    // Half a kick forwards with the old forces, and half a kick backwards with the new.
+    stepper_->adopt_velocities(2 * stepper_->integrator().timestep());
+    change();
+    stepper_->adopt_velocities(0);
+  }
+
   void set_seed(std::uint64_t seed) override {
     seed_ = seed;
     if (!stepper_) return;

@@ -93,6 +93,10 @@ class Context {
   /// A custom force's parameter keeps its value for good, and any other until the next stage.
   /// Setting the temperature ends its ramp.
   virtual void set_parameter(const std::string& name, double value) = 0;
+  /// Calls `change`, which sets parameters of the forces, and keeps the velocities at the
+  /// positions' own time as they were. Those that lag depend on the forces. It takes two
+  /// evaluations.
+  virtual void keep_velocities_on_step(const std::function<void()>& change) = 0;
   /// Replaces the seed of all further random numbers.
   virtual void set_seed(std::uint64_t seed) = 0;
 

@@ -62,9 +62,16 @@ def test_a_run_ends_with_the_exact_free_energy(mdsim, device, exchange):
     assert summary["warnings"] == []
 
 
+def test_frequent_exchanges_give_the_replicas_no_kick(mdsim, device):
+    """Kept at their half step, the velocities would put this result 0.9 kJ/mol too high."""
+    sets = ["alchemy.every=1 steps", "stages.run.thermostat.friction=1 /ps"]
+    mdsim.call("run", spring(mdsim, 5000), "--device", device, sets=sets)
+    assert_near(mdsim.summary()["free_energy"], spring_free_energy())
+
+
 def test_each_window_keeps_its_ensemble_under_exchange(mdsim, device):
     """A stiff bond has kT/2, and a little more since r^2 favours its stretching."""
-    mdsim.call("run", spring(mdsim, 20000), "--device", device, sets=["output.log.every=5 steps"])
+    mdsim.call("run", spring(mdsim, 10000), "--device", device, sets=["output.log.every=5 steps"])
     averages = mdsim.summary()["stages"]["run"]["averages"]
     for window in range(5):
         energy = averages[f"W{window}.potential_energy"]
