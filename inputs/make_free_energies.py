@@ -153,6 +153,12 @@ def hybrid_molecule(a: Any, b: Any) -> str:
     def listed(atoms: tuple[int, ...]) -> str:
         return " ".join(f"{atom:2}" for atom in atoms)
 
+    def shown(harmonic: Any) -> str:
+        """Amber's constants are half of GROMACS's, and in kcal/mol and Å."""
+        if isinstance(harmonic, parmed.BondType):
+            return f"{harmonic.req / 10:.5f} {harmonic.k * 836.8:.1f}"
+        return f"{harmonic.theteq:.2f} {harmonic.k * 8.368:.2f}"
+
     lines = ["[ moleculetype ]", "LIG 3", "", "[ atoms ]"]
     lines.append("; nr type residue name cgnr charge mass, and then state B: type charge mass")
     for k, atom in enumerate(a.atoms):
@@ -162,14 +168,11 @@ def hybrid_molecule(a: Any, b: Any) -> str:
             f"{k + 1:2} {atom.type} 1 LIG {atom.name:3} {k + 1:2} {atom.charge:9.6f} "
             f"{atom.mass:5}   {state_b}"
         )
-    for section, count, text in (
-        ("bonds", 2, lambda type: f"{type.req / 10:.5f} {type.k * 836.8:.1f}"),
-        ("angles", 3, lambda type: f"{type.theteq:.2f} {type.k * 8.368:.2f}"),
-    ):
+    for section, count in (("bonds", 2), ("angles", 3)):
         lines += ["", f"[ {section} ]"]
         in_b = terms_of(getattr(b, section), count)
         for atoms, type_a in terms_of(getattr(a, section), count).items():
-            lines.append(f"{listed(atoms)} 1  {text(type_a)}  {text(in_b.get(atoms, type_a))}")
+            lines.append(f"{listed(atoms)} 1  {shown(type_a)}  {shown(in_b.get(atoms, type_a))}")
     ends = {(each.atom1.idx + 1, each.atom4.idx + 1) for each in a.dihedrals if not each.ignore_end}
     lines += ["", "[ pairs ]", *(f"{listed(pair)} 1" for pair in sorted(ends))]
     lines += ["", "[ dihedrals ]"]

@@ -89,7 +89,12 @@ def check_coverage(options: argparse.Namespace) -> list[Check]:
 def solvated_deck(inputs: list[Path], cutoff: float, temperature: float, alchemy: Deck) -> Deck:
     coupling = {
         "thermostat": {"type": "langevin", "temperature": f"{temperature} K"},
-        "barostat": {"type": "c-rescale", "pressure": "1.01325 bar", "tau": "2 ps"},
+        "barostat": {
+            "type": "c-rescale",
+            "pressure": "1.01325 bar",
+            "tau": "2 ps",
+            "compressibility": "4.5e-5 /bar",
+        },
     }
     return {
         "seed": 1,
