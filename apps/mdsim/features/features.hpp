@@ -76,7 +76,13 @@ Feature gyration_feature();
 Feature profiles_feature();
 Feature green_kubo_feature();
 
+// alchemy/
+Feature alchemy_feature();
+
 // ../exchange/
 Feature exchange_feature();
+
+// ../windows/
+Feature windows_feature();
 
 }  // namespace roil::mdsim
