@@ -37,6 +37,12 @@ def test_a_steered_run_and_an_umbrella_share_their_variable(mdsim):
     ]
 
 
+def test_a_rate_counts_from_the_time_zero(mdsim):
+    text = PULL + "tinit = 10\npull_coord1_start = yes\npull_coord1_rate = 0.01\n"
+    (spring,) = imported(mdsim, {"a.mdp": text}, *SYSTEM)["stages"][0]["collective_restraints"]
+    assert (spring["target"], spring["final_target"]) == ("0.1 nm", "0.2 nm")
+
+
 def test_other_geometries_and_types_are_carried(mdsim):
     first = PULL + (
         "pull_coord1_geometry = direction\npull_coord1_vec = 0 1 1\n"

@@ -62,8 +62,8 @@ class PullCoordinate {
                  timestep = mdp_.number("dt", 0.001),
                  start_time = mdp_.number("tinit", 0) + mdp_.number("init-step", 0) * timestep;
     const bool is_relative = mdp_.is_yes(prefix_ + "start");
-    // With `start`, GROMACS takes off what the rate has added by the first step.
-    const double target = mdp_.number(prefix_ + "init", 0) + (is_relative ? 0 : rate * start_time);
+    // The rate counts from the time zero, also with `start`.
+    const double target = mdp_.number(prefix_ + "init", 0) + rate * start_time;
     item.set("k", yaml_number(k, is_angle() ? "kJ/mol/rad^2" : "kJ/mol/nm^2"),
              mdp_.place(prefix_ + "k"));
     item.set("target", yaml_number(target, unit), mdp_.place(prefix_ + "init"));
