@@ -90,9 +90,13 @@ def test_a_resumed_run_loses_and_doubles_no_hill(mdsim, device):
 @needs_plumed
 @pytest.mark.parametrize(
     ("text", "message"),
-    [("d: DISTANSE ATOMS=1,2\n", "DISTANSE"), ("e: ENERGY\nPRINT ARG=e FILE=e\n", "uses ENERGY")],
+    [
+        ("d: DISTANSE ATOMS=1,2\n", "DISTANSE"),
+        ("e: ENERGY\nPRINT ARG=e FILE=e\n", "uses ENERGY"),
+        ("d: DISTANCE ATOMS=1,2\nPRINT ARG=d FILE=../COLVAR\n", "give a plain name"),
+    ],
 )
-def test_check_passes_on_what_plumed_refuses(mdsim, text, message):
+def test_check_refuses_a_bad_input(mdsim, text, message):
     (mdsim.folder / "plumed.dat").write_text(text)
     assert message in mdsim.call("check", ALANINE, sets=SETS, status=2).stderr
     assert sorted(path.name for path in mdsim.folder.iterdir()) == ["deck.yaml", "plumed.dat"]

@@ -34,29 +34,53 @@ class PlumedInputCopier {
   std::string copy_files_of(std::string_view line) {
     constexpr std::string_view separators = " \t=,{}";
     line = line.substr(0, line.find('#'));
-    const bool includes = line.find("INCLUDE") != std::string_view::npos;
+    const auto has = [&](const char* word) { return line.find(word) != std::string_view::npos; };
+    const bool includes = has("INCLUDE");
     // An input that restarts by itself goes on from the files of its biases' default names.
-    if (line.find("RESTART") != std::string_view::npos) {
+    if (has("RESTART")) {
       for (const char* name : {"HILLS", "KERNELS", "DELTAFS"}) place_of(name, false);
     }
-    std::string copy;
+    const bool reads_its_file = includes || has("EXTERNAL") || has("READ ") || has("LOAD");
+    std::string copy, keyword;
     while (!line.empty()) {
       const std::size_t end =
-          std::max<std::size_t>(std::min(line.find_first_of(separators), line.size()), 1);
-      const std::string word(line.substr(0, end));
-      const bool is_value =
-          !copy.empty() && std::string_view("=,{").find(copy.back()) != std::string_view::npos;
-      copy += is_value ? place_of(word, includes) : word;
-      line.remove_prefix(end);
+          std::clamp<std::size_t>(line.find_first_of(separators), 1, line.size());
+      const bool is_separator = separators.find(line.front()) != std::string_view::npos;
+      const std::string word(line.substr(0, is_separator ? 1 : end));
+      line.remove_prefix(word.size());
+      if (is_separator || copy.empty() || copy.back() == ' ' || copy.back() == '\t') {
+        if (!is_separator) keyword = word;
+        copy += word;
+        continue;
+      }
+      const bool is_output =
+          keyword == "FILE" ? !reads_its_file : keyword == "OFILE" || keyword.ends_with("WFILE");
+      if (is_output) make_room_for(keyword, word);
+      copy += place_of(word, includes);
     }
     return copy;
+  }
+
+  static bool leaves_folder(const fs::path& name) {
+    return name.is_absolute() || *name.lexically_normal().begin() == "..";
+  }
+
+  /// A file elsewhere would be replaced by `check`, and not be cut back by a resume.
+  void make_room_for(const std::string& keyword, const std::string& name) const {
+    if (name == "/dev/null") return;
+    if (leaves_folder(name)) {
+      throw InputError(
+          fmt::format("{}={} lies outside of the folder that PLUMED writes to; give a plain name",
+                      keyword, name));
+    }
+    create_directories((to_ / name).parent_path());
   }
 
   std::string place_of(const std::string& word, bool is_input) {
     const fs::path name = fs::path(word).lexically_normal();
     std::error_code no_file;
     if (name.is_absolute() || !is_regular_file(from_ / name, no_file)) return word;
-    if (*name.begin() == "..") {
+    if (leaves_folder(name)) {
       const std::string whole = canonical(from_ / name);
       return whole.find(' ') == std::string::npos ? whole : '{' + whole + '}';
     }
@@ -97,8 +121,8 @@ void make_plumed_folder(const fs::path& input, const fs::path& folder) {
       if (!exists(old)) fs::rename(folder, old);
     }
     create_directories(folder);
-    PlumedInputCopier(input.parent_path(), folder).copy_input(input.filename());
   });
+  PlumedInputCopier(input.parent_path(), folder).copy_input(input.filename());
 }
 
 Archive mark_plumed_files(const fs::path& folder, const fs::path& input) {
