@@ -12,10 +12,12 @@
 #include "roil/driver/time/clock.hpp"
 #include "roil/io/formats/trajectory/reader.hpp"
 #include "roil/io/output/files/written_files.hpp"
+#include "roil/md/forces/alchemy/state_energies.hpp"
 #include "roil/md/state/cell.hpp"
 #include "roil/mdsim/features/bias/variables.hpp"
 #include "roil/mdsim/features/plumed/plumed.hpp"
 #include "roil/mdsim/simulation/forces_file.hpp"
+#include "roil/model/molecules/alchemy/alchemy.hpp"
 #include "roil/model/molecules/molecules.hpp"
 #include "roil/model/spelling.hpp"
 
@@ -46,11 +48,15 @@ md::Stage stage_for_frames(const Setup& setup, int index) {
   stage.deformation.reset();
   stage.profiles.clear();
   stage.green_kubo.reset();
+  // With a real time step, the constraints of a frame with clashes would fail.
   md::Dynamics still{.timestep = 1e-6};
-  if (const auto* dynamics = std::get_if<md::Dynamics>(&stage.method))
-    still = {.timestep = dynamics->timestep,
+  if (const auto* dynamics = std::get_if<md::Dynamics>(&stage.method)) {
+    still = {.timestep = still.timestep,
              .steps = dynamics->steps,
-             .pair_scale = dynamics->pair_scale};
+             .pair_scale = dynamics->pair_scale,
+             .moving = dynamics->moving,
+             .reservoirs = dynamics->reservoirs};
+  }
   stage.method = still;
   return stage;
 }
@@ -65,8 +71,10 @@ class FrameEvaluator {
         molecules_(setup.system.topology, setup.system.periodic),
         last_(setup.system.frame),
         context_(setup.make_context(device)) {
-    for (int earlier = 0; earlier < stage; ++earlier) {
-      if (const auto* dynamics = std::get_if<md::Dynamics>(&setup.stages[earlier].method))
+    for (int index = 0; index <= stage && index < std::ssize(setup.stages); ++index) {
+      const auto* dynamics = std::get_if<md::Dynamics>(&setup.stages[index].method);
+      if (dynamics && index == stage) timestep_ = dynamics->timestep;
+      if (dynamics && index < stage)
         start_time_ += static_cast<double>(dynamics->steps) * dynamics->timestep;
     }
   }
@@ -79,12 +87,13 @@ class FrameEvaluator {
     follow(std::move(read.frame));
     if (is_first) {
       set_frame();
-      // With atoms at rest, the stage begins without an evaluation.
-      context_->scale_velocities(0);
       context_->begin(stage_, index_);
+      // The stage's start has been evaluated, but is no step. A checkpoint leaves it out.
+      Archive start;
+      context_->save(start);
+      context_->rewind(start);
     }
-    const double timestep = std::get<md::Dynamics>(stage_.method).timestep;
-    const double steps = std::rint((read.time.value_or(0) - start_time_) / timestep);
+    const double steps = std::rint((read.time.value_or(0) - start_time_) / timestep_);
     const std::int64_t step = steps > 0 && steps < 1e15 ? static_cast<std::int64_t>(steps) : 0;
     context_->skip_to(is_first ? step : std::max(step, context_->step() + 1), !is_first);
     set_frame();
@@ -129,15 +138,17 @@ class FrameEvaluator {
   Molecules molecules_;
   Frame last_;
   std::unique_ptr<md::Context> context_;
-  double start_time_ = 0;
+  /// Those of the deck's stage.
+  double start_time_ = 0, timestep_ = 1;
   bool has_begun_ = false;
 };
 
-/// Frames have no velocities here.
-bool needs_velocities(const Column& column) {
+/// Frames have no velocities here, and the box that a strain began with is unknown.
+bool is_unknown_for_frames(const Column& column) {
   const std::string& name = column.name;
   return name == "temperature" || name == "kinetic_energy" || name == "total_energy" ||
-         name == "pressure" || name.starts_with("stress_") || name.ends_with(".temperature");
+         name == "pressure" || name.starts_with("stress_") || name.ends_with(".temperature") ||
+         name == "strain" || name.starts_with("strain_");
 }
 
 std::filesystem::path choose_rerun_folder(const driver::Options& options) {
@@ -173,7 +184,11 @@ Report run_rerun(const Features& features, deck::Deck& deck, const driver::Optio
   const LogLayout layout(setup);
   const std::vector<Column> all_columns = layout.columns();
   std::vector<Column> columns = all_columns;
-  std::erase_if(columns, needs_velocities);
+  std::erase_if(columns, is_unknown_for_frames);
+  const auto& alchemy = setup.system.forces.alchemy;
+  for (std::size_t state = 0; alchemy && state < alchemy->states.size(); ++state)
+    columns.push_back(
+        {fmt::format("state_{}", state), std::string(deck.units.unit(Quantity::energy))});
   Device device = open_device(options, console);
   FrameEvaluator evaluator(setup, stage, device);
   set_plumed_folder(setup, folder);
@@ -186,8 +201,12 @@ Report run_rerun(const Features& features, deck::Deck& deck, const driver::Optio
     const std::vector<double> all = layout.row(evaluator.evaluate(std::move(read)));
     std::vector<double> row;
     for (std::size_t k = 0; k < all.size(); ++k) {
-      if (!needs_velocities(all_columns[k])) row.push_back(all[k]);
+      if (!is_unknown_for_frames(all_columns[k])) row.push_back(all[k]);
     }
+    const md::StateEnergies states =
+        alchemy ? evaluator.context().state_energies() : md::StateEnergies{};
+    for (const double difference : states.differences)
+      row.push_back((states.potential + difference) * deck.units.scale(Quantity::energy));
     log.append(step, driver::round_for_output(time), stage_name, row);
     if (!forces_path.empty()) {
       write_forces(forces_path, evaluator.context().forces(), deck.units.scale(Quantity::force),

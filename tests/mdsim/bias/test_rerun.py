@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from program import amber
+from program import MELT, amber
 from wells import ALANINE
 
 FILES = {
@@ -87,3 +87,35 @@ def test_bad_frames_and_used_folders_are_refused(mdsim):
     assert "--overwrite" in refusal(ALANINE, frames)
     mdsim.call("rerun", ALANINE, frames, "--out", "again", "--overwrite")
     assert len(mdsim.log("again")["phi"]) == 3
+
+
+def test_each_alchemical_state_has_the_energy_that_a_run_in_it_logs(mdsim, device):
+    deck = MELT + "alchemy: {decouple: index 0, states: {vdw: [0, 0.5, 1]}}\n"
+    sets = ["stages.melt.steps=40", "output.trajectory.every=20 steps"]
+    mdsim.call("run", deck, "--state", "1", sets=sets)
+    mdsim.call("rerun", deck, "out/trajectory.h5md", "--out", "again", "--device", device)
+    log = mdsim.log("again")
+    np.testing.assert_allclose(log["state_1"], mdsim.log()["potential_energy"], rtol=1e-5)
+    np.testing.assert_allclose(log["state_0"], log["potential_energy"], rtol=1e-6)
+    assert (log["state_2"] - log["state_1"] > 1).all()
+
+
+def test_a_bias_takes_each_frame_as_one_step_wherever_the_frames_start(mdsim):
+    mdsim.call("run", ALANINE, sets=["output.trajectory={every: 10 steps, format: xyz}"])
+    lines = (mdsim.folder / "out/trajectory.xyz").read_text().splitlines(keepends=True)
+    (mdsim.folder / "late.xyz").write_text("".join(lines[24 * 15 :]))
+    bias = "{type: metadynamics, variables: phi, height: 1 kJ/mol, sigma: 9 deg, pace: 2 steps}"
+    sets = [f"stages.a.bias={bias}", "stages.a.moving=[{name: m, select: index 4:5, velocity: "]
+    sets[1] += "[0 nm/ps, 0 nm/ps, 1 nm/ps]}]"
+    mdsim.call("rerun", ALANINE, "late.xyz", "--out", "again", sets=sets)
+    assert list(mdsim.log("again")["bias.kernels"]) == [0, 0, 0, 1, 1, 2]
+
+
+def test_a_frame_with_a_clash_has_an_energy(mdsim):
+    mdsim.call("run", ALANINE, sets=["output.trajectory={every: 200 steps, format: xyz}"])
+    lines = (mdsim.folder / "out/trajectory.xyz").read_text().splitlines()[:24]
+    _, x, y, z = lines[2].split()
+    lines[2 + 15] = f"O {float(x) + 0.5} {y} {z}"
+    (mdsim.folder / "clash.xyz").write_text("\n".join(lines))
+    mdsim.call("rerun", ALANINE, "clash.xyz", "--out", "again")
+    assert mdsim.log("again")["lj"][0] > 1e7
