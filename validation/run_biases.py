@@ -16,7 +16,7 @@ from runs import make_parser
 def main() -> int:
     parser = make_parser(__doc__)
     parser.add_argument("--reference", type=Path, help="holds alanine.xtc and NAME.colvar.txt")
-    parser.add_argument("--nanoseconds", type=float, default=20, help="for each method")
+    parser.add_argument("--nanoseconds", type=float, default=5, help="of each run")
     options = parser.parse_args()
     if not options.reference:
         return run_checks({"basins": partial(basins.compare, options)})

@@ -15,6 +15,7 @@
 #include "roil/mdsim/simulation/energy.hpp"
 #include "roil/mdsim/simulation/rerun.hpp"
 #include "roil/mdsim/simulation/simulation.hpp"
+#include "roil/mdsim/umbrella/umbrella.hpp"
 #include "roil/mdsim/windows/alchemical_windows.hpp"
 #include "roil/mdsim/windows/estimate_command.hpp"
 #include "roil/mdsim/windows/report_section.hpp"
@@ -22,7 +23,10 @@
 namespace roil::mdsim {
 namespace {
 
-std::optional<Windows> find_windows(const Setup& setup) { return find_alchemical_windows(setup); }
+std::optional<Windows> find_windows(const Setup& setup) {
+  if (auto umbrellas = find_umbrella_windows(setup)) return umbrellas;
+  return find_alchemical_windows(setup);
+}
 
 }  // namespace
 

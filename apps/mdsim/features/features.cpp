@@ -53,6 +53,7 @@ Features standard_features() {
       collective_restraints_feature(),
       bias_feature(),
       plumed_feature(),
+      umbrella_feature(),
       exchange_feature(),
       windows_feature(),
 

@@ -82,6 +82,9 @@ Feature alchemy_feature();
 // ../exchange/
 Feature exchange_feature();
 
+// ../umbrella/
+Feature umbrella_feature();
+
 // ../windows/
 Feature windows_feature();
 

@@ -19,6 +19,7 @@ deck::Deck read_common_deck(const std::filesystem::path& folder, const deck::Key
   }
   deck::Node document = deck::read_document(folder / driver::file_names::deck, {"seed=0"});
   if (document["alchemy.state"]) deck::apply_override(document, "alchemy.state=null");
+  if (document["umbrella.window"]) deck::apply_override(document, "umbrella.window=null");
   return deck::resolve(document, schema, folder);
 }
 

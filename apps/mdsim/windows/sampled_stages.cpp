@@ -12,6 +12,8 @@ double steady_temperature(const md::Stage& stage) {
       dynamics->pair_scale[0] != dynamics->pair_scale[1]) {
     return 0;
   }
+  const auto moves = [](const md::CollectiveRestraint& restraint) { return restraint.travel != 0; };
+  if (std::ranges::any_of(stage.collective_restraints, moves)) return 0;
   std::vector<std::optional<md::Thermostat>> thermostats;
   if (dynamics->thermostat) thermostats.push_back(dynamics->thermostat);
   for (const md::Reservoir& reservoir : dynamics->reservoirs)
@@ -35,6 +37,19 @@ void require_common_references(const deck::Value& stage) {
   }
 }
 
+void require_common_targets(const deck::Value& stage) {
+  const deck::Value* restraints = stage.find("collective_restraints");
+  if (!restraints) return;
+  for (const deck::Value& restraint : restraints->children) {
+    const deck::Value *relative = restraint.find("relative"), *type = restraint.find("type");
+    const bool is_tether = type && type->text == "center-of-mass" && restraint["k"].number > 0;
+    if (!is_tether && !(relative && relative->flag)) continue;
+    restraint.fail(
+        "would hold each window elsewhere, which spoils the free energy; restrain a variable to a "
+        "fixed target");
+  }
+}
+
 }  // namespace
 
 SampledStages::SampledStages(const Setup& setup, const Windows& windows) : kt(setup.stages.size()) {
@@ -44,6 +59,7 @@ SampledStages::SampledStages(const Setup& setup, const Windows& windows) : kt(se
     if (kt[stage] > 0) last = stage;
   }
   if (last > 0) require_common_references(setup.stage_keys(last));
+  if (last > 0) require_common_targets(setup.stage_keys(last));
 }
 
 }  // namespace roil::mdsim

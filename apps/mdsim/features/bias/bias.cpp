@@ -175,7 +175,7 @@ void read_bias(const Value& stage, const Setup& setup, md::Stage& settings) {
 }
 
 void add_bias_columns(const Setup& setup, std::vector<LogColumn>& columns) {
-  if (!any_stage_has(setup.deck, "bias")) return;
+  if (!has_new_column_for(setup.deck, "bias", columns)) return;
   const auto add = [&](const std::string& name, Quantity quantity,
                        md::NamedValues md::Observables::*source) {
     columns.push_back(log_column(name, quantity, setup.deck.units, [=](const Sample& sample) {

@@ -104,6 +104,16 @@ void require_new_column(const Value& key, const std::string& name,
   }
 }
 
+bool has_new_column_for(const Deck& deck, const std::string& name,
+                        const std::vector<LogColumn>& columns) {
+  for (const Value& stage : deck["stages"].children) {
+    if (!stage.find(name)) continue;
+    require_new_column(stage[name], name, columns);
+    return true;
+  }
+  return false;
+}
+
 double value_or_zero(const md::NamedValues& values, const std::string& name) {
   const auto found = values.find(name);
   return found == values.end() ? 0 : found->second;

@@ -61,6 +61,10 @@ std::vector<std::vector<int>> read_groups(const deck::Value& list, const Topolog
 void require_new_column(const deck::Value& key, const std::string& name,
                         const std::vector<LogColumn>& columns);
 
+/// Whether a stage has the key `name`. If so, the log may not have a column of that name yet.
+bool has_new_column_for(const deck::Deck& deck, const std::string& name,
+                        const std::vector<LogColumn>& columns);
+
 /// The entry of that name, or zero in a stage that has none.
 double value_or_zero(const md::NamedValues& values, const std::string& name);
 

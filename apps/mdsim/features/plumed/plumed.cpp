@@ -59,7 +59,7 @@ void read_plumed(const Value& stage, const Setup& setup, md::Stage& settings) {
 }
 
 void add_plumed_column(const Setup& setup, std::vector<LogColumn>& columns) {
-  if (!any_stage_has(setup.deck, "plumed")) return;
+  if (!has_new_column_for(setup.deck, "plumed", columns)) return;
   columns.push_back(log_column(
       "plumed", Quantity::energy, setup.deck.units,
       [](const Sample& sample) { return value_or_zero(sample.seen.custom_energy, "plumed"); }));
