@@ -49,7 +49,7 @@ md::Stage stage_for_frames(const Setup& setup, int index) {
   stage.profiles.clear();
   stage.green_kubo.reset();
   // With a real time step, the constraints of a frame with clashes would fail.
-  md::Dynamics still{.timestep = 1e-6};
+  md::Dynamics still{.timestep = 1e-12};
   if (const auto* dynamics = std::get_if<md::Dynamics>(&stage.method)) {
     still = {.timestep = still.timestep,
              .steps = dynamics->steps,
