@@ -1,5 +1,6 @@
 """OPES and metadynamics."""
 
+import h5py
 import numpy as np
 import pytest
 
@@ -28,6 +29,16 @@ def test_a_bias_recovers_an_exact_free_energy(mdsim, device, method):
     differences, errors = errors_of_wells(mdsim.log(name="surface_x"))
     assert np.sqrt(np.mean(differences**2)) < 0.2
     assert 0.02 < np.median(errors) < 0.2
+
+
+def test_a_long_run_thins_its_samples_evenly(mdsim):
+    write_wells(mdsim.folder)
+    sets = ["stages.b.bias={type: opes, barrier: 10, variables: x}", "stages.b.steps=660000"]
+    mdsim.call("run", WELLS, sets=sets)
+    with h5py.File(mdsim.folder / "out/checkpoint.h5") as file:
+        x = file["md/forces/bias/samples"][::4]
+    assert len(x) == 33000
+    np.testing.assert_allclose(x[::50], mdsim.log()["x"][1:-1], rtol=1e-12)
 
 
 def test_metadynamics_is_the_sum_of_its_tempered_hills(mdsim, device):
