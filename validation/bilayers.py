@@ -20,7 +20,7 @@ import numpy as np
 
 from checks import Check, NotRun, run_checks
 from runs import INPUTS, Array, make_parser, read_table, require_known, run_program
-from timeseries import mean_and_error
+from support.timeseries import mean_and_error
 
 GMX = os.environ.get("GMX", "gmx")
 Mdp = dict[str, object]

@@ -19,7 +19,7 @@ EXIT_NOT_RUN = 77
 
 @dataclass
 class Curve:
-    """A line in one of the plots of plots.py."""
+    """A line in one of the plots of support/plots.py."""
 
     plot: str
     label: str

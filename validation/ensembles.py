@@ -17,7 +17,7 @@ import numpy as np
 
 from checks import Check, run_checks
 from runs import Array, Deck, Table, make_parser, read_log, run_mdsim
-from timeseries import mean_and_error, statistical_inefficiency
+from support.timeseries import mean_and_error, statistical_inefficiency
 
 THERMOSTATS: dict[str, Deck] = {
     "langevin": {"friction": 5},

@@ -12,7 +12,7 @@ from pathlib import Path
 
 from checks import Check, run_checks
 from runs import Deck, make_parser, read_log, run_mdsim
-from timeseries import mean_and_error
+from support.timeseries import mean_and_error
 
 TEMPERATURES = [1.3, 1.42, 1.55]
 BAROSTAT = {"type": "c-rescale", "pressure": 3, "tau": 1, "compressibility": 0.05}

@@ -18,7 +18,7 @@ import numpy as np
 
 from checks import Case, Check, run_checks
 from runs import HERE, Deck, Table, make_parser, read_log, run_mdsim
-from timeseries import mean_and_error
+from support.timeseries import mean_and_error
 
 Point = dict[str, float]
 

@@ -16,7 +16,7 @@ import numpy as np
 
 from checks import Case, Check, run_checks
 from runs import Deck, Table, make_parser, read_log, require_known, run_mdsim
-from timeseries import mean_and_error
+from support.timeseries import mean_and_error
 
 DENSITY, TEMPERATURE, CUTOFF, TIMESTEP = 0.8442, 0.722, 2.5, 0.005
 VISCOSITY, CONDUCTIVITY = 3.291, 6.990

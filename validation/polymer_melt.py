@@ -14,7 +14,7 @@ import numpy as np
 
 from checks import Check, run_checks
 from runs import HERE, Deck, make_parser, read_log, run_lammps, run_mdsim
-from timeseries import mean_and_error
+from support.timeseries import mean_and_error
 
 LAMMPS_RESULTS = HERE / "data/polymer_melt.lammps.json"
 CHAINS, BEADS = 40, 50

@@ -22,7 +22,8 @@ from pathlib import Path
 import numpy as np
 
 from checks import Case, Check, NotRun, run_checks
-from reference_decks import (
+from runs import find_program, run_program
+from support.reference_decks import (
     LAMBDAS,
     Json,
     alchemy_from_gromacs,
@@ -35,7 +36,6 @@ from reference_decks import (
     virial_pressure_of,
     with_absolute_paths,
 )
-from runs import find_program, run_program
 
 # Engines split the energy differently, so these sums are compared. Each lists the terms, under
 # Roil's names or the other engine's, that add to it.

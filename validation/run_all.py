@@ -15,9 +15,9 @@ from pathlib import Path
 from typing import Any
 
 import fluid
-import plots
 from checks import FAILED, NOT_RUN, PASSED, Curve, exit_status, summarize
 from runs import HERE, find_program, require_known, run_program
+from support import plots
 
 Record = dict[str, Any]
 BEGIN, END = "<!-- validation/run_all.py writes from here -->\n", "<!-- to here -->\n"

@@ -9,7 +9,7 @@ from functools import partial
 from checks import AtLeast, Check
 from fluid.launch import Cases, Fluidsim
 from runs import INPUTS, Table
-from timeseries import mean_and_error
+from support.timeseries import mean_and_error
 
 # In m and m/s, as in the deck.
 BODY_LENGTH, INLET_SPEED, TUNNEL_SIZE = 1.044, 14.4, (4.8, 1.92, 1.28)

@@ -8,7 +8,7 @@ from checks import Check, Curve, relative_check
 from fluid.launch import Cases, Fluidsim, Results
 from fluid.turbulence import PEAK_DISSIPATION
 from runs import INPUTS, Deck
-from timeseries import mean_and_error
+from support.timeseries import mean_and_error
 
 # The energy and the dissipation of the Taylor-Green vortex at Re 1600, by time: the spectral run on
 # 512^3 of the High-Order CFD Workshop's case C3.5.
