@@ -1,34 +1,51 @@
 #pragma once
 
+#include <algorithm>
+#include <bit>
+#include <cstring>
+
 #include "roil/device/launch.hpp"
 #include "roil/device/portable.hpp"
 
-#ifdef __CUDACC__
-#include <cub/block/block_reduce.cuh>
-#endif
-
 namespace roil {
 
-/// The threads of a kernel that runs as one block, and so can go through several small phases for
-/// the price of one launch. On the CPU it is a single thread.
+/// The threads that share an item of work which is too large for a Team, or which has several
+/// phases: a thread block on the GPU, a single thread on the CPU. All of them call its functions
+/// together.
 struct Block {
-  static constexpr int gpu_threads = 128;
+  /// Every card that Roil supports allows this many.
+  static constexpr int max_size = 1024;
 
 #ifdef __CUDA_ARCH__
-  ROIL_INLINE static constexpr int size() { return gpu_threads; }
+  ROIL_INLINE static int size() { return blockDim.x; }
   ROIL_INLINE static int thread() { return threadIdx.x; }
   ROIL_INLINE static void sync() { __syncthreads(); }
   ROIL_INLINE static bool any(bool yes) { return __syncthreads_or(yes) != 0; }
+
   template <class T, class Combine>
   ROIL_INLINE static T reduce(T value, Combine combine) {
-    using Reduction = cub::BlockReduce<T, gpu_threads>;
-    __shared__ typename Reduction::TempStorage storage;
-    __shared__ T result;
-    value = Reduction(storage).Reduce(value, combine);
-    if (threadIdx.x == 0) result = value;
-    __syncthreads();
-    value = result;
-    __syncthreads();
+    value = over_lanes(32, value, combine);
+    sync();
+    const int warps = size() / 32;
+    if (warps == 1) return value;
+    __shared__ T of_warp[max_size / 32];
+    if (thread() % 32 == 0) of_warp[thread() / 32] = value;
+    sync();
+    return over_lanes(warps, of_warp[thread() & (warps - 1)], combine);
+  }
+
+  /// Combines each run of `count` lanes, a power of two. They all do so in the same order.
+  template <class T, class Combine>
+  ROIL_INLINE static T over_lanes(int count, T value, Combine combine) {
+    for (int bits = 1; bits < count; bits *= 2) {
+      int words[sizeof(T) / sizeof(int)];
+      memcpy(words, &value, sizeof words);
+      for (int& word : words) word = __shfl_xor_sync(~0U, word, bits);
+      T other;
+      memcpy(&other, words, sizeof words);
+      const bool is_upper = (thread() & bits) != 0;
+      value = combine(is_upper ? other : value, is_upper ? value : other);
+    }
     return value;
   }
 #else
@@ -51,28 +68,49 @@ struct Block {
   ROIL_INLINE static T sum(T value) {
     return reduce(value, [](const T& a, const T& b) { return a + b; });
   }
+
+  /// Shares out the calls `work(index)`. An index always goes to the same thread.
+  template <class Work>
+  ROIL_INLINE static void for_each(int count, Work work) {
+    for (int index = thread(); index < count; index += size()) work(index);
+  }
 };
 
 #ifdef __CUDACC__
-template <class Body>
-__global__ void __launch_bounds__(Block::gpu_threads)
-    block_kernel(const __grid_constant__ Body body) {
-  body();
+template <int MostThreads, class Body>
+__global__ void __launch_bounds__(MostThreads)
+    block_kernel(int first, const __grid_constant__ Body body) {
+  body(first + blockIdx.x);
 }
 #endif
 
-/// Has each thread of one Block call `body()`.
-template <class Body>
-void run_block(Stream& stream, const char* name, const Body& body) {
+/// Has a Block call `body(item)` for each item from `first` to before `last`. On the GPU it has
+/// `threads` threads, rounded up to a power of two from 32 to `MostThreads`. A lower limit leaves
+/// each thread more registers.
+template <int MostThreads = Block::max_size, class Body>
+void for_each_block(Stream& stream, const char* name, int first, int last,
+                    [[maybe_unused]] int threads, const Body& body) {
+  if (first == last) return;
   detail::Launch launch(stream, name);
   if (stream.on_gpu()) {
 #ifdef __CUDACC__
-    block_kernel<<<1, Block::gpu_threads, 0, launch.stream()>>>(body);
+    const unsigned size = std::bit_ceil<unsigned>(std::clamp(threads, 32, MostThreads));
+    block_kernel<MostThreads><<<last - first, size, 0, launch.stream()>>>(first, body);
 #endif
   } else {
-    body();
+#pragma omp parallel for schedule(dynamic) if (last - first > 1)
+    for (int item = first; item < last; ++item) body(item);
   }
   launch.finish();
+}
+
+/// The threads of `run_block`.
+constexpr int lone_block_threads = 128;
+
+/// Has one Block call `body(0)`.
+template <class Body>
+void run_block(Stream& stream, const char* name, const Body& body) {
+  for_each_block<lone_block_threads>(stream, name, 0, 1, lone_block_threads, body);
 }
 
 }  // namespace roil

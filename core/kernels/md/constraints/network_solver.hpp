@@ -7,14 +7,14 @@
 
 #include <type_traits>
 
-#include "roil/device/loops/block_teams.hpp"
+#include "roil/device/loops/block.hpp"
 #include "roil/md/constraints/networks.hpp"
 #include "roil/md/state/math.hpp"
 
 namespace roil::md {
 
-/// All lanes of a BlockTeam call its functions together. Arrays hold one vector for each atom of
-/// the network, and a lane changes only those that `BlockTeam::for_each` gives it.
+/// All threads of a Block call its functions together. Arrays hold one vector for each atom of
+/// the network, and a thread changes only those that `Block::for_each` gives it.
 template <class Real>
 class NetworkSolver {
  public:
@@ -27,14 +27,14 @@ class NetworkSolver {
   /// Takes the directions of all later corrections from the positions `r`.
   ROIL_HD void linearize(const Vec3d* r) const {
     const double* inverse_mass = view_.inverse_mass + range_.first_atom;
-    BlockTeam::sync();
+    Block::sync();
     each_constraint([&](int k, ConstraintWork<Real>& work) {
       const Vec3<Real> bond = difference(k, r).template as<Real>();
       const Real weight = inverse_mass[constraint(k).from] + inverse_mass[constraint(k).to];
       work.scale = inverse_sqrt(weight * norm_squared(bond));
       work.direction = bond * work.scale;
     });
-    BlockTeam::sync();
+    Block::sync();
     each_constraint([&](int k, const ConstraintWork<Real>& work) {
       each_coupling(k, [&](int element, const ConstraintWork<Real>& other) {
         view_.matrix[element] =
@@ -45,7 +45,7 @@ class NetworkSolver {
 
   /// Removes from velocities, or accelerations, the components that would change a length.
   ROIL_HD void project(Vec3d* values) const {
-    BlockTeam::sync();
+    Block::sync();
     each_constraint([&](int k, ConstraintWork<Real>& work) {
       work.residual = dot(work.direction, difference(k, values).template as<Real>());
     });
@@ -63,7 +63,7 @@ class NetworkSolver {
 
   /// One round of `constrain`. Returns false, and changes nothing, if all lengths hold.
   ROIL_HD bool improve(const Vec3d* r, Vec3d* move) const {
-    BlockTeam::sync();
+    Block::sync();
     int wrong = 0;
     each_constraint([&](int k, ConstraintWork<Real>& work) {
       const double goal = constraint(k).squared_length;
@@ -71,7 +71,7 @@ class NetworkSolver {
       wrong += std::abs(excess) < tolerance * goal ? 0 : 1;
       work.residual = Real(excess) * work.scale;
     });
-    if (BlockTeam::sum(wrong) == 0) return false;
+    if (Block::sum(wrong) == 0) return false;
     // The bonds turn in a step, so a closer solution of the linear equations would gain little.
     solve_and_apply(0.02, move);
     return true;
@@ -88,14 +88,14 @@ class NetworkSolver {
       work.search = work.residual;
       squares += square(work.residual);
     });
-    squares = BlockTeam::sum(squares);
+    squares = Block::sum(squares);
     const Real goal = square(reduction) * squares;
     for (int iteration = 0; iteration < max_iterations && squares > goal; ++iteration) {
       if (!take_gradient_step(squares)) break;
     }
 
     const int* starts = view_.end_starts + range_.first_atom;
-    BlockTeam::for_each(range_.atoms, [&](int atom) {
+    Block::for_each(range_.atoms, [&](int atom) {
       Vec3d change{};
       for (int index = starts[atom]; index < starts[atom + 1]; ++index) {
         const ConstraintEnd end = view_.ends[index];
@@ -118,7 +118,7 @@ class NetworkSolver {
       work.product = product;
       curvature += work.search * product;
     });
-    curvature = BlockTeam::sum(curvature);
+    curvature = Block::sum(curvature);
     if (!(curvature > 0)) return false;
 
     const Real step = squares / curvature, before = squares;
@@ -128,12 +128,12 @@ class NetworkSolver {
       work.residual -= step * work.product;
       squares += square(work.residual);
     });
-    squares = BlockTeam::sum(squares);
+    squares = Block::sum(squares);
     const Real kept = squares / before;
     each_constraint([&](int /*k*/, ConstraintWork<Real>& work) {
       work.search = work.residual + kept * work.search;
     });
-    BlockTeam::sync();
+    Block::sync();
     return true;
   }
 
@@ -149,7 +149,7 @@ class NetworkSolver {
 
   template <class Work>
   ROIL_INLINE void each_constraint(Work work) const {
-    BlockTeam::for_each(range_.constraints, [&](int k) { work(k, work_of(k)); });
+    Block::for_each(range_.constraints, [&](int k) { work(k, work_of(k)); });
   }
 
   template <class Work>

@@ -82,7 +82,7 @@ Networks<Real>::Networks(Stream& stream, const NetworkTable& table) {
   vectors_ = {stream, NetworksView<Real>::max_vectors * table.ids.size()};
   view_ = {.count = static_cast<int>(table.ranges.size()),
            .large = static_cast<int>(std::ranges::count_if(table.ranges, is_large)),
-           .large_lanes = table.ranges.front().constraints,
+           .large_threads = table.ranges.front().constraints,
            .total_atoms = static_cast<int>(table.ids.size()),
            .ranges = ranges_.data(),
            .ids = ids_.data(),

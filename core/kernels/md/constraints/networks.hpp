@@ -1,7 +1,7 @@
 #pragma once
 
 // Networks: the sets of atoms whose constraints are coupled beyond a water or a star, as in a
-// protein with all bonds constrained. A BlockTeam integrates and constrains a whole network.
+// protein with all bonds constrained. A Block integrates and constrains a whole network.
 
 #include <span>
 #include <vector>
@@ -51,8 +51,8 @@ struct NetworksView {
   /// The most arrays of vectors that one kernel may use, and the most doubles that it may sum.
   static constexpr int max_vectors = 8, max_sums = 24;
 
-  /// The networks before `large` get teams of `large_lanes`, and the others a warp each.
-  int count, large, large_lanes, total_atoms;
+  /// The networks before `large` get blocks of `large_threads`, and the others a warp each.
+  int count, large, large_threads, total_atoms;
   const NetworkRange* ranges;
   const int* ids;
   const double* inverse_mass;

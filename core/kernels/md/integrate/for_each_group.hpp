@@ -51,8 +51,8 @@ struct ApplyToNetwork {
     static_assert(Components<T>::count <= NetworksView<Real>::max_sums);
     double* stored = task.networks.sums + network * Components<T>::count;
     for (int part = 0; part < Components<T>::count; ++part) {
-      const double sum = BlockTeam::sum(Components<T>::of(sums)[part]);
-      if (BlockTeam::lane() == 0) stored[part] = sum;
+      const double sum = Block::sum(Components<T>::of(sums)[part]);
+      if (Block::is_first()) stored[part] = sum;
     }
   }
 };
@@ -79,8 +79,8 @@ void apply_to_groups_and_networks(Stream& stream, const StepTask<Real>& task, co
   }
   const NetworksView<Real>& networks = task.networks;
   const ApplyToNetwork<Real, Body, Sums...> apply{task, body};
-  for_each_block_team(stream, "large networks", 0, networks.large, networks.large_lanes, apply);
-  for_each_block_team(stream, "small networks", networks.large, networks.count, 1, apply);
+  for_each_block(stream, "large networks", 0, networks.large, networks.large_threads, apply);
+  for_each_block(stream, "small networks", networks.large, networks.count, 1, apply);
 }
 
 template <bool Hot = false, class Real, class Body>

@@ -7,8 +7,8 @@
 
 namespace roil::md {
 
-/// What GroupState is for a small group, for a network. Its arrays are in memory, and the lanes of
-/// a BlockTeam share out its atoms. They all call its functions together.
+/// What GroupState is for a small group, for a network. Its arrays are in memory, and the threads
+/// of a Block share out its atoms. They all call its functions together.
 template <class Real>
 class NetworkState {
  public:
@@ -30,13 +30,13 @@ class NetworkState {
       a[k] = atom.a[0];
       mass_ += 1 / inverse_mass[k];
     });
-    mass_ = BlockTeam::sum(mass_);
+    mass_ = Block::sum(mass_);
     solver_.linearize(r);
   }
 
   template <class Work>
   ROIL_INLINE void each(Work work) const {
-    BlockTeam::for_each(range_.atoms, work);
+    Block::for_each(range_.atoms, work);
   }
 
   ROIL_INLINE Vec3d* vectors() const {
@@ -48,7 +48,7 @@ class NetworkState {
   }
 
   ROIL_INLINE static bool frozen() { return false; }
-  ROIL_INLINE static double share() { return BlockTeam::lane() == 0 ? 1 : 0; }
+  ROIL_INLINE static double share() { return Block::is_first() ? 1 : 0; }
   ROIL_INLINE int degrees_of_freedom() const { return 3 * range_.atoms - range_.constraints; }
   ROIL_INLINE int id(int k) const { return task.networks.ids[range_.first_atom + k]; }
   ROIL_INLINE int slot(int k) const { return task.atoms.slot_of[id(k)]; }
@@ -56,13 +56,13 @@ class NetworkState {
   ROIL_INLINE void project(Vec3d* values) const { solver_.project(values); }
 
   ROIL_INLINE static double largest(double value) {
-    return BlockTeam::reduce(value, [](double x, double y) { return std::fmax(x, y); });
+    return Block::reduce(value, [](double x, double y) { return std::fmax(x, y); });
   }
 
   ROIL_INLINE Vec3d mean(const Vec3d* values) const {
     Vec3d sum{};
     each([&](int k) { sum += values[k] / inverse_mass[k]; });
-    return Vec3d{BlockTeam::sum(sum.x), BlockTeam::sum(sum.y), BlockTeam::sum(sum.z)} / mass_;
+    return Vec3d{Block::sum(sum.x), Block::sum(sum.y), Block::sum(sum.z)} / mass_;
   }
 
   ROIL_INLINE void solve_constraints(Vec3d* move) const {

@@ -170,7 +170,7 @@ struct EvaluateVariables {
   PotentialSums* sums;
   bool only_learns;
 
-  ROIL_HD void operator()() const {
+  ROIL_HD void operator()(int /*item*/) const {
     // Another stream may halt the clock at any moment, so the threads must agree.
     if (Block::any(clock->halted(offset))) return;
     const std::int64_t step = clock->step + offset, last_step = learn_from_earlier_step(step);
