@@ -24,11 +24,13 @@
 #include "roil/io/formats/openmm/openmm.hpp"
 #include "roil/io/formats/pdb/pdb.hpp"
 #include "roil/io/formats/system_files.hpp"
+#include "roil/io/formats/trajectory/reader.hpp"
 #include "roil/io/formats/xyz/reader.hpp"
 #include "roil/io/output/csv_reader.hpp"
 #include "roil/mdsim/import/amber/mdin.hpp"
 #include "roil/mdsim/import/gromacs/mdp.hpp"
 #include "roil/mdsim/import/lammps/interpreter.hpp"
+#include "roil/model/molecules/bias/formula.hpp"
 #include "roil/model/molecules/selection/selection.hpp"
 #include "support/every_kind_of_key.hpp"
 #include "support/input_error.hpp"
@@ -159,6 +161,14 @@ const std::map<std::string, Parser> parsers = {
        using namespace mesh_files;
        try_each([&] { parse_binary_stl(input.text); }, [&] { parse_text_stl(input.text); },
                 [&] { parse_obj(input.text); }, [&] { parse_ply(input.text); });
+     }},
+    {"formula",
+     [](const Input& input) {
+       md::parse_formula(input.text, {{"phi"}, {"d"}});
+     }},
+    {"trajectory",
+     [](const Input& input) {
+       read_trajectory({input.file, 12, UnitSystem("molecular")}, [](const TrajectoryFrame&) {});
      }},
     {"csv", [](const Input& input) { read_csv(input.file); }}};
 

@@ -15,12 +15,18 @@ namespace roil {
 struct Block {
   /// Every card that Roil supports allows this many.
   static constexpr int max_size = 1024;
+  /// The most scratch memory that a launch may ask for.
+  static constexpr int max_scratch_bytes = 44 << 10;
 
 #ifdef __CUDA_ARCH__
   ROIL_INLINE static int size() { return blockDim.x; }
   ROIL_INLINE static int thread() { return threadIdx.x; }
   ROIL_INLINE static void sync() { __syncthreads(); }
   ROIL_INLINE static bool any(bool yes) { return __syncthreads_or(yes) != 0; }
+  ROIL_INLINE static void* scratch() {
+    extern __shared__ double block_scratch[];
+    return block_scratch;
+  }
 
   template <class T, class Combine>
   ROIL_INLINE static T reduce(T value, Combine combine) {
@@ -55,6 +61,8 @@ struct Block {
   ROIL_INLINE static void sync() {}
   /// Like `sync`, and tells each thread whether any has said yes.
   ROIL_INLINE static bool any(bool yes) { return yes; }
+  /// The shared memory that the launch has asked for. The CPU has none.
+  ROIL_INLINE static void* scratch() { return nullptr; }
   /// Like `sync`, and gives each thread the combination of all values, made in a fixed order.
   template <class T, class Combine>
   ROIL_INLINE static T reduce(T value, Combine /*combine*/) {
@@ -89,13 +97,14 @@ __global__ void __launch_bounds__(MostThreads)
 /// each thread more registers.
 template <int MostThreads = Block::max_size, class Body>
 void for_each_block(Stream& stream, const char* name, int first, int last,
-                    [[maybe_unused]] int threads, const Body& body) {
+                    [[maybe_unused]] int threads, [[maybe_unused]] int scratch_bytes,
+                    const Body& body) {
   if (first == last) return;
   detail::Launch launch(stream, name);
   if (stream.on_gpu()) {
 #ifdef __CUDACC__
     const unsigned size = std::bit_ceil<unsigned>(std::clamp(threads, 32, MostThreads));
-    block_kernel<MostThreads><<<last - first, size, 0, launch.stream()>>>(first, body);
+    block_kernel<MostThreads><<<last - first, size, scratch_bytes, launch.stream()>>>(first, body);
 #endif
   } else {
 #pragma omp parallel for schedule(dynamic) if (last - first > 1)
@@ -110,7 +119,7 @@ constexpr int lone_block_threads = 128;
 /// Has one Block call `body(0)`.
 template <class Body>
 void run_block(Stream& stream, const char* name, const Body& body) {
-  for_each_block<lone_block_threads>(stream, name, 0, 1, lone_block_threads, body);
+  for_each_block<lone_block_threads>(stream, name, 0, 1, lone_block_threads, 0, body);
 }
 
 }  // namespace roil

@@ -81,7 +81,7 @@ TEST_P(Networks, FollowSettleAndShakeThroughEveryKindOfStage) {
 }
 
 TEST_P(Networks, OfAnySizeKeepTheirLengthsAndTheEnergy) {
-  for (const int links : {4, 60, 500}) {
+  for (const int links : {4, 60, 500, 1000}) {
     const Sample sample = constrained_comb(links);
     const auto context = sample.context(device());
     context->begin({md::Dynamics{0.001, 300}}, 0);

@@ -14,7 +14,7 @@ using VariableType = md::Variable::Type;
 
 ROIL_TEST_ON_EACH_BACKEND(Variables);
 
-std::vector<int> atoms_from(int first, int count) {
+std::vector<int> run_of_atoms(int first, int count) {
   std::vector<int> atoms(count);
   std::iota(atoms.begin(), atoms.end(), first);
   return atoms;
@@ -49,10 +49,10 @@ TEST_P(Variables, HaveForcesAndVirialsThatAreTheSlopesOfTheirEnergies) {
       {"c", VariableType::dihedral, {{8}, {9}, {10, 11}, {12}}},
       {"d", VariableType::position, {{13, 14}}, {0.6, 0, 0.8}},
       {"e", VariableType::position, {{15}, {16}}, {0, 1, 0}},
-      {"f", VariableType::rmsd, {atoms_from(50, 200)}, {1, 1, 1}, helix},
-      {"g", VariableType::gyration, {atoms_from(20, 6)}},
-      {"h", VariableType::coordination, {{1, 2}, atoms_from(0, 300)}, {1, 1, 1}, {}, 1, 3},
-      {"i", VariableType::coordination, {atoms_from(0, 40)}, {1, 1, 1}, {}, 1, 3, 2},
+      {"f", VariableType::rmsd, {run_of_atoms(50, 200)}, {1, 1, 1}, helix},
+      {"g", VariableType::gyration, {run_of_atoms(20, 6)}},
+      {"h", VariableType::coordination, {{1, 2}, run_of_atoms(0, 300)}, {1, 1, 1}, {}, 1, 3},
+      {"i", VariableType::coordination, {run_of_atoms(0, 40)}, {1, 1, 1}, {}, 1, 3, 2},
       {.name = "j",
        .type = VariableType::expression,
        .formula = md::parse_formula("a^b / sqrt(a) - sin(c) * cos(b) + log(a) * exp(-b) + "
@@ -68,8 +68,8 @@ TEST_P(Variables, HaveForcesAndVirialsThatAreTheSlopesOfTheirEnergies) {
 
 TEST_P(Variables, GiveTheSameStepsInOneKernelAsInSeveral) {
   const Sample sample = cloud_at_corner();
-  md::Stage stage = stage_with({{"small", VariableType::gyration, {atoms_from(20, 6)}},
-                                {"large", VariableType::gyration, {atoms_from(0, 200)}}});
+  md::Stage stage = stage_with({{"small", VariableType::gyration, {run_of_atoms(20, 6)}},
+                                {"large", VariableType::gyration, {run_of_atoms(0, 200)}}});
   const auto positions = [&] {
     const auto context = sample.context(device(), md::Precision::double_);
     context->begin(stage, 0);
@@ -92,8 +92,8 @@ TEST_P(Variables, FitARotatedReferenceEvenByHalfATurnOrOnALine) {
   }
   const std::vector<Vec3d> line = {{0, 0, 0}, {1, 0, 0}, {2, 0, 0}, {3, 0, 0}};
   const auto context = sample.context(device(), md::Precision::double_);
-  context->begin(stage_with({{"turned", VariableType::rmsd, {atoms_from(0, 4)}, {1, 1, 1}, shape},
-                             {"line", VariableType::rmsd, {atoms_from(4, 4)}, {1, 1, 1}, line}}),
+  context->begin(stage_with({{"turned", VariableType::rmsd, {run_of_atoms(0, 4)}, {1, 1, 1}, shape},
+                             {"line", VariableType::rmsd, {run_of_atoms(4, 4)}, {1, 1, 1}, line}}),
                  0);
   const md::NamedValues values = context->observe().force_values;
   EXPECT_LT(values.at("turned"), 1e-6);

@@ -26,7 +26,7 @@ Key groups_key() {
                              "A]}}` gives `group base`."));
 }
 
-void read_groups(const Deck& deck, const Inputs& /*inputs*/, SystemSettings& settings) {
+void read_named_groups(const Deck& deck, const Inputs& /*inputs*/, SystemSettings& settings) {
   const Value* table = deck["system"].find("groups");
   if (!table) return;
   for (const Value& keys : table->children) {
@@ -46,7 +46,7 @@ void read_groups(const Deck& deck, const Inputs& /*inputs*/, SystemSettings& set
 }  // namespace
 
 Feature groups_feature() {
-  return {.keys = {.system = {groups_key().optional()}}, .read_settings = read_groups};
+  return {.keys = {.system = {groups_key().optional()}}, .read_settings = read_named_groups};
 }
 
 }  // namespace roil::mdsim

@@ -89,20 +89,21 @@ std::vector<GroupInput> read_group_inputs(const std::vector<amber::PlainLine>& l
 
 std::optional<std::vector<RestraintGroup>> read_restraint_groups(
     const std::vector<amber::PlainLine>& lines, const Topology& topology, Problems& problems) {
-  const std::vector<GroupInput> inputs = read_group_inputs(lines, problems);
+  std::vector<GroupInput> inputs = read_group_inputs(lines, problems);
   if (inputs.empty()) return std::nullopt;
   std::vector<RestraintGroup> groups;
   std::vector<bool> is_taken(topology.atoms.size());
-  for (auto input = inputs.rbegin(); input != inputs.rend(); ++input) {
+  std::ranges::reverse(inputs);
+  for (const GroupInput& input : inputs) {
     try {
-      std::string selection = selection_of_mask(input->mask(), topology);
+      std::string selection = selection_of_mask(input.mask(), topology);
       std::vector<int> atoms = select_atoms(topology, selection);
       if (std::erase_if(atoms, [&](int atom) { return is_taken[atom]; }) > 0)
         selection = "index " + range_list(atoms);
       for (const int atom : atoms) is_taken[atom] = true;
-      if (!atoms.empty()) groups.push_back({selection, input->weight.value(), input->place});
+      if (!atoms.empty()) groups.push_back({selection, input.weight.value(), input.place});
     } catch (const InputError& error) {
-      problems.add(fmt::format("{}: {}", input->place, error.what()));
+      problems.add(fmt::format("{}: {}", input.place, error.what()));
     }
   }
   std::ranges::reverse(groups);

@@ -84,7 +84,7 @@ class PullCoordinate {
 
   /// GROMACS lists the two ends of each vector, where Roil has a chain of groups.
   std::vector<std::string> group_numbers() const {
-    const std::vector<std::string> n = mdp_.words(prefix_ + "groups");
+    std::vector<std::string> n = mdp_.words(prefix_ + "groups");
     const char* expected = "needs two groups";
     if (geometry_ == "dihedral") {
       if (n.size() == 6 && n[1] == n[2] && n[3] == n[4]) return {n[0], n[1], n[3], n[5]};

@@ -180,7 +180,7 @@ class BlockEngine final : public Engine {
 
 std::vector<fluid::LevelBox> Engine::saved_boxes(const Archive& archive, const Grid& grid) {
   if (!archive.contains(boxes_entry)) return {};
-  const Archive::Integers& saved = archive.get<Archive::Integers>(boxes_entry);
+  const auto& saved = archive.get<Archive::Integers>(boxes_entry);
   const std::vector<int> numbers(saved.begin(), saved.end());
   std::vector<fluid::LevelBox> boxes = {{.grid = grid}};
   for (std::size_t k = 0; k + numbers_per_box <= numbers.size(); k += numbers_per_box) {

@@ -40,7 +40,7 @@ NetworkTable::NetworkTable(const Topology& topology, std::vector<bool>& is_froze
   }
 }
 
-void NetworkTable::add_ends_and_couplings(NetworkRange range) {
+void NetworkTable::add_ends_and_couplings(NetworkRange& range) {
   std::vector<std::vector<ConstraintEnd>> by_atom(range.atoms);
   for (int k = 0; k < range.constraints; ++k) {
     const NetworkConstraint& constraint = constraints[range.first_constraint + k];
@@ -51,15 +51,19 @@ void NetworkTable::add_ends_and_couplings(NetworkRange range) {
     ends.insert(ends.end(), at_atom.begin(), at_atom.end());
     end_starts.push_back(static_cast<int>(ends.size()));
   }
+  range.first_element = static_cast<int>(couplings.size());
   for (int k = 0; k < range.constraints; ++k) {
     const NetworkConstraint& constraint = constraints[range.first_constraint + k];
+    int column = 0;
     for (const int atom : {constraint.from, constraint.to}) {
       for (const ConstraintEnd& end : by_atom[atom]) {
         if (end.constraint == k) continue;
-        couplings.push_back({end.constraint, atom == constraint.from ? end.weight : -end.weight});
+        range.width = std::max(range.width, column + 1);
+        couplings.resize(range.first_element + range.width * range.constraints);
+        couplings[range.first_element + column++ * range.constraints + k] = {
+            end.constraint, atom == constraint.from ? end.weight : -end.weight};
       }
     }
-    coupling_starts.push_back(static_cast<int>(couplings.size()));
   }
 }
 
@@ -71,39 +75,44 @@ Networks<Real>::Networks(Stream& stream, const NetworkTable& table) {
   ranges_ = {stream, table.ranges};
   ids_ = {stream, table.ids};
   end_starts_ = {stream, table.end_starts};
-  coupling_starts_ = {stream, table.coupling_starts};
   inverse_mass_ = {stream, table.inverse_mass};
   sums_ = {stream, NetworksView<Real>::max_sums * table.ranges.size()};
   constraints_ = {stream, table.constraints};
   ends_ = {stream, table.ends};
   couplings_ = {stream, table.couplings};
-  work_ = {stream, table.constraints.size()};
+  directions_ = {stream, table.constraints.size()};
+  work_ = {stream, NetworksView<Real>::solver_arrays * table.constraints.size()};
   matrix_ = {stream, table.couplings.size()};
   vectors_ = {stream, NetworksView<Real>::max_vectors * table.ids.size()};
   view_ = {.count = static_cast<int>(table.ranges.size()),
            .large = static_cast<int>(std::ranges::count_if(table.ranges, is_large)),
-           .large_threads = table.ranges.front().constraints,
            .total_atoms = static_cast<int>(table.ids.size()),
            .ranges = ranges_.data(),
            .ids = ids_.data(),
            .inverse_mass = inverse_mass_.data(),
            .constraints = constraints_.data(),
            .end_starts = end_starts_.data(),
-           .coupling_starts = coupling_starts_.data(),
            .ends = ends_.data(),
            .couplings = couplings_.data(),
-           .work = work_.data(),
+           .directions = directions_.data(),
            .matrix = matrix_.data(),
+           .work = work_.data(),
            .vectors = vectors_.data(),
            .sums = sums_.data()};
+  for (const NetworkRange range : table.ranges) {
+    int& most = is_large(range) ? view_.most_in_large : view_.most_in_small;
+    most = std::max(most, range.constraints);
+  }
 }
 
 template <class Real>
 std::size_t Networks<Real>::bytes(const NetworkTable& table) {
   return table.ids.size() * NetworksView<Real>::max_vectors * sizeof(Vec3d) +
-         table.constraints.size() * (sizeof(NetworkConstraint) + sizeof(ConstraintWork<Real>)) +
+         table.constraints.size() * (sizeof(NetworkConstraint) + sizeof(ConstraintDirection<Real>) +
+                                     NetworksView<Real>::solver_arrays * sizeof(Real)) +
          table.ends.size() * sizeof(ConstraintEnd) +
-         table.couplings.size() * (sizeof(ConstraintCoupling) + sizeof(Real));
+         table.couplings.size() *
+             (sizeof(ConstraintCoupling<double>) + sizeof(ConstraintCoupling<Real>));
 }
 
 template class Networks<float>;

@@ -12,9 +12,12 @@
 
 namespace roil::md {
 
-/// A network's part of the arrays of atoms and of constraints.
+/// A network's part of the arrays.
 struct NetworkRange {
   int first_atom, atoms, first_constraint, constraints;
+  /// Its matrix has `width` elements off the diagonal in each row. They are stored column by
+  /// column, so that neighbouring threads read neighbouring ones.
+  int first_element, width;
 };
 
 /// The structs below count atoms and constraints from their network's first.
@@ -30,20 +33,18 @@ struct ConstraintEnd {
 };
 
 /// An element of the matrix of constraints, off its diagonal: another constraint that shares an
-/// atom, and their `mass_coupling`.
-struct ConstraintCoupling {
+/// atom, and their `mass_coupling`. A weight of zero pads a row.
+template <class Real>
+struct alignas(2 * sizeof(Real)) ConstraintCoupling {
   int constraint;
-  double weight;
+  Real weight;
 };
 
-/// What NetworkSolver keeps for each constraint.
 template <class Real>
-struct ConstraintWork {
+struct alignas(4 * sizeof(Real)) ConstraintDirection {
   /// The constraint's vector times `scale`, which gives the matrix a diagonal of ones.
-  Vec3<Real> direction;
+  Vec3<Real> vector;
   Real scale;
-  /// The vectors of the conjugate gradient method.
-  Real multiplier, residual, search, product;
 };
 
 template <class Real>
@@ -51,19 +52,26 @@ struct NetworksView {
   /// The most arrays of vectors that one kernel may use, and the most doubles that it may sum.
   static constexpr int max_vectors = 8, max_sums = 24;
 
-  /// The networks before `large` get blocks of `large_threads`, and the others a warp each.
-  int count, large, large_threads, total_atoms;
+  /// The numbers that the conjugate gradient method keeps for each constraint.
+  static constexpr int solver_arrays = 4;
+
+  /// The networks before `large` get a large Block each, and the others a warp.
+  int count, large, total_atoms;
+  /// The most constraints in a large network, and in another.
+  int most_in_large, most_in_small;
   const NetworkRange* ranges;
   const int* ids;
   const double* inverse_mass;
   const NetworkConstraint* constraints;
-  /// In compressed sparse row form: the ends at each atom, and the couplings of each constraint.
-  const int *end_starts, *coupling_starts;
+  /// In compressed sparse row form, the ends at each atom.
+  const int* end_starts;
   const ConstraintEnd* ends;
-  const ConstraintCoupling* couplings;
+  const ConstraintCoupling<double>* couplings;
 
-  ConstraintWork<Real>* work;
-  Real* matrix;  ///< One element for each coupling.
+  ConstraintDirection<Real>* directions;
+  ConstraintCoupling<Real>* matrix;
+  /// For the solver's arrays, where they don't fit in shared memory.
+  Real* work;
   Vec3d* vectors;
   double* sums;
 };
@@ -83,12 +91,12 @@ struct NetworkTable {
   std::vector<int> ids;
   std::vector<double> inverse_mass;
   std::vector<NetworkConstraint> constraints;
-  std::vector<int> end_starts{0}, coupling_starts{0};
+  std::vector<int> end_starts{0};
   std::vector<ConstraintEnd> ends;
-  std::vector<ConstraintCoupling> couplings;
+  std::vector<ConstraintCoupling<double>> couplings;
 
  private:
-  void add_ends_and_couplings(NetworkRange range);
+  void add_ends_and_couplings(NetworkRange& range);
 };
 
 /// The networks on a device, with the memory that solving them takes.
@@ -103,13 +111,14 @@ class Networks {
 
  private:
   Buffer<NetworkRange> ranges_;
-  Buffer<int> ids_, end_starts_, coupling_starts_;
+  Buffer<int> ids_, end_starts_;
   Buffer<double> inverse_mass_, sums_;
   Buffer<NetworkConstraint> constraints_;
   Buffer<ConstraintEnd> ends_;
-  Buffer<ConstraintCoupling> couplings_;
-  Buffer<ConstraintWork<Real>> work_;
-  Buffer<Real> matrix_;
+  Buffer<ConstraintCoupling<double>> couplings_;
+  Buffer<ConstraintDirection<Real>> directions_;
+  Buffer<ConstraintCoupling<Real>> matrix_;
+  Buffer<Real> work_;
   Buffer<Vec3d> vectors_;
   NetworksView<Real> view_{};
 };

@@ -79,8 +79,11 @@ void apply_to_groups_and_networks(Stream& stream, const StepTask<Real>& task, co
   }
   const NetworksView<Real>& networks = task.networks;
   const ApplyToNetwork<Real, Body, Sums...> apply{task, body};
-  for_each_block(stream, "large networks", 0, networks.large, networks.large_threads, apply);
-  for_each_block(stream, "small networks", networks.large, networks.count, 1, apply);
+  using Solver = NetworkSolver<Real>;
+  for_each_block(stream, "large networks", 0, networks.large, networks.most_in_large,
+                 Solver::scratch_bytes(networks.most_in_large), apply);
+  for_each_block(stream, "small networks", networks.large, networks.count, 1,
+                 Solver::scratch_bytes(networks.most_in_small), apply);
 }
 
 template <bool Hot = false, class Real, class Body>

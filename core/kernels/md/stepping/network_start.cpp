@@ -13,16 +13,17 @@ namespace {
 template <class Work>
 void for_each_network(const System& system, Work work) {
   const NetworkTable& table = system.groups.networks;
-  std::vector<ConstraintWork<double>> scratch(table.constraints.size());
-  std::vector<double> matrix(table.couplings.size());
+  std::vector<ConstraintDirection<double>> directions(table.constraints.size());
+  std::vector<ConstraintCoupling<double>> matrix(table.couplings.size());
+  std::vector<double> scratch(NetworksView<double>::solver_arrays * table.constraints.size());
   const NetworksView<double> view{.inverse_mass = table.inverse_mass.data(),
                                   .constraints = table.constraints.data(),
                                   .end_starts = table.end_starts.data(),
-                                  .coupling_starts = table.coupling_starts.data(),
                                   .ends = table.ends.data(),
                                   .couplings = table.couplings.data(),
-                                  .work = scratch.data(),
-                                  .matrix = matrix.data()};
+                                  .directions = directions.data(),
+                                  .matrix = matrix.data(),
+                                  .work = scratch.data()};
   for (const NetworkRange range : table.ranges)
     work(NetworkSolver<double>(view, range), table.atoms_of(range));
 }

@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "roil/device/rounding.hpp"
+#include "roil/flow/lbm/collisions/regularized.hpp"
 #include "roil/flow/lbm/fields/moment_sweep_gpu.cuh"
 #include "roil/flow/lbm/fields/sweep.hpp"
 
@@ -24,6 +25,15 @@ constexpr int resident_threads = sizeof(typename Field::Real) == sizeof(double) 
                                                                                 : 384;
 template <class Field>
 constexpr int resident_blocks = resident_threads<Field> / threads<Field>;
+
+/// In layers. A collision that computes little keeps the memory busier, and its blocks drift
+/// sooner.
+template <class Field, class Operator>
+constexpr int longest_march =
+    sizeof(typename Field::Stored) == 2 ? 32
+    : sizeof(typename Field::Stored) == 4 && std::is_same_v<Operator, RegularizedCollision<float>>
+        ? 8
+        : 16;
 
 /// A thread takes one pack, in `depth` layers if the field marches along z. A marching block takes
 /// several rows, which then share their neighbours in the cache.
@@ -80,8 +90,7 @@ void launch_sweep(Stream& stream, const Field& field, const Operator& collision,
     block = dim3(threads<Field> / marching_rows, marching_rows);
     blocks = dim3(ceil_div(packs, block.x), ceil_div(cells.y, block.y));
     const int at_once = resident_blocks<Field> * stream.device().processors();
-    depth = march_length(blocks.x * blocks.y, cells.z, at_once,
-                         sizeof(typename Field::Stored) == 2 ? 32 : 8);
+    depth = march_length(blocks.x * blocks.y, cells.z, at_once, longest_march<Field, Operator>);
     marches = ceil_div(cells.z, depth);
     // The rows are swept in bands that each fill the card once. A march then starts as the one
     // below it ends, and finds the layers that they share in the cache.

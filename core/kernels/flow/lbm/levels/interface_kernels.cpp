@@ -14,8 +14,7 @@ struct Explode {
   ROIL_HD void operator()(int link) const {
     double sum = 0;
     ROIL_UNROLL
-    for (int step = 0; step < 2; ++step) {
-      const Crossings::Particle particle = particles[link].of_step[step];
+    for (const Crossings::Particle particle : particles[link].of_step) {
       if (particle.coarse_link == Crossings::none) continue;
       double slope = 0;
       ROIL_UNROLL
@@ -40,8 +39,7 @@ struct Coalesce {
   ROIL_HD void operator()(int link) const {
     double sum = 0;
     ROIL_UNROLL
-    for (int particle = 0; particle < 8; ++particle) {
-      const int way = ways[link].fine_links[particle];
+    for (const int way : ways[link].fine_links) {
       if (way != Crossings::none) sum += fine[way];
     }
     // Each of eight particles has the mean over two steps.

@@ -55,14 +55,6 @@ struct StateSums {
   template <class Real>
   ROIL_INLINE void add_virial(Vec3<Real> /*r*/, Vec3<Real> /*force*/) {}
   ROIL_INLINE void add_pressure(double /*diagonal*/) {}
-
-  ROIL_INLINE void sum_over_team() {
-    ROIL_UNROLL
-    for (int k = 0; k < Components<StateSums>::count; ++k) {
-      double& part = Components<StateSums>::of(*this)[k];
-      part = AlchemicalWork<double>::team_sum(part);
-    }
-  }
 };
 
 /// Each state has `teams` teams, which share its items. The first state is the present one.
@@ -83,7 +75,7 @@ struct MeasureStates {
     StateSums sums;
     for (int item = team % teams; item < work.item_count(); item += teams)
       work.evaluate(item, Team::lane(), state, sums);
-    sums.sum_over_team();
+    add_up_over_team(sums);
     if (Team::lane() == 0) of_teams[team] = sums;
   }
 };
@@ -158,7 +150,7 @@ struct AddUpStates {
       sums.energy += distance * mesh_slopes.data[k];
       sums.slope.coulomb += mesh_slopes.data[k];
     }
-    sums.sum_over_team();
+    add_up_over_team(sums);
     sums.volume = box->volume();
     if (Team::lane() == 0) of_states[index] = sums;
   }

@@ -9,6 +9,7 @@
 
 #include <numbers>
 
+#include "roil/device/loops/team_sums.hpp"
 #include "roil/device/rounding.hpp"
 #include "roil/md/forces/alchemy/partner_lists.hpp"
 #include "roil/md/forces/bonded/kernel_term.hpp"
@@ -95,13 +96,6 @@ struct AlchemicalWork {
     }
   }
 
-  template <class T>
-  ROIL_INLINE static T team_sum(T value) {
-    ROIL_UNROLL
-    for (int bit = Team::size() / 2; bit > 0; bit /= 2) value += Team::exchange(value, bit);
-    return value;
-  }
-
  private:
   ROIL_INLINE static int items_for(int entries) { return ceil_div(entries, entries_per_item); }
 
@@ -116,7 +110,7 @@ struct AlchemicalWork {
   template <class Sink>
   ROIL_INLINE static void add_team_force(int slot, int lane, Vec3<Real> force, Sink& sink) {
     if constexpr (!Sink::measures) {
-      force = {team_sum(force.x), team_sum(force.y), team_sum(force.z)};
+      force = {sum_over_team(force.x), sum_over_team(force.y), sum_over_team(force.z)};
       if (lane == 0) sink.add_force(slot, force);
     }
   }
@@ -323,7 +317,8 @@ struct AlchemicalWork {
     }
     ROIL_UNROLL
     for (int w = 0; w < waves_per_item; ++w) {
-      const Real sine = team_sum(structure[w].sine), cosine = team_sum(structure[w].cosine);
+      const Real sine = sum_over_team(structure[w].sine),
+                 cosine = sum_over_team(structure[w].cosine);
       const Real m_squared = norm_squared(m[w]);
       const Real green = first + w < waves.size ? std::exp(-decay * m_squared) * inverse_volume *
                                                       reciprocal(pi * m_squared)

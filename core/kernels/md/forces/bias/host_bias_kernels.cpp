@@ -6,7 +6,7 @@ namespace roil::md {
 namespace {
 
 /// The box's three edges come first, and then a position for each atom.
-constexpr int box_vectors = 3;
+constexpr int box_edges = 3;
 
 struct GatherForHostBias {
   StateView view;
@@ -15,8 +15,8 @@ struct GatherForHostBias {
 
   ROIL_HD void operator()(int index) const {
     const Box& box = *view.box;
-    if (index >= box_vectors) {
-      vectors[index] = view.position(atoms[index - box_vectors]);
+    if (index >= box_edges) {
+      vectors[index] = view.position(atoms[index - box_edges]);
     } else {
       vectors[index] = index == 0 ? box.a : index == 1 ? box.b : box.c;
     }
@@ -30,7 +30,7 @@ struct AddHostBias {
   EnergyAndVirial total;
 
   ROIL_HD void operator()(int index, EnergyAndVirial& sums) const {
-    if (index >= box_vectors) view.add_force(atoms[index - box_vectors], vectors[index]);
+    if (index >= box_edges) view.add_force(atoms[index - box_edges], vectors[index]);
     if (index > 0) return;
     sums.energy += total.energy;
     sums.virial += total.virial;
@@ -46,7 +46,7 @@ class HostBiasForce final : public Force {
 
   void initialize(Stream& stream, const Topology& topology) override {
     atoms_ = {stream, topology.atoms.size()};
-    vectors_ = {stream, box_vectors + topology.atoms.size()};
+    vectors_ = {stream, box_edges + topology.atoms.size()};
     on_host_ = {stream.device(), vectors_.size()};
   }
 
@@ -56,14 +56,14 @@ class HostBiasForce final : public Force {
       requested_ = std::move(wanted);
       if (!requested_.empty()) atoms_.upload(stream, requested_);
     }
-    const int count = box_vectors + static_cast<int>(requested_.size());
+    const int count = box_edges + static_cast<int>(requested_.size());
     Vec3d* host = on_host_.data();
     parallel_for(stream, "gather for the host", count,
                  GatherForHostBias{step.view, atoms_.data(), vectors_.data()});
     stream.copy(host, vectors_.data(), count * sizeof(Vec3d));
     stream.synchronize();
     const EnergyAndVirial total =
-        bias_->evaluate({host + box_vectors, requested_.size()}, Box{host[0], host[1], host[2]});
+        bias_->evaluate({host + box_edges, requested_.size()}, Box{host[0], host[1], host[2]});
     stream.copy(vectors_.data(), host, count * sizeof(Vec3d));
     step.for_each_summing("add the host's forces", count, 0,
                           AddHostBias{step.view, atoms_.data(), vectors_.data(), total});

@@ -6,6 +6,7 @@
 #include <limits>
 
 #include "roil/device/loops/sub_teams.hpp"
+#include "roil/device/loops/team_sums.hpp"
 #include "roil/md/forces/solvent/born_force.hpp"
 #include "roil/md/forces/solvent/born_formulas.hpp"
 #include "roil/md/state/force_task.hpp"
@@ -95,13 +96,6 @@ struct BornView {
 };
 
 template <class Real>
-ROIL_INLINE Real sum_over_team(Real value) {
-  ROIL_UNROLL
-  for (int bit = Team::size() / 2; bit > 0; bit /= 2) value += Team::exchange(value, bit);
-  return value;
-}
-
-template <class Real>
 ROIL_INLINE void add_team_force(const ForceTask<Real>& task, int slot, Vec3<Real> part) {
   const Vec3<Real> force{sum_over_team(part.x), sum_over_team(part.y), sum_over_team(part.z)};
   if (Team::lane() == 0) task.atoms.force.for_this_thread().add(slot, force);
@@ -136,7 +130,7 @@ struct FindBornRadii {
 };
 
 /// The sum over all ordered pairs, with each atom and itself, is twice the energy.
-template <class Real>
+template <class Real, bool WithSalt>
 struct FindBornEnergy {
   static constexpr int resident_teams = resident_born_teams<Real>;
   BornView<Real> born;
@@ -150,9 +144,9 @@ struct FindBornEnergy {
     born.for_each_other(
         atom.r, born.radii,
         [&](int, Particle<Real> partner, BornRadius<Real> radius, Vec3<Real> d, Real squared) {
-          const StillPair<Real> pair(partner.charge, squared, own.value * radius.value,
-                                     own.inverse * radius.inverse, born.dielectric_ratio,
-                                     born.kappa);
+          const StillPair<Real, WithSalt> pair(partner.charge, squared, own.value * radius.value,
+                                               own.inverse * radius.inverse, born.dielectric_ratio,
+                                               born.kappa);
           force += d * pair.force_over_r;
           energy += pair.energy;
           by_radius += pair.by_product * radius.value;
@@ -288,7 +282,11 @@ class GeneralizedBornForce final : public Force {
     view_.task = step.task<Real>();
     const int slots = view_.task.atoms.slots;
     for_each_team(step.stream, "Born radii", slots, 0, FindBornRadii<Real>{view_});
-    for_each_team(step.stream, "Born energy", slots, 0, FindBornEnergy<Real>{view_});
+    if (view_.kappa > 0) {
+      for_each_team(step.stream, "Born energy", slots, 0, FindBornEnergy<Real, true>{view_});
+    } else {
+      for_each_team(step.stream, "Born energy", slots, 0, FindBornEnergy<Real, false>{view_});
+    }
     for_each_team(step.stream, "Born forces", slots, 0, AddForcesThroughRadii<Real>{view_});
     if (view_.task.tally != Tally::everything) return;
     parallel_sum(step.stream, "add up Born energies", slots,

@@ -82,22 +82,28 @@ ROIL_INLINE Real decaying_exp(Real x) {
 
 /// E = -q1 q2 (1 - dielectric_ratio exp(-kappa f)) / f, with f^2 = r^2 + P exp(-r^2 / (4 P)) and P
 /// the product of the Born radii (Still et al., J. Am. Chem. Soc. 112, 6127 (1990)).
-template <class Real>
+template <class Real, bool WithSalt>
 struct StillPair {
   Real energy;
   /// -dE/dr over r, and dE/dP.
   Real force_over_r, by_product;
 
   ROIL_INLINE StillPair(Real charges, Real r_squared, Real product, Real inverse_product,
-                        Real dielectric_ratio, Real kappa) {
+                        Real dielectric_ratio, [[maybe_unused]] Real kappa) {
     const Real exponent = r_squared * inverse_product / 4, damping = decaying_exp(-exponent);
     const Real f_squared = r_squared + product * damping, inverse_f = inverse_sqrt(f_squared);
-    const Real kappa_f = kappa * f_squared * inverse_f;
-    const Real outside = kappa > 0 ? dielectric_ratio * decaying_exp(-kappa_f) : dielectric_ratio;
     const Real coulomb = charges * inverse_f;
-    energy = coulomb * (outside - 1);
     // dE/df over f.
-    const Real slope = -(energy + coulomb * outside * kappa_f) * square(inverse_f);
+    Real slope = -square(inverse_f);
+    if constexpr (WithSalt) {
+      const Real kappa_f = kappa * f_squared * inverse_f;
+      const Real outside = dielectric_ratio * decaying_exp(-kappa_f);
+      energy = coulomb * (outside - 1);
+      slope *= energy + coulomb * outside * kappa_f;
+    } else {
+      energy = coulomb * (dielectric_ratio - 1);
+      slope *= energy;
+    }
     force_over_r = slope * (damping / 4 - 1);
     by_product = slope * damping * (1 + exponent) / 2;
   }

@@ -10,6 +10,7 @@
 #include <cstdint>
 
 #include "roil/device/loops/block.hpp"
+#include "roil/device/loops/team_sums.hpp"
 #include "roil/device/loops/teams.hpp"
 #include "roil/md/forces/bias/adaptive_bias.hpp"
 #include "roil/md/forces/force.hpp"
@@ -24,18 +25,6 @@ struct EvaluationNote {
   std::int64_t step, last_step;
   BiasVisit visit;
 };
-
-/// Adds up a struct of doubles over the lanes of a team.
-template <class Sums>
-ROIL_INLINE void sum_over_team(Sums& sums) {
-  for (int bit = Team::size() / 2; bit > 0; bit /= 2) {
-    ROIL_UNROLL
-    for (int k = 0; k < Components<Sums>::count; ++k) {
-      double& part = Components<Sums>::of(sums)[k];
-      part += Team::exchange(part, bit);
-    }
-  }
-}
 
 /// The groups' members, and the way between them and their groups.
 struct MembersView {
@@ -84,7 +73,7 @@ struct SumChunk {
 
   ROIL_HD void operator()(int chunk, Scratch& /*scratch*/) const {
     GroupMoments sum = members.sum_members(chunk, Team::lane(), Team::size());
-    sum_over_team(sum);
+    add_up_over_team(sum);
     if (Team::lane() == 0) members.moments[chunk] = sum;
   }
 };
@@ -127,7 +116,7 @@ struct SumPairBatch {
       sum.gradient += (d * slope).template as<double>();
       sum.virial.add_outer(d, d * (slope / 2));
     }
-    if (Team::vote(sum.count != 0) != 0) sum_over_team(sum);
+    if (Team::vote(sum.count != 0) != 0) add_up_over_team(sum);
     if (Team::lane() == 0) pairs.sums[index] = sum;
   }
 };

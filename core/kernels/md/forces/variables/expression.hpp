@@ -22,11 +22,13 @@ struct ExpressionStep {
 
 ROIL_INLINE OperationResult apply_operation(const Operation& operation, double x, double y) {
   using Code = Operation::Code;
+  // Each case gives all three numbers. In a switch with a local variable, nvcc 13.0 leaves the
+  // members that an initialiser omits undefined.
   switch (operation.code) {
     case Code::constant:
-      return {operation.constant};
+      return {operation.constant, 0, 0};
     case Code::variable:
-      return {operation.constant * x, operation.constant};
+      return {operation.constant * x, operation.constant, 0};
     case Code::add:
       return {x + y, 1, 1};
     case Code::subtract:
@@ -40,23 +42,23 @@ ROIL_INLINE OperationResult apply_operation(const Operation& operation, double x
       return {value, y == 0 ? 0 : y * std::pow(x, y - 1), x > 0 ? value * std::log(x) : 0};
     }
     case Code::negate:
-      return {-x, -1};
+      return {-x, -1, 0};
     case Code::sqrt:
-      return {std::sqrt(x), x > 0 ? 0.5 / std::sqrt(x) : 0};
+      return {std::sqrt(x), x > 0 ? 0.5 / std::sqrt(x) : 0, 0};
     case Code::exp:
-      return {std::exp(x), std::exp(x)};
+      return {std::exp(x), std::exp(x), 0};
     case Code::log:
-      return {std::log(x), 1 / x};
+      return {std::log(x), 1 / x, 0};
     case Code::sin:
-      return {std::sin(x), std::cos(x)};
+      return {std::sin(x), std::cos(x), 0};
     case Code::cos:
-      return {std::cos(x), -std::sin(x)};
+      return {std::cos(x), -std::sin(x), 0};
     case Code::tanh:
-      return {std::tanh(x), 1 - std::tanh(x) * std::tanh(x)};
+      return {std::tanh(x), 1 - std::tanh(x) * std::tanh(x), 0};
     case Code::abs:
-      return {std::abs(x), x < 0 ? -1.0 : 1.0};
+      return {std::abs(x), x < 0 ? -1.0 : 1.0, 0};
     case Code::step:
-      return {x < 0 ? 0.0 : 1.0};
+      return {x < 0 ? 0.0 : 1.0, 0, 0};
     case Code::min:
     case Code::max:
       break;

@@ -57,10 +57,10 @@ ROIL_INLINE Superposition superpose(const Vec3d* s) {
   Superposition fit{};
   double longest = 0;
   ROIL_UNROLL
-  for (int row = 0; row < 4; ++row) {
-    const Vec3d vector{m[row][1], m[row][2], m[row][3]};
-    const double length = std::sqrt(square(m[row][0]) + norm_squared(vector));
-    if (length > longest) longest = length, fit.rotation = {m[row][0] / length, vector / length};
+  for (const auto& row : m) {
+    const Vec3d vector{row[1], row[2], row[3]};
+    const double length = std::sqrt(square(row[0]) + norm_squared(vector));
+    if (length > longest) longest = length, fit.rotation = {row[0] / length, vector / length};
   }
   ROIL_UNROLL
   for (int k = 0; k < 16; ++k) fit.overlap += horn[k / 4][k % 4] * m[k / 4][k % 4];
