@@ -33,7 +33,8 @@ def test_a_checkpoint_goes_from_a_gpu_to_the_cpu_and_back(request, name, device)
             runner.call("run", deck, *options, sets=[*sets, f"stages.0.steps={8 * part}"])
     found, expected = runner.log(), runner.log("alone")
     assert list(found["step"]) == list(range(0, 25, 4))
-    np.testing.assert_allclose(found["kinetic_energy"], expected["kinetic_energy"], rtol=1e-3)
+    column = "W0.kinetic_energy" if name == "windows" else "kinetic_energy"
+    np.testing.assert_allclose(found[column], expected[column], rtol=1e-3)
 
 
 @pytest.mark.parametrize("size", ["8k", "200k", "700k", "1500k", "2500k"])

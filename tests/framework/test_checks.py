@@ -106,6 +106,7 @@ def run_ci(folder, test_output="", reference_status=None):
     scripts["scripts/test"] = f"echo '{test_output}'"
     scripts["scripts/setup.sh"] = (ROOT / "scripts/setup.sh").read_text() + (
         "venv=$PWD; PATH=$PWD/bin:$PATH; install_with_apt() { :; }; install_python_tools() { :; }"
+        "; install_with_conda() { :; }"
     )
     scripts[".ci/run"] = (ROOT / ".ci/run").read_text()
     for name, text in scripts.items():
@@ -114,8 +115,9 @@ def run_ci(folder, test_output="", reference_status=None):
         (project / name).chmod(0o755)
     (project / "environment.yml").touch()
     if reference_status is not None:
-        for name in ("md", "md-more/amber", "md-more/charmm", "md-more/nep"):
-            (folder / "shared/reference" / name).mkdir(parents=True)
+        for name in ("alchemy", "amber", "charmm", "gromacs", "nep", "plumed"):
+            (folder / "shared/reference/md-more" / name).mkdir(parents=True)
+        (folder / "shared/reference/md").mkdir()
     done = subprocess.run([project / ".ci/run"], capture_output=True, text=True)
     return done.returncode, done.stderr.splitlines()[-1]
 

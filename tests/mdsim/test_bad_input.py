@@ -145,7 +145,7 @@ MISFITS = [
     ),
     (WATER, ["system.coordinates=null"], "system: needs 'coordinates'"),
     (WATER, ["system.defines=POSRES"], "defines: does not apply to Amber files"),
-    (WATER, ["system.periodic=[yes, yes, no]"], "PME needs all axes to be periodic"),
+    (WATER, ["system.periodic=[yes, no, yes]"], "PME needs all axes to be periodic"),
     (WATER, ["stages.go.topology_restraints=1"], "the topology has no position restraints"),
     (WATER, [SPRING + "target: 1 nm, groups: [water]}]"], "groups: 'distance' takes 2, not 1"),
     (

@@ -1,5 +1,7 @@
 """`mdsim import` of .mdp files."""
 
+import gzip
+
 import pytest
 import yaml
 
@@ -145,13 +147,20 @@ def test_the_first_reference_pressure_may_be_a_surface_tension(mdsim):
             "forces",
             {"lj_pme": True, "lj_modifier": "shift"},
         ),
-        (("DispCorr = EnerPres", "ewald-geometry = 3dc"), "forces", {"slab_correction": True}),
     ],
-    ids=["all_bonds", "lj_pme", "slab"],
+    ids=["all_bonds", "lj_pme"],
 )
 def test_further_methods_are_carried_over(mdsim, change, section, expected):
     deck = imported(mdsim, {"nvt.mdp": NVT.replace(*change)}, *SYSTEM)
     assert expected.items() <= deck[section].items()
+
+
+def test_the_slab_correction_is_carried_over(mdsim):
+    *lines, _ = gzip.decompress((VILLIN / "villin.gro.gz").read_bytes()).decode().splitlines()
+    (mdsim.folder / "slab.gro").write_text("\n".join([*lines, "9 9 20", ""]))
+    mdp = NVT.replace("DispCorr = EnerPres", "ewald-geometry = 3dc")
+    deck = imported(mdsim, {"nvt.mdp": mdp}, *SYSTEM[:-1], "slab.gro")
+    assert deck["forces"]["slab_correction"]
 
 
 def test_all_that_cant_be_honoured_is_named_with_its_line(mdsim):
