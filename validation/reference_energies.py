@@ -145,9 +145,9 @@ def compare_nep(
 
 def imported_deck(program: Path, reference: Json, folder: Path) -> str | None:
     """What `mdsim import` makes of the reference's .mdp file, if it has one."""
-    mdp = reference.get("settings", {}).get("mdp_file")
-    if not mdp:
+    if "mdp_file" not in reference.get("settings", ()):
         return None
+    mdp = reference["settings"]["mdp_file"]
     topology, coordinates = (folder / name for name in reference["inputs"])
     files = [folder / mdp, "--topology", topology, "--coordinates", coordinates]
     return run_program([program, "import", *files]).stdout
