@@ -115,7 +115,7 @@ def table_row(name: str, record: Record | None) -> list[str]:
 
 def write_page(page: Path, results: Path) -> None:
     """Replaces the text between the page's two markers, and draws its plots."""
-    records = {file.stem: json.loads(file.read_text()) for file in results.glob("*.json")}
+    records = {file.stem: json.loads(file.read_text()) for file in results.rglob("*.json")}
     rows = [HEADINGS, ["---"] * len(HEADINGS)]
     rows += [table_row(name, records.get(name)) for name in CASES]
     text = "\n" + "".join(f"| {' | '.join(row)} |\n" for row in rows)
@@ -145,7 +145,6 @@ def main() -> int:
         return 0
 
     os.environ.setdefault("MDSIM", str(Path(find_program("fluidsim")).with_name("mdsim")))
-    options.results.mkdir(exist_ok=True)
     verdicts: dict[str, list[str]] = {}
     for name in options.names:
         print(f"== {name}", flush=True)
@@ -154,7 +153,9 @@ def main() -> int:
         size = "quick" if options.quick and script.quick_arguments else "full"
         device = device_name(options.device if "device" in script.forwarded_options else "cpu")
         record = make_record(checks, size, device)
-        (options.results / f"{name}.json").write_text(json.dumps(record) + "\n")
+        folder = options.results / "fluid" if name in fluid.TOPICS else options.results
+        folder.mkdir(parents=True, exist_ok=True)
+        (folder / f"{name}.json").write_text(json.dumps(record) + "\n")
         verdicts[name] = [check["verdict"] for check in checks]
     write_page(options.page, options.results)
 
