@@ -56,6 +56,12 @@ def test_a_slab_needs_vacuum_that_stays_open(mdsim, tmp_path):
     assert "would close the vacuum" in pressed.stderr
 
 
+def test_a_two_dimensional_system_gets_no_pme(mdsim, tmp_path):
+    deck = sheets(tmp_path, (1, 1), 3, periodic=False)
+    refusal = mdsim.call("energy", json.dumps(deck), sets=["system.dimensions=2"], status=2).stderr
+    assert "dimensions: does not go with PME" in refusal
+
+
 def test_with_lj_pme_the_cutoff_hardly_changes_a_liquid(mdsim, device):
     def mean_pressure(cutoff, *sets):
         deck = MELT.replace("cutoff: 2.5", f"cutoff: {cutoff}").replace("steps: 400", "steps: 60")

@@ -84,6 +84,9 @@ void keep_atoms_in_plane(Setup& setup, const Archive* /*resumed*/) {
   if (!key) return;
   if (!constrained_distances(setup.system.topology).empty())
     key->fail("does not go with constraints");
+  // The mesh's small errors have a part along z, which would take the atoms out of their plane.
+  if (setup.system.forces.slab_correction)
+    key->fail("does not go with PME; 'method: reaction-field' in 'forces.electrostatics' does");
   const auto [low, high] = position_bounds(setup.system.frame.positions);
   if (low.z != high.z) key->fail("the atoms of 'start_from' don't all have the same z");
   setup.system.forces.dimensions = 2;
